@@ -1,0 +1,84 @@
+/** A layer may import only from those before it. */
+const LAYERS = [
+  "model",
+  "policy",
+  "catalog",
+  "planner",
+  "runtime",
+  "store",
+  "handlers",
+  "engines",
+  "audit",
+  "importers",
+  "learning",
+  "agents",
+  "facade",
+  "mcp",
+  "server",
+  "client",
+  "demo",
+  "cli",
+];
+
+function pathsOf(layer) {
+  return layer === "facade" ? ["^src/facade/", "^src/(rumo|index)\\.ts$"] : [`^src/${layer}/`];
+}
+
+const direction = LAYERS.slice(0, -1).map((layer, index) => ({
+  name: `${layer}-imports-only-earlier-layers`,
+  severity: "error",
+  from: { path: pathsOf(layer) },
+  to: { path: LAYERS.slice(index + 1).flatMap(pathsOf) },
+}));
+
+module.exports = {
+  forbidden: [
+    ...direction,
+    {
+      name: "every-file-has-a-layer",
+      severity: "error",
+      from: { path: "^src/" },
+      to: { path: "^src/", pathNot: LAYERS.flatMap(pathsOf) },
+    },
+    {
+      name: "no-cycles",
+      comment: "A cycle that passes through an import of types alone does not exist at run time.",
+      severity: "error",
+      from: { path: "^src/" },
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    },
+    {
+      name: "pure-core",
+      comment: "The planner and the runtime do no I/O, so of Node's modules they may use only those that compute.",
+      severity: "error",
+      from: { path: "^src/(planner|runtime)/" },
+      to: { dependencyTypes: ["core"], pathNot: "^(node:)?(assert|buffer|crypto|module|util)(/|$)" },
+    },
+    {
+      name: "pure-core-loads-nothing",
+      comment: "The one exception loads the time-zone library when opening hours first need it.",
+      severity: "error",
+      from: { path: "^src/(planner|runtime)/", pathNot: "^src/planner/time/availability\\.ts$" },
+      to: { dependencyTypes: ["core"], path: "^(node:)?module$" },
+    },
+    {
+      name: "client-runs-in-browsers",
+      severity: "error",
+      from: { path: "^src/client/" },
+      to: { pathNot: "^src/(client/|model/run\\.ts$)", dependencyTypesNot: ["type-only"] },
+    },
+    {
+      name: "no-development-packages",
+      comment: "Users do not have them.",
+      severity: "error",
+      from: { path: "^src/" },
+      to: { dependencyTypes: ["npm-dev", "npm-no-pkg"], dependencyTypesNot: ["type-only", "npm", "npm-peer"] },
+    },
+  ],
+  options: {
+    doNotFollow: { path: "node_modules" },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: "tsconfig.json" },
+    enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "require", "node", "default"] },
+  },
+};

@@ -1,0 +1,6 @@
+// Writes the JSON Schema that editors use, from the schemas that the loader checks with.
+import { writeFileSync } from "node:fs";
+import { tsImport } from "tsx/esm/api";
+
+const { publishedSchema } = await tsImport("../src/catalog/schema/published.ts", import.meta.url);
+writeFileSync(new URL("../schema/rumo.schema.json", import.meta.url), publishedSchema());
