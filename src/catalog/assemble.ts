@@ -1,0 +1,86 @@
+import type { Capability } from "../model/capability.js";
+import type { Catalog, PolicySource, Pool, Versions } from "../model/catalog.js";
+import type { Constraint } from "../model/constraint.js";
+import type { Diagnostic } from "../model/diagnostic.js";
+import type { FactDeclaration } from "../model/facts.js";
+import type { Goal } from "../model/goal.js";
+import type { ModelEntry } from "../model/language-model.js";
+import type { Limits } from "../model/limits.js";
+import { groupBy } from "../model/multimap.js";
+import type { Agent, Tenant } from "../model/organisation.js";
+import type { PlanTemplate } from "../model/plan-template.js";
+import type { Service } from "../model/service.js";
+import { digestsOf } from "./digests.js";
+import { compileSchema } from "./json-schema.js";
+
+/** A catalog without its indexes: what loading produces, and what a snapshot keeps. */
+export interface CatalogContent {
+  file?: string;
+  capabilities: readonly Capability[];
+  goals: readonly Goal[];
+  facts: readonly FactDeclaration[];
+  planConstraints: readonly Constraint[];
+  policies: readonly PolicySource[];
+  pools: readonly Pool[];
+  services: readonly Service[];
+  models?: readonly ModelEntry[];
+  templates: readonly PlanTemplate[];
+  agents: readonly Agent[];
+  tenants: readonly Tenant[];
+  limits: Limits;
+  versions: Versions;
+  /** The path of each module to the digest of its content at load. */
+  modules: Readonly<Record<string, string>>;
+}
+
+const contents = new WeakMap<Catalog, CatalogContent>();
+
+export function contentBehind(catalog: Catalog): CatalogContent {
+  const content = contents.get(catalog);
+  if (content === undefined) throw new TypeError("This catalog was neither loaded nor restored.");
+  return content;
+}
+
+export function assemble(content: CatalogContent, warnings: readonly Diagnostic[]): Catalog {
+  const providers = groupBy(content.capabilities, ({ provides }) => provides);
+  for (const group of providers.values()) if (group.length > 1) group.sort(compareIds);
+  const indexed = {
+    capabilities: indexById(content.capabilities),
+    facts: indexById(content.facts),
+    services: indexById(content.services),
+  };
+  const catalog: Catalog = Object.freeze({
+    file: content.file,
+    ...indexed,
+    providers,
+    goals: indexById(content.goals),
+    planConstraints: content.planConstraints,
+    policies: content.policies,
+    pools: indexById(content.pools),
+    models: indexById(content.models ?? []),
+    templates: content.templates,
+    agents: indexById(content.agents),
+    tenants: indexById(content.tenants),
+    limits: content.limits,
+    versions: content.versions,
+    warnings,
+    digests: digestsOf(content, indexed),
+    checkFact(name: string, value: unknown): string | undefined {
+      const schema = indexed.facts.get(name)?.schema;
+      const result = schema === undefined ? undefined : compileSchema(schema)(value);
+      return result?.ok === false ? result.problem : undefined;
+    },
+  });
+  contents.set(catalog, content);
+  return catalog;
+}
+
+function indexById<Item extends { id: string }>(items: readonly Item[]): Map<string, Item> {
+  const index = new Map<string, Item>();
+  for (const item of items) index.set(item.id, item);
+  return index;
+}
+
+function compareIds(a: Capability, b: Capability): number {
+  return a.id < b.id ? -1 : 1;
+}

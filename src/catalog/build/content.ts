@@ -1,0 +1,90 @@
+import { checkPolicies } from "../../policy/engine.js";
+import type { CatalogContent } from "../assemble.js";
+import { checkAliases } from "../checks/aliases.js";
+import { checkCapability } from "../checks/capabilities.js";
+import { checkConstraint } from "../checks/constraints.js";
+import { checkFactDeclarations } from "../checks/facts.js";
+import { checkGoal } from "../checks/goals.js";
+import { checkModels } from "../checks/models.js";
+import { checkOrganisation } from "../checks/organisation.js";
+import { warnOfUnreachableGoals } from "../checks/reachability.js";
+import { References } from "../checks/references.js";
+import { checkSubjects } from "../checks/subjects.js";
+import { checkUnknowableFacts } from "../checks/unknowable.js";
+import { warnOfWeakWrites } from "../checks/writes.js";
+import { at } from "../place.js";
+import type { Problems } from "../problems.js";
+import { draftAll } from "./aliases.js";
+import { deriveCompanions } from "./companions.js";
+import type { Declarations, Entry } from "./declarations.js";
+import type { Draft } from "./draft.js";
+import { finishDrafts } from "./finish.js";
+import { goalFrom } from "./goals.js";
+import { attachGuards, byPriority } from "./guards.js";
+import { ModuleFiles } from "./module-files.js";
+import { policyOf } from "./policies.js";
+import { handlersOf } from "./reads.js";
+import { serviceOf } from "./services.js";
+import { templatesOf } from "./templates.js";
+
+/** Resolves and checks the declarations. The content is of use only if no error was reported. */
+export async function contentOf(declarations: Declarations, problems: Problems): Promise<CatalogContent> {
+  const references = new References(declarations, problems);
+  const modules = new ModuleFiles(problems);
+  const services = [...declarations.services.values()].map((entry) => serviceOf(entry, modules, problems));
+
+  const drafts = draftAll(declarations, problems);
+  attachGuards(drafts, declarations, problems);
+  deriveCompanions(drafts, problems);
+  finishDrafts(drafts, services);
+  for (const draft of drafts.values()) readModules(draft, modules);
+
+  for (const [id, entry] of declarations.capabilities)
+    checkCapability(entry, drafts.get(id), drafts, references, problems);
+  checkAliases(drafts, problems);
+  checkSubjects(drafts, declarations, problems);
+  warnOfWeakWrites(drafts, problems);
+  for (const { value, place } of declarations.constraints.values()) checkConstraint(value, place, problems);
+  for (const entry of declarations.goals.values()) checkGoal(entry, declarations, references, problems);
+  checkFactDeclarations(declarations, drafts, problems);
+  checkUnknowableFacts(declarations, drafts, problems);
+  checkModels(declarations, problems);
+  checkOrganisation(declarations, references, problems);
+  const templates = templatesOf(declarations, references, problems);
+
+  const capabilities = [...drafts.values()].map(({ capability }) => capability);
+  const policies = [...declarations.policies].flatMap((entry) => policyOf(entry, problems) ?? []);
+  for (const diagnostic of await checkPolicies(policies, capabilities)) problems.add(diagnostic);
+
+  const goals = [...declarations.goals.values()].map((entry) => ({ ...entry, value: goalFrom(entry.value) }));
+  if (!problems.hasErrors) warnOfUnreachableGoals(goals, capabilities, problems);
+  return {
+    capabilities,
+    goals: valuesOf(goals),
+    facts: valuesOf(declarations.facts.values()),
+    planConstraints: valuesOf(declarations.constraints.values())
+      .filter(({ before }) => before === undefined)
+      .sort(byPriority),
+    policies,
+    pools: valuesOf(declarations.pools.values()),
+    services,
+    templates,
+    models: valuesOf(declarations.models.values()),
+    agents: valuesOf(declarations.agents.values()),
+    tenants: valuesOf(declarations.tenants.values()),
+    limits: declarations.limits,
+    versions: declarations.versions,
+    modules: modules.digests,
+  };
+}
+
+function valuesOf<Value>(entries: Iterable<Entry<Value>>): Value[] {
+  return Array.from(entries, ({ value }) => value);
+}
+
+function readModules({ capability, place, base }: Draft, modules: ModuleFiles): void {
+  if (base !== undefined) return;
+  for (const { handler, path } of handlersOf(capability)) {
+    if (handler.kind === "module") modules.read(handler, at(place, ...path, "module"));
+  }
+}

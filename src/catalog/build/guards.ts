@@ -1,0 +1,116 @@
+import type { Constraint } from "../../model/constraint.js";
+import { groupBy } from "../../model/multimap.js";
+import { isGlob, matchesGlob } from "../glob.js";
+import { at } from "../place.js";
+import type { Problems } from "../problems.js";
+import { factsOf } from "../snippet.js";
+import type { Declarations } from "./declarations.js";
+import type { Draft } from "./draft.js";
+import { rebind, rebindTemplate } from "./rebind.js";
+
+const FACT_PREFIX = "fact:";
+
+/** Hangs each guard on what it names, on their aliases and on their fallbacks, to any depth. */
+export function attachGuards(drafts: ReadonlyMap<string, Draft>, declarations: Declarations, problems: Problems): void {
+  const open = namedByGuards(drafts, declarations, problems);
+  if (open.length === 0) return;
+  const aliases = groupBy(drafts.values(), ({ base }) => (base === undefined ? [] : [base.capability.id]));
+  const fallbacks = groupBy(drafts.values(), ({ capability }) => capability.fallbackFor);
+  const attached = new Map<Draft, Map<string, Constraint>>();
+  for (let next = open.pop(); next !== undefined; next = open.pop()) {
+    const { draft, guard, reboundBy } = next;
+    const guards = attached.get(draft) ?? new Map<string, Constraint>();
+    const key = `${guard.id}\0${guard.expression}`;
+    if (guards.has(key)) continue;
+    attached.set(draft, guards.set(key, guard));
+    for (const alias of aliases.get(draft.capability.id) ?? []) open.push({ draft: alias, guard, reboundBy });
+    // Fallbacks may form a loop, around which a guard must not be rewritten without end.
+    if (reboundBy.includes(draft)) continue;
+    for (const fallback of fallbacks.get(draft.capability.id) ?? []) {
+      const inherited = forFallback(guard, draft, fallback, problems);
+      open.push({
+        draft: fallback,
+        guard: inherited,
+        reboundBy: inherited === guard ? reboundBy : [...reboundBy, draft],
+      });
+    }
+  }
+  for (const [draft, guards] of attached) draft.capability.guards = [...guards.values()].sort(byPriority);
+}
+
+interface Attachment {
+  draft: Draft;
+  guard: Constraint;
+  reboundBy: readonly Draft[];
+}
+
+function namedByGuards(
+  drafts: ReadonlyMap<string, Draft>,
+  declarations: Declarations,
+  problems: Problems,
+): Attachment[] {
+  let providers: Map<string, Draft[]> | undefined;
+
+  function matching(target: string): readonly Draft[] {
+    if (target.startsWith(FACT_PREFIX)) {
+      providers ??= groupBy(drafts.values(), ({ capability }) => capability.provides);
+      const fact = target.slice(FACT_PREFIX.length);
+      const named = [...(providers.get(fact) ?? []), drafts.get(target)];
+      return named.filter((draft) => draft !== undefined);
+    }
+    if (isGlob(target)) return [...drafts.values()].filter(({ capability }) => matchesGlob(target, capability.id));
+    const named = drafts.get(target);
+    return named === undefined ? [] : [named];
+  }
+
+  function* targets(): Generator<string> {
+    yield* drafts.keys();
+    for (const { capability } of drafts.values()) for (const fact of capability.provides) yield FACT_PREFIX + fact;
+  }
+
+  const attachments: Attachment[] = [];
+  for (const { value: guard, place } of declarations.constraints.values()) {
+    if (guard.before?.length === 0) {
+      problems.error("GUARD_MATCHES_NOTHING", at(place, "before"), "before is empty.", "Name what it guards.");
+    }
+    for (const [index, target] of (guard.before ?? []).entries()) {
+      const matches = matching(target);
+      for (const draft of matches) attachments.push({ draft, guard, reboundBy: [] });
+      if (matches.length > 0 || declarations.capabilities.has(target) || declarations.mayBeUnread(target)) continue;
+      const message = `before: "${target}" matches no capability, so it would guard nothing.`;
+      problems.error("GUARD_MATCHES_NOTHING", at(place, "before", index), message, problems.suggest(target, targets()));
+    }
+  }
+  return attachments;
+}
+
+/** The guard of an alias reads the alias's names. Its fallback must check the same values without them. */
+function forFallback(guard: Constraint, replaced: Draft, fallback: Draft, problems: Problems): Constraint {
+  const { bindings } = replaced;
+  if (bindings === undefined) return guard;
+  const differs = (name: string): boolean =>
+    bindings[name] !== undefined && bindings[name] !== fallback.bindings?.[name];
+  if (!factsReadBy(guard).some(differs)) return guard;
+  const differing = Object.fromEntries(Object.entries(bindings).filter(([name]) => differs(name)));
+  Object.setPrototypeOf(differing, null);
+  const expression = rebind(guard.expression, differing);
+  const captured = Object.values(differing)
+    .flatMap((source) => factsOf(source))
+    .some((name) => fallback.bindings?.[name]);
+  if (expression !== undefined && !captured) {
+    return { ...guard, expression, message: guard.message && rebindTemplate(guard.message, differing) };
+  }
+  const message = `it cannot inherit the guard "${guard.id}", which reads the names of "${replaced.capability.id}".`;
+  problems.error("INVALID_ALIAS", at(fallback.place, "fallbackFor"), message, "Make it an alias with the same `with`.");
+  return guard;
+}
+
+export function factsReadBy(guard: Constraint): readonly string[] {
+  return [...factsOf(guard.expression), ...factsOf(guard.message ?? "", "template")];
+}
+
+export function byPriority(a: Constraint, b: Constraint): number {
+  if (a.priority !== b.priority) return b.priority - a.priority;
+  if (a.id !== b.id) return a.id < b.id ? -1 : 1;
+  return a.expression < b.expression ? -1 : 1;
+}

@@ -1,0 +1,92 @@
+import type { Capability } from "../../model/capability.js";
+import type { Handler } from "../../model/handler.js";
+import type { Key } from "../place.js";
+import { kindOf } from "../schema/handlers/index.js";
+import { expressionAt, expressionsAt, factsOf, REPLY_VARIABLES, type Snippet, templatesAt } from "../snippet.js";
+import { type Draft, distinct, NO_NAMES } from "./draft.js";
+import { factsReadBy } from "./guards.js";
+
+type Written = Partial<
+  Pick<
+    Capability,
+    "run" | "dryRun" | "batch" | "resource" | "summary" | "context" | "when" | "skipWhen" | "expect" | "extract"
+  >
+> & { poll?: { while: string } };
+
+/** A capability's expressions and templates, by what they decide. */
+export interface Snippets {
+  /** What is sent, and what the approver is shown. */
+  call: Snippet[];
+  context: Snippet[];
+  /** Whether it applies. */
+  condition: Snippet[];
+  /** What is made of the result. */
+  outcome: Snippet[];
+}
+
+export function handlersOf({ run, dryRun, batch }: Written): { handler: Handler; path: Key[] }[] {
+  const handlers: { handler: Handler; path: Key[] }[] = [];
+  if (run !== undefined) handlers.push({ handler: run, path: ["run"] });
+  if (dryRun !== undefined) handlers.push({ handler: dryRun, path: ["dryRun"] });
+  if (batch !== undefined) handlers.push({ handler: batch.run, path: ["batch", "run"] });
+  return handlers;
+}
+
+/** Undefined if it has none, as is usual in a large generated catalog. */
+export function snippetsOf(written: Written): Snippets | undefined {
+  const { run, dryRun, batch, resource, summary, context, when, skipWhen, expect, extract, poll } = written;
+  const hasAny = run ?? dryRun ?? batch ?? summary ?? when ?? skipWhen ?? expect ?? extract ?? poll ?? resource?.[0];
+  if (hasAny === undefined && Object.keys(context ?? {}).length === 0) return undefined;
+  const isHttp = (run ?? batch?.run)?.kind === "http" || (run ?? batch) === undefined;
+  const reply = isHttp ? REPLY_VARIABLES : REPLY_VARIABLES.filter((name) => name !== "response");
+  return {
+    call: [
+      ...handlersOf(written).flatMap(handlerSnippets),
+      ...templatesAt(resource, ["resource"]),
+      ...templatesAt(summary, ["summary"]),
+    ],
+    context: expressionsAt(context, ["context"]),
+    condition: [...expressionAt(when, ["when"]), ...expressionAt(skipWhen, ["skipWhen"])],
+    outcome: [
+      ...expressionAt(expect, ["expect"], reply),
+      ...expressionsAt(extract, ["extract"], reply),
+      ...expressionAt(poll?.while, ["poll", "while"], reply),
+    ],
+  };
+}
+
+function handlerSnippets({ handler, path }: { handler: Handler; path: Key[] }): Snippet[] {
+  const isBatch = path[0] === "batch";
+  return kindOf(handler)
+    .snippets(handler)
+    .map((snippet) => ({
+      ...snippet,
+      path: [...path, handler.kind, ...snippet.path],
+      variables: isBatch ? [...snippet.variables, "inputs", "keys"] : snippet.variables,
+    }));
+}
+
+export function allOf(snippets: Snippets | undefined): Snippet[] {
+  return snippets === undefined
+    ? []
+    : [...snippets.call, ...snippets.context, ...snippets.condition, ...snippets.outcome];
+}
+
+/** The facts that a capability reads, by their inner names. */
+export interface Reads {
+  call: readonly string[];
+  gate: readonly string[];
+  all: readonly string[];
+}
+
+export function readsOf({ capability, requires, optional }: Draft, snippets = snippetsOf(capability)): Reads {
+  const context = factsIn(snippets?.context);
+  const call = distinct(requires, optional, factsIn(snippets?.call), context);
+  const gate = distinct(capability.guards.flatMap(factsReadBy), factsIn(snippets?.condition), context);
+  const outcome = factsIn(snippets?.outcome).filter((name) => !capability.outputs.includes(name));
+  return { call, gate, all: distinct(call, gate, outcome) };
+}
+
+function factsIn(snippets: readonly Snippet[] | undefined): readonly string[] {
+  return snippets?.flatMap(({ source, form }) => factsOf(source, form)) ?? NO_NAMES;
+}

@@ -1,0 +1,21 @@
+import type { Constraint } from "../../model/constraint.js";
+import { at, type Place } from "../place.js";
+import type { Problems } from "../problems.js";
+import { checkSnippets, expressionAt, STEP_VARIABLES, templatesAt } from "../snippet.js";
+
+export function checkConstraint(
+  { expression, message, before, hard }: Constraint,
+  place: Place,
+  problems: Problems,
+): void {
+  const variables = before === undefined ? ["plan", ...STEP_VARIABLES] : STEP_VARIABLES;
+  checkSnippets(
+    [...expressionAt(expression, ["expression"], variables), ...templatesAt(message, ["message"], variables)],
+    place,
+    problems,
+  );
+  if (before !== undefined && !hard) {
+    const hint = "Remove `hard: false`. To prefer some plans, write a soft constraint over `plan`, with no `before`.";
+    problems.error("SOFT_GUARD", at(place, "hard"), "a guard cannot be soft.", hint);
+  }
+}

@@ -1,0 +1,75 @@
+import { isWrite } from "../../model/capability.js";
+import { groupBy } from "../../model/multimap.js";
+import type { Draft } from "../build/draft.js";
+import { at } from "../place.js";
+import type { Problems } from "../problems.js";
+
+/** Warnings about writes that are less safe than they look. */
+export function warnOfWeakWrites(drafts: ReadonlyMap<string, Draft>, problems: Problems): void {
+  const writes = [...drafts.values()].filter((draft) => isWrite(draft.capability) && !draft.broken && !draft.owner);
+  for (const draft of writes) {
+    warnOfVerify(draft, drafts, problems);
+    warnOfSelfGuard(draft, problems);
+    const { effect, compensation } = draft.capability;
+    if (effect === "compensatable" && compensation === undefined && draft.base === undefined) {
+      problems.warn(
+        "NO_COMPENSATION",
+        at(draft.place, "effect"),
+        "it is compensatable, but nothing undoes it.",
+        "Add `compensation`.",
+      );
+    }
+  }
+  for (const [fact, providers] of groupBy(writes, ({ capability }) => capability.provides))
+    warnOfBypass(fact, providers, problems);
+}
+
+function warnOfVerify(
+  { capability, declared, place }: Draft,
+  drafts: ReadonlyMap<string, Draft>,
+  problems: Problems,
+): void {
+  if (declared.effect === "irreversible" && capability.verify === undefined) {
+    const hint = "Name the read that checks it, or waive the check with `verify: false`.";
+    problems.warn(
+      "NO_VERIFY",
+      at(place, "effect"),
+      "it is irreversible and has no `verify`, so it will be denied.",
+      hint,
+    );
+  }
+  const check = typeof declared.verify === "string" ? drafts.get(declared.verify) : undefined;
+  if (check === undefined || check.broken || isWrite(check.capability) || check.capability.expect !== undefined) return;
+  const message = `its verify, "${check.capability.id}", has no \`expect\`, so any answer counts as proof.`;
+  problems.warn(
+    "VERIFY_WITHOUT_EXPECT",
+    at(place, "verify"),
+    message,
+    'Add one, such as: expect: result.status == "DONE"',
+  );
+}
+
+function warnOfSelfGuard({ capability, place }: Draft, problems: Problems): void {
+  const { guardFacts, provides, needs, callFacts } = capability;
+  const fact = guardFacts.find((name) => provides.includes(name) && needs.includes(name) && !callFacts.includes(name));
+  if (fact === undefined) return;
+  const message = `a guard or condition reads "${fact}", which it provides itself, so something else must provide that first.`;
+  problems.warn("NEEDS_OWN_RESULT", at(place, "provides"), message, "To judge its result, use `expect`.");
+}
+
+function warnOfBypass(fact: string, providers: readonly Draft[], problems: Problems): void {
+  if (providers.length < 2) return;
+  const guarded = groupBy(providers, ({ capability }) => capability.guards.map(({ id }) => id));
+  for (const { capability, place } of guarded.size === 0 ? [] : providers) {
+    const own = new Set(capability.guards.map(({ id }) => id));
+    if (own.size === guarded.size) continue;
+    const [guardId, others] = [...guarded].find(([id]) => !own.has(id)) ?? [];
+    const message = `it provides "${fact}" without the guard "${guardId}", which "${others?.[0]?.capability.id}" must pass.`;
+    problems.warn(
+      "UNGUARDED_WRITE",
+      at(place, "provides"),
+      message,
+      `Guard every provider with \`before: fact:${fact}\`.`,
+    );
+  }
+}

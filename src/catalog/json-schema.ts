@@ -1,0 +1,89 @@
+import { createRequire } from "node:module";
+import type { Ajv2020, ErrorObject, ValidateFunction } from "ajv/dist/2020.js";
+import type { Validator } from "../model/capability.js";
+import { messageOf, RumoError } from "../model/diagnostic.js";
+import type { JsonSchema } from "../model/facts.js";
+
+const MAX_REMEMBERED = 10_000;
+const byIdentity = new WeakMap<object, Validator>();
+const byText = new Map<string, Validator>();
+let compiler: Ajv2020 | undefined;
+
+/** ajv is slow to load and most catalogs have no schema. `require` keeps this module synchronous. */
+function createCompiler(): Ajv2020 {
+  const require = createRequire(import.meta.url);
+  const ajv: typeof import("ajv/dist/2020.js") = require("ajv/dist/2020.js");
+  const addFormats: (target: Ajv2020) => void = require("ajv-formats");
+  const created = new ajv.Ajv2020({
+    strict: false,
+    strictNumbers: true,
+    logger: false,
+    addUsedSchema: false,
+    ownProperties: true,
+    // Tidying the generated code takes almost half of the time to compile it.
+    code: { optimize: false },
+  });
+  addFormats(created);
+  return created;
+}
+
+/** Compiles a JSON Schema (2020-12). Throws `RumoError` if it is not one. Nothing is ever fetched for a `$ref`. */
+export function compileSchema(schema: JsonSchema): Validator {
+  const known = typeof schema === "object" ? byIdentity.get(schema) : undefined;
+  if (known !== undefined) return known;
+  if (byText.size >= MAX_REMEMBERED) {
+    byText.clear();
+    compiler = undefined;
+  }
+  const text = assertionsOf(schema);
+  const validator = byText.get(text) ?? validatorOf(compile(schema));
+  byText.set(text, validator);
+  if (typeof schema === "object") byIdentity.set(schema, validator);
+  return validator;
+}
+
+/** An imported catalog has thousands of schemas that differ only in their notes, and one validator serves those. */
+function assertionsOf(schema: JsonSchema): string {
+  if (typeof schema === "boolean") return String(schema);
+  const description = typeof schema.description === "string" ? undefined : schema.description;
+  return JSON.stringify({ ...schema, description, "x-documented": undefined });
+}
+
+function compile(schema: JsonSchema): ValidateFunction {
+  compiler ??= createCompiler();
+  try {
+    if (typeof schema === "boolean") return compiler.compile(schema);
+    // Earlier drafts are read as 2020-12. `$async` would answer with a promise, which looks like a yes.
+    const { $schema: _draft, $async: _async, ...rest } = schema;
+    return compiler.compile(rest);
+  } catch (error) {
+    throw new RumoError("invalid", "INVALID_SCHEMA", messageOf(error));
+  }
+}
+
+function validatorOf(validate: ValidateFunction): Validator {
+  return (value) => {
+    try {
+      if (validate(withoutBigInts(value))) return { ok: true, value };
+      return { ok: false, problem: describeError(validate.errors?.at(-1)) };
+    } catch {
+      return { ok: false, problem: "is nested too deeply to check against its schema" };
+    }
+  };
+}
+
+/** A JSON integer past 2^53 is read as a BigInt, which ajv takes for no number. Only what holds one is copied. */
+function withoutBigInts(value: unknown): unknown {
+  if (typeof value === "bigint") return Number(value);
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
+  const entries = Object.entries(value);
+  const replaced = entries.map(([key, field]) => [key, withoutBigInts(field)] as const);
+  if (replaced.every(([, field], index) => Object.is(field, entries[index]?.[1]))) return value;
+  return Array.isArray(value) ? replaced.map(([, element]) => element) : Object.fromEntries(replaced);
+}
+
+function describeError(error: ErrorObject | undefined): string {
+  const where = error?.instancePath.slice(1).replaceAll("/", ".") ?? "";
+  const allowed = error?.keyword === "enum" ? `: ${JSON.stringify(error.params.allowedValues)}` : "";
+  return `${where} ${error?.message ?? "does not match its schema"}${allowed}`.trim();
+}

@@ -1,0 +1,61 @@
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Catalog } from "../model/catalog.js";
+import type { Handler } from "../model/handler.js";
+import type { WorkerHandler } from "../model/worker.js";
+import { filesBehind, isFile } from "./load.js";
+
+const SCRIPT = /\.[cm]?[jt]sx?$/;
+const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'`](\.\.?\/[^"'`\n]*)["'`]/g;
+const ENDINGS = ["", ".js", ".ts", ".mjs", ".cjs", ".json", "/index.js", "/index.ts"];
+const PROGRAM = /\.(?:[cm]?[jt]sx?|sh|bash|py|rb|pl|php|ps1)$/;
+
+const known = new WeakMap<Catalog, readonly string[]>();
+
+/** The files that decide what a catalog allows and does: those it was read from, its programs, and what they import. */
+export function ruleFilesOf(catalog: Catalog): readonly string[] {
+  const files = known.get(catalog) ?? findRuleFiles(catalog);
+  known.set(catalog, files);
+  return files;
+}
+
+function findRuleFiles(catalog: Catalog): string[] {
+  const handlers = [...catalog.capabilities.values()].flatMap(({ run, dryRun, batch }) => [run, dryRun, batch?.run]);
+  const files = new Set([...filesBehind(catalog), ...handlers.flatMap(programsOf)].map((file) => resolve(file)));
+  for (const file of files) for (const imported of importsOf(file)) files.add(imported);
+  const workers = handlers.filter((handler) => handler?.kind === "worker");
+  return [...files, ...workers.flatMap(programsOfWorker)];
+}
+
+function programsOf(handler: Handler | undefined): string[] {
+  if (handler?.kind === "mcp" && "command" in handler.server)
+    return filesAmong(handler.server.command, handler.server.cwd);
+  return handler !== undefined && "argv" in handler ? filesAmong(handler.argv, handler.cwd) : [];
+}
+
+/** Only the programs and their scripts: what those are given or import may be just what the worker is to change. */
+function programsOfWorker({ command, spec, folder }: WorkerHandler): string[] {
+  const cwd = resolve(folder, String(spec.cwd));
+  const declared = [spec.files].flat().map((file) => resolve(cwd, String(file)));
+  const programs = [command, spec.validation as string[]].flatMap((words) => filesAmong(words.slice(0, 2), cwd));
+  return programs.filter((file) => !declared.includes(file));
+}
+
+/** A program or its script counts even while it is missing, so that an agent cannot supply it. */
+function filesAmong(words: readonly string[], cwd: string): string[] {
+  const isProgram = (word: string, position: number): boolean =>
+    position === 0 ? word.includes("/") : position === 1 && PROGRAM.test(word);
+  return words
+    .filter((word, position) => isProgram(word, position) || isFile(resolve(cwd, word)))
+    .map((word) => resolve(cwd, word));
+}
+
+/** Every file that a relative import could mean, so that a new one cannot stand in for the real one. */
+function importsOf(file: string): string[] {
+  if (!SCRIPT.test(file) || !isFile(file)) return [];
+  return [...readFileSync(file, "utf8").matchAll(RELATIVE_IMPORT)].flatMap(([, specifier = ""]) => {
+    const path = resolve(dirname(file), specifier);
+    const meanings = [...ENDINGS.map((ending) => path + ending), path.replace(/js$/, "ts")];
+    return meanings.filter((each) => each !== path || SCRIPT.test(path) || isFile(path));
+  });
+}

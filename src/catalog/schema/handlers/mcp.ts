@@ -1,0 +1,49 @@
+import { z } from "zod";
+import type { McpHandler } from "../../../model/mcp-handler.js";
+import { CALL_VARIABLES, type Snippet, templatesAt } from "../../snippet.js";
+import { complain, data, listOf, mapOf, object, scalarText, text } from "../primitives.js";
+import { address, headers } from "./http.js";
+import type { HandlerKind } from "./kind.js";
+
+const digest = z.string().superRefine((value, context) => {
+  if (/^sha256:[0-9a-f]{64}$/.test(value)) return;
+  complain(context, "is not the digest of a tool", { hint: "`rumo import mcp` writes it." });
+});
+
+const fields = object({
+  tool: text.describe("The tool's name on the server."),
+  command: listOf(scalarText).describe("Starts a server on stdio, in the catalog's folder, with no shell.").optional(),
+  env: mapOf(scalarText).describe("With `command`: the server's environment variables.").optional(),
+  url: address.describe("A server on streamable HTTP, in place of `command`.").optional(),
+  headers: headers.describe("With `url`: header templates.").optional(),
+  arguments: mapOf(data).describe("The tool's arguments. Strings are templates. Default: the input.").optional(),
+  digest: digest.describe("The call is refused if the tool's definition no longer has this digest.").optional(),
+});
+
+function load(given: z.output<typeof fields>, context: z.RefinementCtx): McpHandler {
+  const { command, env, url, headers, ...call } = given;
+  if (url !== undefined && command === undefined && env === undefined) {
+    return { kind: "mcp", server: { url, headers }, ...call };
+  }
+  if (command !== undefined && command.length > 0 && url === undefined && headers === undefined) {
+    return { kind: "mcp", server: { command, env, cwd: "." }, ...call };
+  }
+  return complain(context, "needs either `command` or `url`", {
+    hint: "Give `command` and perhaps `env`, or `url` and perhaps `headers`.",
+  });
+}
+
+function snippets(handler: McpHandler): Snippet[] {
+  return [
+    // No fact may choose the server: its connection outlives the run.
+    ...templatesAt({ ...handler.server, cwd: undefined }, [], ["env"]),
+    ...templatesAt(handler.arguments, ["arguments"], CALL_VARIABLES),
+  ];
+}
+
+export const mcp = {
+  schema: fields.transform(load).describe("A tool on an MCP server."),
+  writes: () => "by default",
+  snippets,
+  anchor: (handler, cwd) => ("url" in handler.server ? handler : { ...handler, server: { ...handler.server, cwd } }),
+} satisfies HandlerKind<McpHandler>;

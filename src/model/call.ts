@@ -1,0 +1,34 @@
+import type { Facts } from "./facts.js";
+import type { Principal } from "./principal.js";
+
+/** One step's share of a call. Fact names are the capability's inner names. */
+export interface CallItem {
+  stepId: string;
+  /** The handler's input: its own copy, which it may change. */
+  input: Facts;
+  /** What the handler's templates and expressions read as `facts`. */
+  facts: Facts;
+  idempotencyKey: string;
+}
+
+/** A call that has passed the gate. */
+export interface Call {
+  runId: string;
+  capabilityId: string;
+  /** Which of the capability's handlers: `run`, `dryRun` or `batch.run`. */
+  mode: "run" | "dryRun" | "batch";
+  /** Exactly one, unless the mode is `batch`. */
+  items: readonly CallItem[];
+  /** The item's own key, or for a batch one made from all of theirs. */
+  idempotencyKey: string;
+  principal: Principal;
+  agentId?: string;
+  attempt: number;
+  write: boolean;
+  timeoutMs: number;
+  /** The run's deadline, in epoch milliseconds. */
+  deadlineAt?: number;
+  priority?: number;
+  /** What is left of the run's `maxTokens`. */
+  tokensLeft?: number;
+}

@@ -1,0 +1,108 @@
+import type { Availability } from "./availability.js";
+import type { Constraint } from "./constraint.js";
+import type { JsonSchema } from "./facts.js";
+import type { Handler } from "./handler.js";
+import type { RiskLevel } from "./risk.js";
+
+export const EFFECTS = ["read", "write", "transactional", "compensatable", "irreversible"] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+/** Checks a value, and returns what is wrong with it or the value as parsed. Never quotes the value. */
+export type Validator = (value: unknown) => { ok: true; value: unknown } | { ok: false; problem: string };
+
+/**
+ * A capability after loading: defaults applied, and `patch` and `use` resolved. Expressions and
+ * templates stay source text, so that a catalog is plain data apart from its functions.
+ *
+ * Under `use`, fact names come in two kinds. *Outer* names are the plan's. *Inner* names are the
+ * original capability's, which its handler, templates and guards read. `with` and `as` translate.
+ * Without `use` the two are the same.
+ */
+export interface Capability {
+  id: string;
+  version: string;
+  description?: string;
+  domain?: string;
+  entity?: string;
+  action?: string;
+  /** The id under which policy, statistics and the circuit breaker know it: the original's under `use`. */
+  origin: string;
+
+  /** Outer. Everything that must hold first: `requires`, and the facts that its expressions and guards read. */
+  needs: readonly string[];
+  /** Outer. Passed when at hand. */
+  optional: readonly string[];
+  /** Outer. The part of `needs` and `optional` that shapes the call, and so what a person approves. */
+  callFacts: readonly string[];
+  /** Outer. The part of `needs` and `optional` that its guards, `when`, `skipWhen` and `context` read. */
+  guardFacts: readonly string[];
+  /** Outer. */
+  provides: readonly string[];
+  /** Outer. */
+  removes: readonly string[];
+  /** Inner. The keys of the handler's input: `requires`, then `optional`. */
+  inputs: readonly string[];
+  /** Inner names of `provides`, in the same order. */
+  outputs: readonly string[];
+  /** Inner name to an expression over outer facts. */
+  with?: Readonly<Record<string, string>>;
+
+  run?: Handler;
+  effect: Effect;
+  /** Its result is text from outside, which policy sees as `context.untrusted` downstream. */
+  untrusted: boolean;
+  /** Whether its result may differ from one principal to another. */
+  readsPrincipal: boolean;
+
+  latencyMs: number;
+  /** Added to `latencyMs` in an estimate. */
+  queueMs: number;
+  networkMs: number;
+  modelMs: number;
+  cost: number;
+  risk: RiskLevel;
+  confidence: number;
+  reliability: number;
+  modelCalls: number;
+  uses: Readonly<Record<string, number>>;
+  /** The agents that can perform it. With none, Rumo calls it itself. */
+  agents: readonly string[];
+  available?: Availability;
+
+  /** Templates. */
+  resource: readonly string[];
+  summary?: string;
+  context: Readonly<Record<string, string>>;
+  /** Its own, its original's under `use`, and those of the writes that it is a fallback for. */
+  guards: readonly Constraint[];
+  /** A person must confirm it, whatever policy permits. */
+  alwaysConfirmed?: true;
+  idempotent: boolean;
+  /** A capability id, or `false` where the check is waived. */
+  verify?: string | false;
+  compensation?: string;
+  fallbackFor: readonly string[];
+  dryRun?: Handler;
+  expect?: string;
+  timeoutMs: number;
+  retry: { attempts: number; baseDelayMs: number; maxDelayMs: number };
+
+  /** Inner name to an expression. */
+  extract?: Readonly<Record<string, string>>;
+  after: readonly string[];
+  when?: string;
+  skipWhen?: string;
+  poll?: { while: string; everyMs: number; forMs: number };
+  batch?: { maxSize: number; run: Handler };
+
+  /** From the `input` and `output` schemas. With `output`, facts are picked from the result by name. */
+  checkInput?: Validator;
+  checkOutput?: Validator;
+  /** The same two as JSON Schemas of objects, keyed by inner names. */
+  inputSchema?: JsonSchema;
+  outputSchema?: JsonSchema;
+}
+
+export function isWrite(subject: { effect: Effect }): boolean {
+  return subject.effect !== "read";
+}

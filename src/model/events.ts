@@ -1,0 +1,257 @@
+import type { Effect } from "./capability.js";
+import type { Versions } from "./catalog.js";
+import type { Delivery, ErrorClass, Usage } from "./failure.js";
+import type { FailureRule } from "./goal.js";
+import type { BlastRadius } from "./plan.js";
+import type { Conditions, Exclusion, PlanningPreferences } from "./planning.js";
+import type { Principal } from "./principal.js";
+import type { Trial } from "./released.js";
+import type { RiskLevel } from "./risk.js";
+import type { ReviewDecision, Trigger, WaitingStatus } from "./run.js";
+
+/** The keyed digest of a value that is stored apart from the events, and can be erased. */
+export type ValueRef = string;
+/** The SHA-256 of a document: a plan, a planning result or a catalog snapshot. Documents hold no values. */
+export type DocumentRef = string;
+/** Pairs, not an object: any text is a fact's name. A fact that simply holds has no value. */
+export type FactRefs = readonly (readonly [name: string, value?: ValueRef])[];
+
+export interface RecordedError {
+  code: string;
+  message: ValueRef;
+  constraintId?: string;
+  stepId?: string;
+}
+
+/** One write as an approver is shown it. */
+export interface ListedWrite {
+  stepId: string;
+  capabilityId: string;
+  effect: Effect;
+  risk: RiskLevel;
+  compensation?: string;
+  /** Identifies exactly this write: its item, capability, pins, resources and inputs. */
+  key: string;
+  /** A digest of the rules that it was shown under: its capability, its compensation, the policies and the versions. */
+  pins?: string;
+  /** The facts that shape the call, where they are known. */
+  facts: FactRefs;
+  /** The others: each will come from an earlier write of the same list. */
+  byReference: readonly (readonly [name: string, stepId: string])[];
+  /** A value: the resolved resources, the summary and the handler's input. */
+  shown: ValueRef;
+  confirmations: readonly string[];
+  untrusted?: boolean;
+}
+
+/** What each type of event holds. `item` numbers an item of `each`; a step's id is unique in its run. */
+export interface EventData {
+  RUN_CREATED: {
+    goalId?: string;
+    principal: Principal;
+    inputs: FactRefs;
+    /** Inputs that came from a model or another untrusted source. */
+    untrusted?: readonly string[];
+    preferences: PlanningPreferences;
+    onFailure: FailureRule;
+    context?: ValueRef;
+    priority?: number;
+    catalog: DocumentRef;
+    versions: Versions;
+    /** Capabilities that the requester ruled out. */
+    down?: readonly string[];
+    /** What a model used up to choose the goal or the plan. */
+    usage?: Usage;
+  };
+  PLAN_STARTED: {
+    planId: string;
+    plan: DocumentRef;
+    /** The planning result, with the alternatives and what was rejected. */
+    planning?: DocumentRef;
+    conditions?: Conditions;
+    /** The observed estimates among the conditions. Many runs share them, so they are stored apart. */
+    estimates?: DocumentRef;
+    /** The trials of releases in which the run takes part. */
+    trials?: readonly Trial[];
+    /** The planner's `now`. */
+    plannedAt?: number;
+    planningMs: number;
+    effort?: number;
+  };
+  ITEMS_FOUND: {
+    goalId: string;
+    onFailure: FailureRule;
+    items: readonly FactRefs[];
+    duplicates: number;
+    /** Which of the list and the items' inputs are not to be shown. */
+    sensitive?: readonly string[];
+    untrusted?: boolean;
+  };
+  /** Guards or policy refused an item, which takes the `else` goal if there is one. */
+  ITEM_REFUSED: { item: number; error: RecordedError; otherwise?: string };
+  ITEM_ENDED: { item: number; outcome: "completed" | "refused" | "failed" | "cancelled" };
+
+  /** For a write this is its intent: it is on disk before the handler is called. */
+  PLAN_STEP_STARTED: {
+    stepId: string;
+    capabilityId: string;
+    attempt: number;
+    /** The policies that allowed it. */
+    policies: readonly string[];
+    facts: FactRefs;
+    resources?: readonly ValueRef[];
+    agentId?: string;
+    write?: {
+      effect: Effect;
+      idempotencyKey: string;
+      idempotent: boolean;
+      /** The digest of its capability, and what undoes it. The catalog may change before either is needed. */
+      pin?: string;
+      compensation?: string;
+      /** The confirmations that policy asked for, and the gate and listed write that met them. */
+      confirmations: readonly string[];
+      gate?: number;
+      key?: string;
+      /** The number of records in its call. */
+      records: number;
+      /** The idempotency key of the batch that carries it. */
+      batch?: string;
+      untrusted?: boolean;
+    };
+  };
+  PLAN_STEP_COMPLETED: {
+    stepId: string;
+    capabilityId: string;
+    outputs: FactRefs;
+    removes?: readonly string[];
+    /** Absent when its handler answered. */
+    by?: "evidence" | "verification" | "review" | "answer";
+    /** With `by: "evidence"`: when the value was really read. */
+    observedAt?: number;
+    untrusted?: boolean;
+    usage?: Usage;
+  };
+  /** `skipWhen` held: nothing was sent, and its facts hold. */
+  PLAN_STEP_SKIPPED: { stepId: string; capabilityId: string; outputs: FactRefs; removes?: readonly string[] };
+  PLAN_STEP_FAILED: {
+    stepId: string;
+    capabilityId: string;
+    class: ErrorClass;
+    message: ValueRef;
+    details?: ValueRef;
+    delivery: Delivery;
+    status?: number;
+    inDoubt?: boolean;
+    /** Rumo's own process died during the call. */
+    crashed?: boolean;
+    /** When it is tried again. Absent when it is not. */
+    retryAt?: number;
+    usage?: Usage;
+  };
+  /** It sleeps: between two polls, or until its hours open. */
+  PLAN_STEP_DEFERRED: { stepId: string; until: number; reason: "poll" | "hours" };
+  /** A read was aborted, or a write was held back before it was sent. It may start again. */
+  PLAN_STEP_INTERRUPTED: { stepId: string };
+  /** These steps will never run. */
+  PLAN_STEPS_DROPPED: { stepIds: readonly string[] };
+  /** These completed reads run again, before a write relies on them. */
+  READS_REOPENED: { stepIds: readonly string[]; force?: boolean };
+  /** What these reads provided no longer holds. */
+  FACTS_WITHDRAWN: { stepIds: readonly string[]; facts: readonly string[]; reason: Trigger };
+  DRY_RUN_ENDED: { stepId: string; key: string; ok: boolean; result: ValueRef };
+  QUESTION_ASKED: { stepId: string; question: ValueRef; role?: string; schema?: unknown };
+  QUESTION_ANSWERED: { stepId: string; by: Principal };
+
+  CONFIRMATION_REQUESTED: {
+    gate: number;
+    fingerprint: string;
+    /** Of all that is confirmed, without the gate's number. */
+    content: string;
+    writes: readonly ListedWrite[];
+    /** Writes that will be confirmed later, once their inputs are known. */
+    later: readonly { stepId: string; capabilityId: string }[];
+    confirmations: readonly string[];
+    risk: RiskLevel;
+    blastRadius: BlastRadius;
+    expiresAt: number;
+    /** A value: how it differs from the confirmation that it replaces. */
+    changes?: ValueRef;
+  };
+  CONFIRMATION_APPROVED: { gate: number; by: Principal; complete: boolean };
+  CONFIRMATION_REJECTED: { gate: number; by: Principal; reason?: ValueRef };
+  /**
+   * Neither the open confirmation nor an earlier approval covers a write that has not been sent.
+   * Compensations of applied writes stay covered, whatever their age, unless `compensations` is set.
+   */
+  CONFIRMATION_VOIDED: { reason: string; compensations?: boolean };
+
+  SIGNAL_RECEIVED: { trigger: Trigger; by: Principal; capabilityId?: string; reason?: ValueRef };
+  INPUT_CORRECTED: { inputs: FactRefs };
+  /** The requester's roles as they now stand. */
+  AUTHORITY_CHANGED: { roles: readonly string[]; revoked?: boolean };
+  PLAN_DEGRADED: { reason: string; stepId?: string };
+  /** The rest of the plan no longer stands, and a new one is needed. A branch is no failure and is not counted. */
+  PLAN_INVALIDATED: {
+    item?: number;
+    reason: Trigger | "BRANCH";
+    stepId?: string;
+    /** What replans leave out from here on. */
+    exclude?: Exclusion;
+    /** The piece of work that failed, for the limit on replans of one step. */
+    slot?: string;
+  };
+  /** A model was asked for a new remainder, whether or not one came of it. */
+  MODEL_CONSULTED: { usage: Usage };
+  PLAN_REPLANNED: PlanChange;
+  BRANCH_TAKEN: PlanChange;
+  /** No plan is left, or a rule stopped the work. `next` says what follows. */
+  PLAN_ABANDONED: { item?: number; error: RecordedError; next: "compensate" | "continue" | "stop" };
+  COMPENSATION_PLANNED: {
+    stepId: string;
+    capabilityId: string;
+    effect: Effect;
+    compensates: string;
+    facts: FactRefs;
+    /** The capability that checks it. Its step is `<stepId>.verify`. */
+    verify?: string;
+  };
+
+  REVIEW_REQUESTED: { item?: number; error: RecordedError };
+  REVIEW_SETTLED: { item?: number; stepId?: string; decision: ReviewDecision; by: Principal; reason: ValueRef };
+  CANCEL_REQUESTED: { by: Principal; reason?: ValueRef };
+
+  RUN_WAITING: { status: WaitingStatus };
+  RUN_RESUMED: { recovered?: boolean };
+  PLAN_COMPLETED: { outputs: FactRefs };
+  RUN_FAILED: { error: RecordedError };
+  RUN_CANCELLED: { error: RecordedError };
+}
+
+export interface PlanChange {
+  item?: number;
+  oldPlanId: string;
+  newPlanId: string;
+  plan: DocumentRef;
+  planning?: DocumentRef;
+  catalog: DocumentRef;
+  reason: Trigger | "BRANCH";
+  /** Unfinished steps that carry on, and the facts that the new plan expects of them. */
+  kept: readonly string[];
+  promised: readonly (readonly [name: string, stepId: string])[];
+  /** Capability ids. */
+  changedSteps: { removed: readonly string[]; added: readonly string[] };
+  policyVersion: string;
+  knowledgeVersion?: string;
+  planningMs: number;
+  usage?: Usage;
+}
+
+export type EventType = keyof EventData;
+
+/** `at` is in epoch milliseconds. */
+export type RunEvent<Type extends EventType = EventType> = {
+  [Name in Type]: { type: Name; at: number } & EventData[Name];
+}[Type];
+
+/** An event as the journal holds it. `position` counts from 1; `epoch` is that of the owner that wrote it. */
+export type JournalEvent = RunEvent & { position: number; epoch: number; hash: string };

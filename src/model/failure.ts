@@ -1,0 +1,75 @@
+export const ERROR_CLASSES = [
+  "AUTHORIZATION_ERROR",
+  "VALIDATION_ERROR",
+  "RESOURCE_NOT_FOUND",
+  "CONFLICT",
+  "STALE_VERSION",
+  "BUSINESS_RULE",
+  "NETWORK",
+  "TIMEOUT",
+  "SYSTEM_ERROR",
+] as const;
+export type ErrorClass = (typeof ERROR_CLASSES)[number];
+
+/**
+ * How far a failed call got, which decides whether a write is in doubt.
+ *
+ * - `unsent`: nothing left this process, or no connection was made.
+ * - `refused`: the other side plainly said no (a 4xx but 408, or `Refused`).
+ * - `errored`: it answered with an error (a 5xx, a thrown error, an exit status). That leaves doubt
+ *   unless the write is `transactional`.
+ * - `unknown`: no answer came, or one that could not be used.
+ */
+export type Delivery = "unsent" | "refused" | "errored" | "unknown";
+
+export interface Failure {
+  class: ErrorClass;
+  /** Holds no value from `env` and no credential. */
+  message: string;
+  delivery: Delivery;
+  /** A time-out, a connection error, 408, 429 or 5xx. */
+  transient: boolean;
+  status?: number;
+  retryAfterMs?: number;
+  /** Data for programs, such as a worker's outcome. */
+  details?: unknown;
+}
+
+export interface HttpReply {
+  status: number;
+  /** Names in lower case. */
+  headers: Readonly<Record<string, string>>;
+}
+
+/** What a call used up, where its handler knows. */
+export interface Usage {
+  modelCalls?: number;
+  inputTokens?: number;
+  outputTokens?: number;
+  cost?: number;
+}
+
+export type CallOutcome =
+  { ok: true; result: unknown; response?: HttpReply; usage?: Usage } | { ok: false; failure: Failure; usage?: Usage };
+
+const REFUSED = Symbol.for("rumo.Refused");
+
+/** Thrown by a handler to say that it changed nothing. Any other error leaves a write in doubt. */
+export class Refused extends Error {
+  override readonly name: string = "Refused";
+  readonly [REFUSED] = true;
+  readonly errorClass: ErrorClass;
+  /** Whether trying again later may succeed. */
+  readonly transient: boolean;
+
+  constructor(message: string, options: { errorClass?: ErrorClass; transient?: boolean } = {}) {
+    super(message);
+    this.errorClass = options.errorClass ?? "BUSINESS_RULE";
+    this.transient = options.transient ?? false;
+  }
+}
+
+/** Not `instanceof`: a handler module may import its own copy of Rumo. */
+export function isRefused(error: unknown): error is Refused {
+  return typeof error === "object" && error !== null && REFUSED in error;
+}

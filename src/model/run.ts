@@ -1,0 +1,151 @@
+import type { Effect } from "./capability.js";
+import type { ErrorClass, Usage } from "./failure.js";
+import type { BlastRadius } from "./plan.js";
+import type { RiskLevel } from "./risk.js";
+
+export const RUN_STATUSES = [
+  "RUNNING",
+  "AWAITING_CONFIRMATION",
+  "WAITING_HUMAN",
+  "REQUIRES_REVIEW",
+  "COMPLETED",
+  "FAILED",
+  "CANCELLED",
+] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+export type WaitingStatus = "AWAITING_CONFIRMATION" | "WAITING_HUMAN" | "REQUIRES_REVIEW";
+
+export function hasEnded(status: RunStatus): boolean {
+  return status === "COMPLETED" || status === "FAILED" || status === "CANCELLED";
+}
+
+export type Health = "ON_TRACK" | "DEGRADED" | "BLOCKED" | "INVALID";
+
+export const TRIGGERS = [
+  "RESOURCE_STATE_CHANGED",
+  "CAPABILITY_UNAVAILABLE",
+  "POLICY_CHANGED",
+  "KNOWLEDGE_CHANGED",
+  "TIMEOUT",
+  "EXTERNAL_FAILURE",
+  "NEW_EVIDENCE",
+  "USER_CORRECTION",
+  "WORKFLOW_CHANGED",
+  "CAPABILITY_CHANGED",
+  "AUTHORITY_CHANGED",
+] as const;
+export type Trigger = (typeof TRIGGERS)[number];
+
+/** It happened; it did not, so try again; or stop here. */
+export const REVIEW_DECISIONS = ["applied", "retry", "abandon"] as const;
+export type ReviewDecision = (typeof REVIEW_DECISIONS)[number];
+
+/** `WAITING` is a sleep or a question. `CANCELLED` steps never ran; `WITHDRAWN` ones ran and were refuted. */
+export type StepStatus =
+  "PENDING" | "RUNNING" | "WAITING" | "COMPLETED" | "SKIPPED" | "FAILED" | "IN_DOUBT" | "CANCELLED" | "WITHDRAWN";
+
+export interface RunError {
+  code: string;
+  message: string;
+  constraintId?: string;
+  stepId?: string;
+}
+
+export interface RunStep {
+  id: string;
+  capabilityId: string;
+  status: StepStatus;
+  effect: Effect;
+  dependsOn: readonly string[];
+  attempts: number;
+  estimatedMs: number;
+  /** ISO 8601, of its latest call. */
+  startedAt?: string;
+  durationMs?: number;
+  item?: number;
+  agentId?: string;
+  verifies?: string;
+  compensates?: string;
+  error?: { code: ErrorClass; message: string; details?: unknown };
+}
+
+export interface ConfirmationWrite {
+  stepId: string;
+  capabilityId: string;
+  effect: Effect;
+  risk: RiskLevel;
+  summary?: string;
+  resources: readonly string[];
+  /** Sensitive facts are masked. One that an earlier write will produce is `{ $step, path }`. */
+  input: Record<string, unknown>;
+  compensation?: string;
+  item?: number;
+  /** Some of its input came from an untrusted source. */
+  untrusted?: boolean;
+  /** The reads that it rests on. */
+  evidence: readonly { stepId: string; capabilityId: string; readAt?: string }[];
+  dryRun?: { ok: boolean; result: unknown };
+}
+
+export interface Confirmation {
+  fingerprint: string;
+  gate: number;
+  writes: readonly ConfirmationWrite[];
+  later: readonly { stepId: string; capabilityId: string }[];
+  /** The roles that must each approve, by different people. Empty when the requester may. */
+  roles: readonly string[];
+  approvals: readonly { user: string; roles: readonly string[]; at: string }[];
+  risk: RiskLevel;
+  blastRadius: BlastRadius;
+  expiresAt: string;
+  /** How it differs from the confirmation that it replaces. */
+  changes?: readonly string[];
+  url?: string;
+}
+
+export interface RunItem {
+  item: number;
+  input: Record<string, unknown>;
+  /** `diverted`: it was refused, and its `else` goal completed. */
+  outcome: "pending" | "completed" | "diverted" | "refused" | "failed" | "review" | "cancelled";
+  error?: RunError;
+}
+
+/** A row of `runs`. */
+export interface RunSummary {
+  runId: string;
+  tenant: string;
+  user: string;
+  goalId?: string;
+  status: RunStatus;
+  health: Health;
+  replans: number;
+  createdAt: string;
+  updatedAt: string;
+}
+
+/** A run as users see it: a view of its events. */
+export interface Run extends RunSummary {
+  planId?: string;
+  steps: readonly RunStep[];
+  confirmation?: Confirmation;
+  questions?: readonly { stepId: string; question: string; role?: string; schema?: unknown }[];
+  /** What a reviewer has to settle. */
+  reviews?: readonly (RunError & { item?: number })[];
+  writes: readonly {
+    stepId: string;
+    capabilityId: string;
+    outcome: "applied" | "compensated" | "inDoubt";
+    item?: number;
+  }[];
+  items?: readonly RunItem[];
+  /** Under `each`: items by outcome, and how many repeated ones were folded. */
+  totals?: Partial<Record<RunItem["outcome"], number>> & { items: number; duplicates: number };
+  error?: RunError;
+  outputs: Record<string, unknown>;
+  usage?: Usage;
+  /** When a sleeping run is next due. */
+  wakeAt?: string;
+  /** Its values have been erased. */
+  erased?: boolean;
+}

@@ -1,0 +1,106 @@
+import { alwaysConfirmed, both, denial } from "../combination.js";
+import type { PolicyDecision, PolicyEngine, PolicyQuestion } from "../decision.js";
+import { Memo } from "../memo.js";
+import { CedarContext, isWellFormed } from "./context.js";
+import { evaluate } from "./evaluation.js";
+import { RuleSet } from "./rule-set.js";
+import type { Rule } from "./rules.js";
+import type { Slice } from "./slice.js";
+import { type Need, verdictOf } from "./verdict.js";
+
+const MEMO_CAPACITY = 20_000;
+const ANY_RESOURCE = "*";
+const UNEVALUATED = denial("the policies could not be evaluated");
+const MALFORMED = denial("a name in the request is not valid Unicode");
+
+export class CedarEngine implements PolicyEngine {
+  readonly #rules: readonly Rule[];
+  readonly #shared: RuleSet;
+  /** Only the tenants that have rules of their own. Each set is built on first use. */
+  readonly #byTenant = new Map<string, RuleSet | undefined>();
+  readonly #decisions = new Memo<PolicyDecision>(MEMO_CAPACITY);
+
+  constructor(rules: readonly Rule[]) {
+    this.#rules = rules;
+    this.#shared = new RuleSet(rules.filter((rule) => rule.tenant === undefined));
+    for (const { tenant } of rules) {
+      if (tenant !== undefined) this.#byTenant.set(tenant, undefined);
+    }
+    this.#warmUp();
+  }
+
+  /** Cedar's first decision compiles much of it. That is part of loading, and must not use up a plan's budget. */
+  #warmUp(): void {
+    const capability = { id: "", origin: "", effect: "read", risk: "LOW", context: {} } as PolicyQuestion["capability"];
+    const principal = { tenant: "", user: "", roles: [] };
+    this.decide({
+      principal,
+      capability,
+      resources: [],
+      context: {},
+      records: 1,
+      reusedEvidence: false,
+      untrusted: false,
+    });
+  }
+
+  decide(question: PolicyQuestion): PolicyDecision {
+    try {
+      const { id, origin, effect } = question.capability;
+      const { user, tenant } = question.principal;
+      if (!isWellFormed(user) || !isWellFormed(tenant) || !isWellFormed(origin)) return MALFORMED;
+      const set = this.#setFor(tenant);
+      let decision = this.#decideEach(set, set.sliceFor(origin), origin, question);
+      const alias = id === origin ? undefined : set.sliceForAlias(id);
+      if (alias !== undefined) decision = both(decision, this.#decideEach(set, alias, id, question));
+      return effect === "irreversible" ? alwaysConfirmed(decision) : decision;
+    } catch {
+      return UNEVALUATED;
+    }
+  }
+
+  #setFor(tenant: string): RuleSet {
+    if (!this.#byTenant.has(tenant)) return this.#shared;
+    let set = this.#byTenant.get(tenant);
+    if (set === undefined) {
+      set = new RuleSet(this.#rules.filter((rule) => rule.tenant === undefined || rule.tenant === tenant));
+      this.#byTenant.set(tenant, set);
+    }
+    return set;
+  }
+
+  #decideEach(set: RuleSet, slice: Slice, action: string, question: PolicyQuestion): PolicyDecision {
+    const { resources } = question;
+    if (!slice.readsResource || resources?.length === 0) {
+      return this.#decideOne(set, slice, action, question, ANY_RESOURCE);
+    }
+    if (resources === undefined) return this.#decideOne(set, slice, action, question, undefined);
+    return resources.map((resource) => this.#decideOne(set, slice, action, question, resource)).reduce(both);
+  }
+
+  #decideOne(
+    set: RuleSet,
+    slice: Slice,
+    action: string,
+    question: PolicyQuestion,
+    resource: string | undefined,
+  ): PolicyDecision {
+    if (resource !== undefined && resource !== ANY_RESOURCE && !isWellFormed(resource)) return MALFORMED;
+    const key = slice.memoKey(question, resource);
+    const known = key === undefined ? undefined : this.#decisions.get(key);
+    if (known !== undefined) return known;
+
+    const { principal } = question;
+    const request = { principal, action, resource, context: new CedarContext(question, slice.contextKeys(question)) };
+    const findings = evaluate(set, slice, request);
+    // Not remembered: the cause may be something that the key leaves out.
+    if (findings === undefined) return UNEVALUATED;
+    const decision = verdictOf(findings, request, needOf(slice, question));
+    return key === undefined ? decision : this.#decisions.remember(key, decision);
+  }
+}
+
+function needOf(slice: Slice, { capability }: PolicyQuestion): Need {
+  if (slice.onlyNarrows) return "nothing";
+  return capability.effect === "irreversible" ? "naming" : "permit";
+}

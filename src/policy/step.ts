@@ -1,0 +1,91 @@
+import { newFacts } from "../model/facts.js";
+import type { Agent } from "../model/organisation.js";
+import { BUILT_IN_CONTEXT } from "./built-in-context.js";
+import { alwaysConfirmed, both, denial, NONE } from "./combination.js";
+import type { PolicyDecision, PolicyEngine, PolicyQuestion } from "./decision.js";
+import { compileExpression } from "./expression.js";
+import { resolveResources } from "./resources.js";
+import type { StepView } from "./view.js";
+
+export { checkGuards, type GuardVerdict, judgeCondition, type Truth } from "./guards.js";
+export { type StepView, viewStep } from "./view.js";
+
+interface Circumstances {
+  agent?: Agent;
+  /** `undefined` when not known yet, like `untrusted`. */
+  records: number | undefined;
+  reusedEvidence: boolean;
+  untrusted: boolean | undefined;
+}
+
+const NO_CONTEXT = Object.freeze(newFacts());
+
+/** The one gate, shared by the planner, the validator and the runtime. */
+export function judgeStep(
+  view: StepView,
+  policy: PolicyEngine,
+  given: Circumstances,
+): PolicyDecision & { resources?: readonly string[] } {
+  if (view.problem !== undefined) return denial(view.problem);
+  const resolved = resolveResources(view);
+  if ("problem" in resolved) return denial(resolved.problem);
+  const question = questionFor(view, given, resolved.resources);
+  if ("outcome" in question) return question;
+
+  const judged = given.agent === undefined ? policy.decide(question) : decideDelegated(question, given.agent, policy);
+  const decision = view.capability.alwaysConfirmed ? alwaysConfirmed(judged) : judged;
+  const { resources } = resolved;
+  if (resources === undefined) return decision;
+  const { outcome, confirmations, policyIds, reason } = decision;
+  if (reason === undefined) return { outcome, confirmations, policyIds, resources };
+  return { outcome, confirmations, policyIds, reason, resources };
+}
+
+function questionFor(
+  { capability, scope, pending }: StepView,
+  given: Circumstances,
+  resources: readonly string[] | undefined,
+): PolicyQuestion | PolicyDecision {
+  let context = NO_CONTEXT as Record<string, unknown>;
+  let unknownContext = NONE;
+  for (const key in capability.context) {
+    const source = capability.context[key];
+    if (source === undefined || BUILT_IN_CONTEXT.has(key)) continue;
+    const evaluation = compileExpression(source).evaluate(scope, pending);
+    if (evaluation.known) {
+      if (context === NO_CONTEXT) context = newFacts();
+      context[key] = evaluation.value;
+    } else if (evaluation.pending) {
+      unknownContext = [...unknownContext, key];
+    } else {
+      return denial(`context.${key} could not be evaluated: ${evaluation.reason}`);
+    }
+  }
+  if (given.records === undefined) unknownContext = [...unknownContext, "records"];
+  if (given.untrusted === undefined) unknownContext = [...unknownContext, "untrusted"];
+  return {
+    principal: scope.principal,
+    capability,
+    resources,
+    context,
+    unknownContext,
+    agentId: given.agent?.id,
+    records: given.records ?? 1,
+    reusedEvidence: given.reusedEvidence,
+    untrusted: given.untrusted ?? true,
+  };
+}
+
+/**
+ * Asks with the shared roles, and with the requester's own as well: otherwise delegating would shed
+ * a `forbid` or a `@confirm` that hangs on a role which the agent lacks.
+ */
+function decideDelegated(question: PolicyQuestion, agent: Agent, policy: PolicyEngine): PolicyDecision {
+  const { principal } = question;
+  if (agent.tenants !== undefined && !agent.tenants.includes(principal.tenant)) {
+    return denial(`agent ${agent.id} does not serve this tenant`);
+  }
+  const roles = principal.roles.filter((role) => agent.roles.includes(role));
+  const shared = policy.decide({ ...question, principal: { ...principal, roles } });
+  return roles.length === principal.roles.length ? shared : both(shared, policy.decide(question));
+}
