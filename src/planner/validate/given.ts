@@ -1,0 +1,72 @@
+import { suggestion } from "../../model/nearest.js";
+import { isKnown, type KnownNode, type Source } from "./graph.js";
+import type { Given } from "./proposal.js";
+import type { Review } from "./review.js";
+
+export const BROKEN: Source = { kind: "broken" };
+
+/** Binds the facts that a step's `input` names. */
+export function bindGiven(review: Review, node: KnownNode): void {
+  const declared = [...node.capability.needs, ...node.capability.optional];
+  for (const [name, given] of node.input) {
+    if (declared.includes(name)) {
+      node.sources.set(name, sourceOf(review, node, name, given));
+    } else {
+      const hint = suggestion(name, declared);
+      review.report("UNKNOWN_INPUT", node, `gives "${name}", which "${node.capabilityId}" does not take.`, { hint });
+    }
+  }
+}
+
+function sourceOf(review: Review, node: KnownNode, name: string, given: Given): Source {
+  if ("unreadable" in given) return BROKEN;
+  if ("literal" in given)
+    return literalSource(review, node, name, given.literal, review.request.untrusted !== undefined);
+
+  const supplier = review.graph.byId.get(given.step);
+  if (supplier === undefined || !isKnown(supplier) || !node.follows.has(supplier)) return BROKEN;
+  const { provides } = supplier.capability;
+  const [fact, ...path] = typeof given.path === "object" ? given.path : splitPath(given.path, name, provides);
+  const holds = supplier.past !== "spent" || node.past !== undefined;
+  if (fact !== undefined && provides.includes(fact) && holds) return { kind: "step", node: supplier, fact, path };
+
+  const hint = `A path starts with the name of a fact. "${supplier.id}" provides: ${provides.join(", ") || "nothing"}.`;
+  review.report("INVALID_REFERENCE", node, `takes "${name}" from a fact that "${supplier.id}" does not provide.`, {
+    hint,
+  });
+  return BROKEN;
+}
+
+export function literalSource(
+  review: Review,
+  node: KnownNode,
+  name: string,
+  value: unknown,
+  untrusted: boolean,
+): Source {
+  const { catalog, literals, request } = review;
+  const problem = node.past === undefined ? catalog.checkFact(name, value) : undefined;
+  if (problem !== undefined) {
+    review.report("INVALID_INPUT", node, `has an invalid "${name}": ${problem}.`);
+    return BROKEN;
+  }
+  const key = literals.keyOf(name, value);
+  if (request.run !== undefined && !Object.hasOwn(request.run.inputs, key)) {
+    review.report("INVALID_INPUT", node, `gives "${name}" a new value, which a run under way cannot take.`);
+    return BROKEN;
+  }
+  // A value that the requester gave stays theirs when the plan repeats it.
+  const requested = request.untrusted !== "all" && (review.trusted.has(key) || request.isStated?.(value) === true);
+  if ((untrusted && !requested) || catalog.facts.get(name)?.untrusted) review.untrusted.add(key);
+  return { kind: "literal", key };
+}
+
+/** A fact's name may hold dots itself, so the longest one that fits is taken. With no path, the fact must be plain. */
+function splitPath(path: string | undefined, name: string, provides: readonly string[]): string[] {
+  if (path === undefined) return provides.length === 1 ? [...provides] : [name];
+  const fits = (fact: string): boolean => path === fact || path.startsWith(`${fact}.`) || path.startsWith(`${fact}[`);
+  const [fact] = provides.filter(fits).sort((a, b) => b.length - a.length);
+  if (fact === undefined) return [];
+  const parts = path.slice(fact.length).replace(/\[(\d+)\]/g, ".$1");
+  return [fact, ...parts.split(".").filter((part) => part !== "")];
+}
