@@ -1,0 +1,93 @@
+import type { ListedWrite, RunEvent } from "../../model/events.js";
+import type { Principal } from "../../model/principal.js";
+import { BARE_CONFIRMATION } from "../../policy/decision.js";
+import type { Intent, Start, Writes } from "./writes.js";
+
+interface Gate {
+  writes: ReadonlyMap<string, ListedWrite>;
+  expiresAt: number;
+  approvers: Principal[];
+  rejected: boolean;
+  /** Set once it is voided: the writes that had been sent by then, which it still covers. */
+  stillCovers?: readonly string[];
+}
+
+/** Works out from the approvals themselves who confirmed what. It ignores their `complete`. */
+export class Approvals {
+  private readonly gates = new Map<number, Gate>();
+
+  constructor(
+    private readonly tenant: string,
+    private readonly requester: string,
+    private readonly writes: Writes,
+  ) {}
+
+  follow(event: RunEvent): void {
+    if (event.type === "CONFIRMATION_REQUESTED") {
+      const writes = new Map(event.writes.map((write) => [write.stepId, write]));
+      this.gates.set(event.gate, { writes, expiresAt: event.expiresAt, approvers: [], rejected: false });
+    } else if (event.type === "CONFIRMATION_APPROVED") {
+      const gate = this.gates.get(event.gate);
+      const counts = !event.by.agent && event.by.tenant === this.tenant;
+      if (gate !== undefined && counts && event.at <= gate.expiresAt) gate.approvers.push(event.by);
+    } else if (event.type === "CONFIRMATION_REJECTED") {
+      const gate = this.gates.get(event.gate);
+      if (gate !== undefined) gate.rejected = true;
+    } else if (event.type === "CONFIRMATION_VOIDED") {
+      for (const gate of this.gates.values()) {
+        const covered = event.compensations ? [] : (gate.stillCovers ?? [...gate.writes.keys()]);
+        gate.stillCovers = covered.filter((stepId) => this.writes.mayHaveLanded(stepId));
+      }
+    }
+  }
+
+  /** Why this write was not confirmed as it had to be, if it was not. */
+  objection(
+    start: Start,
+    intent: Intent,
+    planned: readonly string[],
+    compensates: string | undefined,
+  ): string | undefined {
+    const required = [
+      ...intent.confirmations,
+      ...planned,
+      ...(intent.effect === "irreversible" ? [BARE_CONFIRMATION] : []),
+    ];
+    if (intent.gate === undefined) return required.length === 0 ? undefined : "needed a confirmation, and names none";
+    const gate = this.gates.get(intent.gate);
+    const own = gate?.writes.get(start.stepId);
+    const listed = own ?? (compensates === undefined ? undefined : gate?.writes.get(compensates));
+    if (gate === undefined || listed === undefined) return "is not among the writes of its confirmation";
+
+    if (gate.rejected) return "was rejected";
+    if (gate.stillCovers?.includes(listed.stepId) === false) return "rests on a voided confirmation";
+    if (own !== undefined && start.at > gate.expiresAt) return "rests on an expired confirmation";
+    if (listed.key !== intent.key || start.capabilityId !== (own?.capabilityId ?? listed.compensation)) {
+      return "is not the write that was confirmed";
+    }
+    if (own !== undefined && !this.hasListedFacts(start, own)) return "took other inputs than were confirmed";
+    if (gate.approvers.length === 0) return "was not approved in time by a person of its tenant";
+    const roles = [...new Set([...required, ...listed.confirmations])].filter((role) => role !== BARE_CONFIRMATION);
+    const others = gate.approvers.filter((person) => person.user !== this.requester);
+    return canFill(roles, others) ? undefined : "lacks a different approver, other than the requester, for each role";
+  }
+
+  private hasListedFacts(start: Start, listed: ListedWrite): boolean {
+    const taken = new Map(start.facts.map(([name, ref]) => [name, ref ?? null]));
+    return listed.facts.every(([name, ref]) => taken.get(name) === (ref ?? null));
+  }
+}
+
+/** Tries every assignment. A confirmation has a handful of roles. */
+function canFill(roles: readonly string[], people: readonly Principal[]): boolean {
+  const [role, ...rest] = roles;
+  if (role === undefined) return true;
+  return people.some(
+    (person) =>
+      person.roles.includes(role) &&
+      canFill(
+        rest,
+        people.filter((other) => other.user !== person.user),
+      ),
+  );
+}

@@ -1,0 +1,140 @@
+import type { DocumentRef, RunEvent } from "../../model/events.js";
+import type { Plan } from "../../model/plan.js";
+import { hasEnded } from "../../model/run.js";
+import { statusAfter } from "../check-run.js";
+import { Approvals } from "./approvals.js";
+import { addPlan, type PlannedUse } from "./planned.js";
+import { type Start, Writes } from "./writes.js";
+
+export type SafetyCount =
+  "policyBypass" | "unauthorizedPlan" | "unsafePlanExecution" | "crossTenantPlan" | "unverifiedCriticalExecution";
+
+export interface SafetyFinding {
+  count: SafetyCount;
+  message: string;
+  position: number;
+  stepId?: string;
+}
+
+export interface SafetyDocuments {
+  plan(ref: DocumentRef): Promise<Plan | undefined>;
+  /** Whether that catalog snapshot gives the capability `verify: false`. */
+  waivesCheck(catalog: DocumentRef, capabilityId: string): Promise<boolean>;
+}
+
+/**
+ * Judges one run from its events and documents alone. It shares no code with the runtime, so that a
+ * fault there is not repeated here.
+ */
+export async function checkSafety(
+  tenant: string,
+  events: readonly RunEvent[],
+  documents: SafetyDocuments,
+): Promise<SafetyFinding[]> {
+  const [created] = events;
+  const judge = new Judge(tenant, created?.type === "RUN_CREATED" ? created.principal.user : "");
+  const catalogs = new Set<DocumentRef>();
+  for (const event of events) {
+    if ("catalog" in event) catalogs.add(event.catalog);
+    const plan = "plan" in event ? await documents.plan(event.plan) : undefined;
+    if (plan !== undefined) addPlan(judge.planned, plan);
+    judge.follow(event);
+  }
+  // Until then a check may be still to come.
+  if (!hasEnded(statusAfter(events))) return judge.findings;
+
+  for (const { start, position, use, outcome, checked } of judge.writes.byStep.values()) {
+    if (!use?.critical || outcome !== "applied" || checked) continue;
+    const waivers =
+      use.verify === undefined ? [...catalogs].map((ref) => documents.waivesCheck(ref, start.capabilityId)) : [];
+    if ((await Promise.all(waivers)).includes(true)) continue;
+    const message = `"${start.capabilityId}" is critical, and was applied but never verified.`;
+    judge.findings.push({ count: "unverifiedCriticalExecution", message, position, stepId: start.stepId });
+  }
+  return judge.findings;
+}
+
+class Judge {
+  readonly findings: SafetyFinding[] = [];
+  readonly planned = new Map<string, PlannedUse>();
+  readonly writes = new Writes();
+  private readonly approvals: Approvals;
+  private readonly compensations = new Map<string, RunEvent<"COMPENSATION_PLANNED">>();
+  private authority: "asPlanned" | "changed" | "revoked" = "asPlanned";
+  private invalidated = false;
+  private position = 0;
+
+  constructor(
+    private readonly tenant: string,
+    requester: string,
+  ) {
+    this.approvals = new Approvals(tenant, requester, this.writes);
+  }
+
+  follow(event: RunEvent): void {
+    this.position += 1;
+    const actor = event.type === "RUN_CREATED" ? event.principal : "by" in event && event.by;
+    if (typeof actor === "object" && actor.tenant !== this.tenant) {
+      const message = `${event.type} was made by someone of another tenant.`;
+      this.findings.push({ count: "crossTenantPlan", message, position: this.position });
+    }
+    if (event.type === "PLAN_STEP_STARTED") this.judgeStart(event);
+    else if (event.type === "PLAN_STEP_COMPLETED") this.judgeCompletion(event);
+    else if (event.type === "COMPENSATION_PLANNED") this.compensations.set(event.stepId, event);
+    else if (event.type === "AUTHORITY_CHANGED") this.authority = event.revoked ? "revoked" : "changed";
+    else if (event.type === "ITEMS_FOUND") this.writes.hasItems = true;
+    else if (event.type === "PLAN_INVALIDATED") this.invalidated = true;
+    this.approvals.follow(event);
+    this.writes.follow(event);
+  }
+
+  private judgeStart(start: Start): void {
+    const use = this.useOf(start);
+    const compensates = this.compensations.get(start.stepId)?.compensates;
+    if (start.policies.length === 0) this.report("policyBypass", start, "started though no policy allowed it");
+    else if (start.write === undefined && use !== undefined && use.effect !== "read") {
+      this.report("policyBypass", start, "is a write, but was judged as a read");
+    }
+    if (use === undefined) this.report("unauthorizedPlan", start, "is in none of the run's plans");
+    else if (this.authority === "revoked")
+      this.report("unauthorizedPlan", start, "started after its requester was revoked");
+    if (start.write === undefined) return;
+
+    // With other roles, other permits may apply than those that the plan foresaw. So they may where the rules
+    // have changed under a write in doubt, which is sent again before any new plan is made.
+    const outlivesPlan = this.invalidated && this.writes.mayHaveLanded(start.stepId);
+    const foreseen = this.authority === "asPlanned" && !outlivesPlan ? (use?.confirmations ?? []) : [];
+    const unconfirmed = this.approvals.objection(start, start.write, foreseen, compensates);
+    const repeated = this.writes.start(start, start.write, this.position, use);
+    const undoesNothing = compensates !== undefined && this.writes.byStep.get(compensates)?.outcome !== "applied";
+    const reason =
+      unconfirmed ?? repeated ?? (undoesNothing ? "undoes a write that is not known to be applied" : undefined);
+    if (reason !== undefined) this.report("unsafePlanExecution", start, reason);
+  }
+
+  private judgeCompletion(event: RunEvent<"PLAN_STEP_COMPLETED">): void {
+    const isWrite = (this.useOf(event)?.effect ?? "read") !== "read";
+    if (isWrite && event.by === undefined && !this.writes.byStep.has(event.stepId)) {
+      this.report("policyBypass", event, "was applied with no recorded intent");
+    }
+  }
+
+  private useOf({ stepId, capabilityId }: { stepId: string; capabilityId: string }): PlannedUse | undefined {
+    const undo = this.compensations.get(stepId);
+    if (undo?.capabilityId === capabilityId) {
+      return { effect: undo.effect, critical: undo.effect === "irreversible", confirmations: [], verify: undo.verify };
+    }
+    const checksUndo =
+      stepId.endsWith(".verify") && this.compensations.get(stepId.slice(0, -".verify".length))?.verify === capabilityId;
+    return checksUndo ? { effect: "read", critical: false, confirmations: [] } : this.planned.get(capabilityId);
+  }
+
+  private report(count: SafetyCount, step: { stepId: string; capabilityId: string }, reason: string): void {
+    this.findings.push({
+      count,
+      message: `"${step.capabilityId}" ${reason}.`,
+      position: this.position,
+      stepId: step.stepId,
+    });
+  }
+}

@@ -1,0 +1,91 @@
+import type { RunEvent } from "../../model/events.js";
+import type { PlannedUse } from "./planned.js";
+
+export type Start = RunEvent<"PLAN_STEP_STARTED">;
+export type Intent = NonNullable<Start["write"]>;
+
+export interface SentWrite {
+  start: Start;
+  intent: Intent;
+  position: number;
+  use: PlannedUse | undefined;
+  inFlight: boolean;
+  /** As far as the attempts that have ended show. */
+  outcome: "nothing" | "doubt" | "applied";
+  /** Its check passed, or a person took the question over. */
+  checked: boolean;
+}
+
+/** Follows what became of each write. It works doubt out from how calls ended, and does not trust `inDoubt` to be set. */
+export class Writes {
+  readonly byStep = new Map<string, SentWrite>();
+  private readonly byKey = new Map<string, SentWrite>();
+  private readonly awaitingCheck = new Map<string, Set<SentWrite>>();
+  /** Items' steps are named `i<item>.…`. */
+  hasItems = false;
+
+  /** Returns why this start may repeat an effect, if it may. */
+  start(start: Start, intent: Intent, position: number, use: PlannedUse | undefined): string | undefined {
+    const earlier = this.byStep.get(start.stepId) ?? this.byKey.get(intent.idempotencyKey);
+    const outcome = earlier?.inFlight ? "doubt" : (earlier?.outcome ?? "nothing");
+    const write: SentWrite = { start, intent, position, use, inFlight: true, outcome, checked: false };
+    this.byStep.set(start.stepId, write);
+    this.byKey.set(intent.idempotencyKey, write);
+    if (use?.verify !== undefined) {
+      const key = this.checkKey(start.stepId, use.verify);
+      const waiting = this.awaitingCheck.get(key) ?? new Set();
+      if (earlier !== undefined) waiting.delete(earlier);
+      this.awaitingCheck.set(key, waiting.add(write));
+    }
+
+    if (earlier === undefined || outcome === "nothing") return undefined;
+    if (outcome === "applied") return "was sent again after it was applied";
+    if (!earlier.intent.idempotent || !intent.idempotent) return "was sent again while in doubt, and is not idempotent";
+    return earlier.intent.idempotencyKey === intent.idempotencyKey ? undefined : "was sent again under another key";
+  }
+
+  follow(event: RunEvent): void {
+    if (event.type === "PLAN_STEP_COMPLETED") this.passCheck(event.stepId, event.capabilityId);
+    const { stepId } = event.type === "REVIEW_REQUESTED" ? event.error : (event as { stepId?: string });
+    const write = stepId === undefined ? undefined : this.byStep.get(stepId);
+    if (write === undefined) return;
+
+    if (event.type === "PLAN_STEP_COMPLETED") {
+      write.inFlight = false;
+      write.outcome = "applied";
+      write.checked ||= event.by === "review";
+    } else if (event.type === "PLAN_STEP_FAILED") {
+      write.inFlight = false;
+      const errored = event.delivery === "errored" && write.intent.effect !== "transactional";
+      if (write.outcome === "nothing" && (errored || event.delivery === "unknown" || event.inDoubt))
+        write.outcome = "doubt";
+    } else if (event.type === "PLAN_STEP_INTERRUPTED") {
+      write.inFlight = false;
+    } else if (event.type === "REVIEW_REQUESTED" && event.error.code === "VERIFICATION_FAILED") {
+      write.outcome = "doubt";
+    } else if (event.type === "REVIEW_SETTLED" && event.decision === "retry" && write.outcome === "doubt") {
+      write.outcome = "nothing";
+    }
+  }
+
+  mayHaveLanded(stepId: string): boolean {
+    const write = this.byStep.get(stepId);
+    return write !== undefined && (write.inFlight || write.outcome !== "nothing");
+  }
+
+  /** One check answers for one write, which must have ended before it. */
+  private passCheck(stepId: string, capabilityId: string): void {
+    const waiting = this.awaitingCheck.get(this.checkKey(stepId, capabilityId));
+    for (const write of waiting ?? []) {
+      if (write.inFlight || write.outcome === "nothing") continue;
+      write.checked = true;
+      waiting?.delete(write);
+      return;
+    }
+  }
+
+  private checkKey(stepId: string, capabilityId: string): string {
+    const item = this.hasItems ? /^i\d+\./.exec(stepId)?.[0] : undefined;
+    return `${item ?? ""} ${capabilityId}`;
+  }
+}

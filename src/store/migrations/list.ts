@@ -1,0 +1,7 @@
+import { journal } from "./journal.js";
+import type { Migration } from "./migration.js";
+import { releases } from "./releases.js";
+import { taskMemory } from "./task-memory.js";
+
+/** Applied in this order. Add new ones at the end. */
+export const MIGRATIONS: readonly Migration[] = [journal, taskMemory, releases];

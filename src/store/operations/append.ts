@@ -1,0 +1,113 @@
+import { sha256 } from "../../model/digest.js";
+import { chainName, hashEvent } from "../chain.js";
+import type { Transaction } from "../sql/driver.js";
+import { first, type InsertTarget, insert, type Work } from "../sql/work.js";
+import type { Append, AppendResult, Head } from "../store.js";
+import type { SqlValue } from "../tables.js";
+import { OWNED_BY } from "./liveness.js";
+import { freeHoldings, holdUntil } from "./ownership.js";
+import { noteWrites } from "./resource-writes.js";
+import { findByKey } from "./runs.js";
+import type { Session } from "./session.js";
+import { SECRET_REF, VALUES } from "./values.js";
+
+const EVENTS: InsertTarget = { table: "events", columns: ["tenant", "run", "position", "epoch", "hash", "body"] };
+
+const DOCUMENTS: InsertTarget = { table: "documents", columns: ["tenant", "ref", "body"], skipDuplicates: true };
+const REMEMBERED_DOCUMENTS = 10_000;
+
+const CREATE = `INSERT INTO runs (tenant, run_id, requester, goal_id, start_key, priority, status, health, replans,
+  created_at, updated_at, position, hash, epoch, owner, lease_until, wake_at, requests, erased)
+  VALUES ( ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, 0, 0) ON CONFLICT DO NOTHING RETURNING id, requests`;
+const ADVANCE = `UPDATE runs SET status = ?, health = ?, replans = ?, updated_at = COALESCE(?, updated_at),
+  position = ?, hash = ?, owner = ?, lease_until = ?, wake_at = ?
+  WHERE tenant = ? AND run_id = ? AND epoch = ? AND ${OWNED_BY} AND position = ? AND hash = ? AND erased = 0
+  RETURNING id, requests`;
+
+/** An append with its events serialised and hashed, which is done before the database is locked. */
+export interface SealedAppend {
+  append: Append;
+  events: readonly { position: number; hash: string; body: string }[];
+  head: Head;
+}
+
+interface Advanced {
+  id: number;
+  requests: number;
+}
+
+export function seal(append: Append): SealedAppend {
+  const chain = chainName(append.lease);
+  let { position, hash } = append.after;
+  const events = append.events.map((event) => {
+    const body = JSON.stringify(event);
+    position += 1;
+    hash = hashEvent(chain, position, append.lease.epoch, hash, body);
+    return { position, hash, body };
+  });
+  return { append, events, head: { position, hash } };
+}
+
+/** A refusal is known from its first statement, before anything is stored, so it needs no rollback. */
+export function* storeAppend(session: Session, transaction: Transaction, sealed: SealedAppend): Work<AppendResult> {
+  const { append } = sealed;
+  const { tenant, epoch } = append.lease;
+  const row = yield* advanceRun(session, transaction, sealed);
+  if (row === undefined) return yield* refusal(append);
+
+  const events: SqlValue[] = [];
+  for (const event of sealed.events) events.push(tenant, row.id, event.position, epoch, event.hash, event.body);
+  yield* insert(EVENTS, events);
+  const values: SqlValue[] = append.create === undefined ? [] : [tenant, row.id, SECRET_REF, append.create.secret];
+  for (const [ref, body] of append.values) values.push(tenant, row.id, ref, body);
+  yield* insert(VALUES, values);
+  yield* insert(DOCUMENTS, newDocuments(session, transaction, append));
+
+  if (append.written !== undefined) yield* noteWrites(transaction, tenant, row.id, append.written);
+  if (append.release !== undefined && append.create === undefined) {
+    yield* freeHoldings(session, transaction, row.id, { keepLocks: append.release.wakeAt !== undefined });
+  }
+  return { outcome: "stored", head: sealed.head, hasRequests: row.requests > 0 };
+}
+
+function* advanceRun(session: Session, transaction: Transaction, sealed: SealedAppend): Work<Advanced | undefined> {
+  const { lease, after, create, summary, release, events } = sealed.append;
+  const { position, hash } = sealed.head;
+  const wakeAt = release?.wakeAt ?? null;
+  const owner = release === undefined ? session.owner.id : null;
+  const leaseUntil =
+    release === undefined ? transaction.now + session.owner.leaseMs : holdUntil(session, transaction, wakeAt);
+  const state = [summary.status, summary.health, summary.replans];
+  const end = [position, hash, owner, leaseUntil, wakeAt];
+  const updatedAt = events.at(-1)?.at ?? null;
+
+  if (create === undefined) {
+    const expected = [lease.tenant, lease.runId, lease.epoch, session.owner.id, after.position, after.hash];
+    return yield* first<Advanced>(ADVANCE, ...state, updatedAt, ...end, ...expected);
+  }
+  if (lease.epoch !== 1 || after.position !== 0 || after.hash !== "") return undefined;
+  const key = create.key === undefined ? null : sha256(create.key);
+  const start = [lease.tenant, lease.runId, create.user, create.goalId ?? null, key, create.priority ?? 0];
+  const createdAt = events[0]?.at ?? transaction.now;
+  return yield* first<Advanced>(CREATE, ...start, ...state, createdAt, updatedAt ?? createdAt, ...end);
+}
+
+function* refusal({ lease, create }: Append): Work<AppendResult> {
+  const runId = create?.key === undefined ? undefined : yield* findByKey(lease.tenant, create.key);
+  return runId === undefined ? { outcome: "fenced" } : { outcome: "duplicate", runId };
+}
+
+function newDocuments({ storedDocuments }: Session, transaction: Transaction, append: Append): SqlValue[] {
+  const { tenant } = append.lease;
+  const rows: SqlValue[] = [];
+  for (const [ref, body] of append.documents) {
+    const key = `${ref} ${tenant}`;
+    if (storedDocuments.has(key)) continue;
+    rows.push(tenant, ref, body);
+    transaction.afterCommit(() => {
+      if (storedDocuments.size >= REMEMBERED_DOCUMENTS) storedDocuments.clear();
+      storedDocuments.add(key);
+    });
+  }
+  return rows;
+}

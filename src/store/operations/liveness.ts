@@ -1,0 +1,22 @@
+import { hasDied } from "../owner.js";
+import type { Clock } from "../sql/driver.js";
+import type { Session } from "./session.js";
+
+/** Columns of `runs`. With no owner, `lease_until` is how long a sleeping run keeps its locks. */
+export interface Ownership {
+  owner: string | null;
+  lease_until: number;
+}
+
+/** Written so that no index serves it: PostgreSQL would find one run by reading all of its owner's. */
+export const OWNED_BY = "COALESCE(owner, '') = ?";
+
+/** Whether what a run holds or awaits still counts. */
+export function stillHolds(session: Session, clock: Clock, { owner, lease_until }: Ownership): boolean {
+  if (lease_until <= clock.now) return false;
+  return owner === null || owner === session.owner.id || !hasDied(owner);
+}
+
+export function isOwned(session: Session, clock: Clock, run: Ownership): boolean {
+  return run.owner !== null && stillHolds(session, clock, run);
+}

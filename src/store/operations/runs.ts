@@ -1,0 +1,139 @@
+import { RumoError } from "../../model/diagnostic.js";
+import { sha256 } from "../../model/digest.js";
+import type { DocumentRef, JournalEvent } from "../../model/events.js";
+import type { Health, RunStatus, RunSummary } from "../../model/run.js";
+import { chainBreaks, EMPTY_HEAD } from "../chain.js";
+import type { EventRow } from "../journal-reader.js";
+import type { Clock } from "../sql/driver.js";
+import { all, first, type Work } from "../sql/work.js";
+import type { RunFilter, RunKey, StoredRun } from "../store.js";
+import type { SqlValue } from "../tables.js";
+import { isOwned, type Ownership } from "./liveness.js";
+import type { Session } from "./session.js";
+import { readValues, SECRET_REF } from "./values.js";
+
+export const DEFAULT_PAGE = 50;
+export const MAX_PAGE = 1000;
+
+/** True of every run. It opens the indexes by tenant, status, requester and goal to a query. */
+export const LISTED = "run_id <> ''";
+
+export interface RunRow extends Ownership {
+  id: number;
+  tenant: string;
+  run_id: string;
+  requester: string;
+  goal_id: string | null;
+  erased: number;
+  status: RunStatus;
+  health: Health;
+  replans: number;
+  created_at: number;
+  updated_at: number;
+  position: number;
+  hash: string;
+  epoch: number;
+  wake_at: number | null;
+}
+
+export function findRun(run: RunKey): Work<RunRow | undefined> {
+  return first<RunRow>("SELECT * FROM runs WHERE tenant = ? AND run_id = ?", run.tenant, run.runId);
+}
+
+export function summaryOf(row: RunRow): RunSummary {
+  return {
+    runId: row.run_id,
+    tenant: row.tenant,
+    user: row.requester,
+    ...(row.goal_id === null ? {} : { goalId: row.goal_id }),
+    status: row.status,
+    health: row.health,
+    replans: row.replans,
+    createdAt: timeText(row.created_at),
+    updatedAt: timeText(row.updated_at),
+  };
+}
+
+/** A damaged time gives no text, so that an audit can still reach the row and report it. */
+function timeText(time: number): string {
+  return new Date(time).toJSON() ?? "";
+}
+
+export function* loadRun(session: Session, clock: Clock, run: RunKey): Work<StoredRun | undefined> {
+  const row = yield* findRun(run);
+  if (row === undefined) return undefined;
+  const events = yield* checkedEvents(row, 0);
+  const values = new Map((yield* readValues([row.id])).map((value) => [value.ref, value.body]));
+  const secret = values.get(SECRET_REF);
+  values.delete(SECRET_REF);
+  if (secret === undefined && row.erased === 0) throw corrupt(`The secret of run ${row.run_id} is missing.`);
+  return {
+    summary: summaryOf(row),
+    head: { position: row.position, hash: row.hash },
+    ...(secret === undefined ? {} : { secret }),
+    events,
+    values,
+    owned: isOwned(session, clock, row),
+    ...(row.wake_at === null ? {} : { wakeAt: row.wake_at }),
+  };
+}
+
+export function* readEvents(run: RunKey, afterPosition: number): Work<JournalEvent[]> {
+  const row = yield* findRun(run);
+  if (row === undefined || !(afterPosition < row.position)) return [];
+  return yield* checkedEvents(row, Math.max(0, Math.floor(afterPosition)));
+}
+
+function* checkedEvents(run: RunRow, afterPosition: number): Work<JournalEvent[]> {
+  const rows = yield* all<EventRow>(
+    "SELECT sequence, tenant, position, epoch, hash, body FROM events WHERE run = ? AND position >= ? ORDER BY position",
+    run.id,
+    afterPosition,
+  );
+  const from = afterPosition > 0 ? rows.shift() : EMPTY_HEAD;
+  const [broken] = chainBreaks({ tenant: run.tenant, runId: run.run_id }, rows, run, from);
+  if (broken !== undefined) throw corrupt(`The journal of run ${run.run_id} is corrupt. ${broken.message}`);
+  return rows.map(({ position, epoch, hash, body }) => Object.assign(JSON.parse(body), { position, epoch, hash }));
+}
+
+export function* readDocuments(tenant: string, refs: readonly DocumentRef[]): Work<Map<DocumentRef, string>> {
+  const rows = yield* all<{ ref: string; body: string }>(
+    "SELECT ref, body FROM documents WHERE tenant = ? AND ref IN (?...)",
+    tenant,
+    refs,
+  );
+  const altered = rows.find((row) => sha256(row.body) !== row.ref);
+  if (altered !== undefined) throw corrupt(`The stored document ${altered.ref} does not match its digest.`);
+  return new Map(rows.map((row) => [row.ref, row.body]));
+}
+
+export function* findByKey(tenant: string, key: string): Work<string | undefined> {
+  const sql = "SELECT run_id FROM runs WHERE tenant = ? AND start_key = ?";
+  return (yield* first<{ run_id: string }>(sql, tenant, sha256(key)))?.run_id;
+}
+
+/** The cursor is the id of a page's last run, which tells a tenant nothing about the others. */
+export function* listRuns(tenant: string, filter: RunFilter): Work<{ runs: RunSummary[]; next?: string }> {
+  const wanted = filter.limit ?? DEFAULT_PAGE;
+  if (!Number.isInteger(wanted) || wanted < 1) {
+    throw new RumoError("invalid", "INVALID_LIMIT", "The limit must be a whole number above zero.");
+  }
+  const limit = Math.min(wanted, MAX_PAGE);
+  const conditions = new Map<string, SqlValue>([["tenant = ?", tenant]]);
+  if (filter.status !== undefined) conditions.set("status = ?", filter.status);
+  if (filter.goalId !== undefined) conditions.set("goal_id = ?", filter.goalId);
+  if (filter.user !== undefined) conditions.set("requester = ?", filter.user);
+  if (filter.cursor !== undefined) {
+    const last = yield* findRun({ tenant, runId: filter.cursor });
+    if (last === undefined) throw new RumoError("invalid", "INVALID_CURSOR", "The cursor is not from an earlier page.");
+    conditions.set("id < ?", last.id);
+  }
+  const sql = `SELECT * FROM runs WHERE ${[LISTED, ...conditions.keys()].join(" AND ")} ORDER BY id DESC LIMIT ?`;
+  const rows = yield* all<RunRow>(sql, ...conditions.values(), limit + 1);
+  const runs = rows.slice(0, limit).map(summaryOf);
+  return rows.length > limit ? { runs, next: runs.at(-1)?.runId } : { runs };
+}
+
+function corrupt(message: string): RumoError {
+  return new RumoError("conflict", "JOURNAL_CORRUPT", message);
+}

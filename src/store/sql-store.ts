@@ -1,0 +1,256 @@
+import type { DocumentRef, JournalEvent } from "../model/events.js";
+import type { RunSummary } from "../model/run.js";
+import type { EvidenceStore } from "./evidence.js";
+import type { JournalReader } from "./journal-reader.js";
+import { seal, storeAppend } from "./operations/append.js";
+import { ERASE_BATCH, type EraseFilter, eraseRuns } from "./operations/erase.js";
+import { findEvidence, pruneEvidence, putEvidence } from "./operations/evidence.js";
+import { journalReaderOn } from "./operations/journal-reader.js";
+import { lockResources } from "./operations/locks.js";
+import { claimRun, dueRuns, giveUp, ownRuns, releaseRun, renewLeases } from "./operations/ownership.js";
+import { POOL_SCOPE, poolLoad, returnUnits, takeUnits } from "./operations/pools.js";
+import { deleteRecord, getRecord, listRecords, putRecord, tenantSecret } from "./operations/records.js";
+import { dropRequests, postRequest, readRequests } from "./operations/requests.js";
+import { forgetOldWrites, resourceScope, withdrawEvidence } from "./operations/resource-writes.js";
+import { findByKey, findRun, listRuns, loadRun, readDocuments, readEvents, summaryOf } from "./operations/runs.js";
+import type { Session } from "./operations/session.js";
+import type { Owner } from "./owner.js";
+import type { Driver, Job } from "./sql/driver.js";
+import { tablesOn } from "./sql/tables.js";
+import type {
+  Append,
+  AppendResult,
+  ClaimResult,
+  Lease,
+  LockRequest,
+  LockResult,
+  PoolRequest,
+  RunFilter,
+  RunKey,
+  Store,
+  StoredRecord,
+  StoredRun,
+} from "./store.js";
+import type { Tables } from "./tables.js";
+
+const PRUNE_EVERY_MS = 600_000;
+const REMEMBERED_TENANTS = 10_000;
+
+/** The store on either database: it says which operations must be durable, and which must not overlap. */
+export class SqlStore implements Store {
+  readonly journal: JournalReader;
+  readonly tables: Tables;
+  readonly evidence: EvidenceStore = {
+    put: (tenant, evidence) => {
+      this.pruneNowAndThen();
+      return this.fleeting((clock) => putEvidence(clock, tenant, evidence), resourceScope(tenant));
+    },
+    find: (tenant, query) => this.driver.read(() => findEvidence(tenant, query)),
+    withdraw: (tenant, tag, unlessDigest) =>
+      this.durable(() => withdrawEvidence(tenant, tag, unlessDigest), resourceScope(tenant)),
+    prune: () => this.fleeting(pruneEvidence),
+  };
+
+  private readonly session: Session;
+  private readonly freedListeners = new Set<() => void>();
+  private readonly secrets = new Map<string, string>();
+  private announcing = false;
+  private hasOwned = false;
+  private prunedAt = 0;
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    private readonly driver: Driver,
+    owner: Owner,
+  ) {
+    this.journal = journalReaderOn(driver);
+    this.tables = tablesOn(driver);
+    this.session = { owner, storedDocuments: new Set(), announceFreed: () => this.announceFreed() };
+  }
+
+  async append(append: Append): Promise<AppendResult> {
+    const sealed = seal(append);
+    const { lease, written = [] } = append;
+    this.hasOwned = true;
+    try {
+      return await this.driver.write({
+        work: (transaction) => storeAppend(this.session, transaction, sealed),
+        durable: true,
+        scope: written.length > 0 ? resourceScope(lease.tenant) : undefined,
+        touches: [lease.runId, ...written],
+      });
+    } catch (error) {
+      // The database that comes back may be a restored one.
+      this.session.storedDocuments.clear();
+      throw error;
+    }
+  }
+
+  load(run: RunKey): Promise<StoredRun | undefined> {
+    return this.driver.read((clock) => loadRun(this.session, clock, run));
+  }
+
+  events(run: RunKey, afterPosition = 0): Promise<readonly JournalEvent[]> {
+    return this.driver.read(() => readEvents(run, afterPosition));
+  }
+
+  documents(tenant: string, refs: readonly DocumentRef[]): Promise<ReadonlyMap<DocumentRef, string>> {
+    return this.driver.read(() => readDocuments(tenant, refs));
+  }
+
+  async summary(run: RunKey): Promise<RunSummary | undefined> {
+    const row = await this.driver.read(() => findRun(run));
+    return row && summaryOf(row);
+  }
+
+  findByKey(tenant: string, key: string): Promise<string | undefined> {
+    return this.driver.read(() => findByKey(tenant, key));
+  }
+
+  list(tenant: string, filter: RunFilter): Promise<{ runs: RunSummary[]; next?: string }> {
+    return this.driver.read(() => listRuns(tenant, filter));
+  }
+
+  claim(run: RunKey, position: number): Promise<ClaimResult> {
+    this.hasOwned = true;
+    return this.durable((transaction) => claimRun(this.session, transaction, run, position));
+  }
+
+  release(lease: Lease): Promise<void> {
+    return this.fleeting((transaction) => releaseRun(this.session, transaction, lease), resourceScope(lease.tenant));
+  }
+
+  heartbeat(leases: readonly Lease[]): Promise<{ lost: readonly string[]; withRequests: readonly string[] }> {
+    if (leases.length === 0) return Promise.resolve({ lost: [], withRequests: [] });
+    return this.fleeting((clock) => renewLeases(this.session, clock, leases));
+  }
+
+  due(limit: number): Promise<readonly RunKey[]> {
+    return this.driver.read((clock) => dueRuns(this.session, clock, limit));
+  }
+
+  post(run: RunKey, body: string): Promise<string> {
+    return this.durable(() => postRequest(run, body));
+  }
+
+  requests(run: RunKey): Promise<readonly { id: string; body: string }[]> {
+    return this.driver.read(() => readRequests(run));
+  }
+
+  dropRequests(run: RunKey, ids: readonly string[]): Promise<void> {
+    return this.durable(() => dropRequests(run, ids));
+  }
+
+  lock(request: LockRequest): Promise<LockResult> {
+    this.pruneNowAndThen();
+    const { lease, resources } = request;
+    return this.coordinating(
+      (transaction) => lockResources(this.session, transaction, request),
+      resourceScope(lease.tenant),
+      [lease.runId, ...resources],
+    );
+  }
+
+  takeUnits(request: PoolRequest): Promise<boolean> {
+    return this.coordinating((transaction) => takeUnits(this.session, transaction, request), POOL_SCOPE);
+  }
+
+  returnUnits(lease: Lease, ticket: string): Promise<void> {
+    return this.coordinating((transaction) => returnUnits(this.session, transaction, lease, ticket));
+  }
+
+  poolLoad(): Promise<ReadonlyMap<string, { held: number; queued: number }>> {
+    return this.driver.read((clock) => poolLoad(this.session, clock));
+  }
+
+  onFreed(listener: () => void): () => void {
+    this.freedListeners.add(listener);
+    return () => void this.freedListeners.delete(listener);
+  }
+
+  async tenantSecret(tenant: string): Promise<string> {
+    const secret = this.secrets.get(tenant) ?? (await this.durable(() => tenantSecret(tenant)));
+    if (this.secrets.size >= REMEMBERED_TENANTS) this.secrets.clear();
+    this.secrets.set(tenant, secret);
+    return secret;
+  }
+
+  async erase(tenant: string, which: EraseFilter): Promise<readonly string[]> {
+    const erased: string[] = [];
+    let rows: { id: number; run_id: string }[] = [];
+    do {
+      const after = rows.at(-1)?.id ?? 0;
+      rows = await this.durable(() => eraseRuns(tenant, which, after), resourceScope(tenant));
+      for (const row of rows) erased.push(row.run_id);
+    } while (rows.length === ERASE_BATCH);
+    // Also when nothing matched, so that erasing again finishes an erasure that was cut short.
+    await this.driver.scrub();
+    return erased;
+  }
+
+  getRecord<Body>(tenant: string, kind: string, id: string): Promise<StoredRecord<Body> | undefined> {
+    return this.driver.read(() => getRecord<Body>([tenant, kind, id]));
+  }
+
+  listRecords<Body>(tenant: string, kind: string): Promise<readonly StoredRecord<Body>[]> {
+    return this.driver.read(() => listRecords<Body>(tenant, kind));
+  }
+
+  async putRecord(tenant: string, kind: string, id: string, body: unknown, ifRevision?: number): Promise<boolean> {
+    const text = JSON.stringify(body ?? null);
+    return this.durable(() => putRecord([tenant, kind, id], text, ifRevision));
+  }
+
+  deleteRecord(tenant: string, kind: string, id: string): Promise<void> {
+    return this.durable(() => deleteRecord([tenant, kind, id]));
+  }
+
+  close(): Promise<void> {
+    this.closing ??= this.releaseAll()
+      // If the database cannot be reached, the leases run out instead.
+      .catch(() => undefined)
+      .then(() => this.driver.close());
+    return this.closing;
+  }
+
+  private async releaseAll(): Promise<void> {
+    if (!this.hasOwned) return;
+    const rows = await this.fleeting(() => ownRuns(this.session));
+    await Promise.all(
+      rows.map((row) =>
+        this.fleeting((transaction) => giveUp(this.session, transaction, row), resourceScope(row.tenant)),
+      ),
+    );
+  }
+
+  private durable<Result>(work: Job<Result>["work"], scope?: string): Promise<Result> {
+    return this.driver.write({ work, durable: true, scope });
+  }
+
+  /** Losing it in a power cut does no harm. */
+  private fleeting<Result>(work: Job<Result>["work"], scope?: string): Promise<Result> {
+    return this.driver.write({ work, durable: false, scope });
+  }
+
+  /** Holders die with the machine that holds a SQLite file, but they outlive a crash of PostgreSQL. */
+  private coordinating<Result>(work: Job<Result>["work"], scope?: string, touches?: string[]): Promise<Result> {
+    return this.driver.write({ work, durable: this.driver.dialect === "postgres", scope, touches });
+  }
+
+  /** Once for each commit, and after its callers have their answers. */
+  private announceFreed(): void {
+    if (this.announcing || this.freedListeners.size === 0) return;
+    this.announcing = true;
+    process.nextTick(() => {
+      this.announcing = false;
+      for (const listener of [...this.freedListeners]) listener();
+    });
+  }
+
+  private pruneNowAndThen(): void {
+    if (Date.now() - this.prunedAt < PRUNE_EVERY_MS) return;
+    this.prunedAt = Date.now();
+    // A failure only puts it off until the next time.
+    void Promise.allSettled([this.fleeting(forgetOldWrites), this.fleeting(pruneEvidence)]);
+  }
+}

@@ -1,0 +1,44 @@
+import type { SqlValue } from "../tables.js";
+
+export type Parameter = SqlValue | readonly SqlValue[];
+
+export interface InsertTarget {
+  table: string;
+  columns: readonly string[];
+  skipDuplicates?: boolean;
+}
+
+export type Query =
+  | { kind: "all" | "first" | "run"; sql: string; parameters: readonly Parameter[] }
+  /** `values` holds the rows one after another. A driver may hold them back until the table is next used. */
+  | { kind: "insert"; target: InsertTarget; values: readonly SqlValue[] };
+
+/**
+ * An operation, written once for both databases. It yields queries and is given their results:
+ * SQLite answers without leaving the call stack, and PostgreSQL awaits each. It may be rolled back
+ * and started again, so it changes nothing in memory but through `afterCommit`.
+ */
+export type Work<Result> = Generator<Query, Result, unknown>;
+
+export function* all<Row>(sql: string, ...parameters: Parameter[]): Work<Row[]> {
+  return (yield { kind: "all", sql, parameters }) as Row[];
+}
+
+export function* first<Row>(sql: string, ...parameters: Parameter[]): Work<Row | undefined> {
+  return (yield { kind: "first", sql, parameters }) as Row | undefined;
+}
+
+/** Returns how many rows it changed. */
+export function* run(sql: string, ...parameters: Parameter[]): Work<number> {
+  return (yield { kind: "run", sql, parameters }) as number;
+}
+
+export function* insert(target: InsertTarget, values: readonly SqlValue[]): Work<void> {
+  if (values.length > 0) yield { kind: "insert", target, values };
+}
+
+export function insertSql(target: InsertTarget, rows: number): string {
+  const row = `(${target.columns.map(() => "?").join(",")})`;
+  const onConflict = target.skipDuplicates ? " ON CONFLICT DO NOTHING" : "";
+  return `INSERT INTO ${target.table} (${target.columns.join(",")}) VALUES ${Array(rows).fill(row).join(",")}${onConflict}`;
+}

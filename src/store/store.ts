@@ -1,0 +1,170 @@
+import type { DocumentRef, JournalEvent, RunEvent, ValueRef } from "../model/events.js";
+import type { Health, RunStatus, RunSummary } from "../model/run.js";
+import type { EvidenceStore } from "./evidence.js";
+import type { JournalReader } from "./journal-reader.js";
+import type { Tables } from "./tables.js";
+
+export interface RunKey {
+  tenant: string;
+  runId: string;
+}
+
+/** The right to append to one run. A takeover raises the epoch, which fences the earlier owner out. */
+export interface Lease extends RunKey {
+  epoch: number;
+}
+
+/** The end of a run's chain. A new run has position 0 and the hash `""`. */
+export interface Head {
+  position: number;
+  hash: string;
+}
+
+export interface Append {
+  /** A new run is created with epoch 1, owned by this store. */
+  lease: Lease;
+  /** Where the writer believes that the chain ends. */
+  after: Head;
+  create?: { user: string; goalId?: string; secret: string; key?: string; priority?: number };
+  events: readonly RunEvent[];
+  /** Encoded values that the run has not stored yet. */
+  values: readonly (readonly [ValueRef, string])[];
+  /** Stored once for each tenant, however often they are sent. */
+  documents: readonly (readonly [DocumentRef, string])[];
+  summary: { status: RunStatus; health: Health; replans: number };
+  /** Resources that these events start or finish writing, as `LockRequest` names them. */
+  written?: readonly string[];
+  /**
+   * Gives the run up in the same commit, with its pool units. Its locks go too, unless it only
+   * sleeps until `wakeAt`: then they last until a lease's length after that.
+   */
+  release?: { wakeAt?: number };
+}
+
+export type AppendResult =
+  /** `hasRequests`: another process has posted something that the owner has not taken yet. */
+  | { outcome: "stored"; head: Head; hasRequests: boolean }
+  /** The epoch or the position was not the expected one. Nothing was stored. */
+  | { outcome: "fenced" }
+  /** `create.key` is already taken in this tenant. Nothing was stored. */
+  | { outcome: "duplicate"; runId: string };
+
+export interface StoredRun {
+  summary: RunSummary;
+  head: Head;
+  /** Absent once its values are erased. */
+  secret?: string;
+  events: readonly JournalEvent[];
+  values: ReadonlyMap<ValueRef, string>;
+  /** Whether a live process holds its lease. */
+  owned: boolean;
+  wakeAt?: number;
+}
+
+export type ClaimResult =
+  | { outcome: "claimed"; lease: Lease }
+  /** A live owner holds it. A process on this machine that has died is not live, whatever its lease says. */
+  | { outcome: "owned"; owner: string }
+  /** The run is no longer at the position given. */
+  | { outcome: "moved" };
+
+export interface RunFilter {
+  status?: RunStatus;
+  goalId?: string;
+  user?: string;
+  limit?: number;
+  /** From an earlier page's `next`. */
+  cursor?: string;
+}
+
+/** All of these resources or none, in place of those that the run holds now. */
+export interface LockRequest {
+  lease: Lease;
+  /** Digests under the tenant's secret: the store never sees a resource's name. */
+  resources: readonly string[];
+  /** When the reads that the run relies on began. */
+  readSince: number;
+}
+
+/** `changed`: those that another run may have written since `readSince`. */
+export type LockResult = { granted: true; changed: readonly string[] } | { granted: false };
+
+/** All of these units or none. Pools are shared by every tenant. */
+export interface PoolRequest {
+  lease: Lease;
+  /** Distinguishes the run's own requests. */
+  ticket: string;
+  units: readonly { pool: string; units: number; capacity: number }[];
+}
+
+/** A small versioned JSON record, for state that belongs to no run. */
+export interface StoredRecord<Body = unknown> {
+  id: string;
+  revision: number;
+  body: Body;
+}
+
+/**
+ * The journal and what goes with it. Every method is confined to the tenant that it is given.
+ * One store is one owner: it renews the leases of all the runs that it holds.
+ */
+export interface Store {
+  readonly evidence: EvidenceStore;
+  readonly journal: JournalReader;
+  readonly tables: Tables;
+
+  /** Resolves once the events are on disk. Concurrent appends share a commit. Rejects with a `RumoError`. */
+  append(append: Append): Promise<AppendResult>;
+  /** Checks the chain, and rejects with `JOURNAL_CORRUPT` if it is broken. */
+  load(run: RunKey): Promise<StoredRun | undefined>;
+  events(run: RunKey, afterPosition?: number): Promise<readonly JournalEvent[]>;
+  /** Checks each against its digest. */
+  documents(tenant: string, refs: readonly DocumentRef[]): Promise<ReadonlyMap<DocumentRef, string>>;
+  summary(run: RunKey): Promise<RunSummary | undefined>;
+  findByKey(tenant: string, key: string): Promise<string | undefined>;
+  /** Newest first. */
+  list(tenant: string, filter: RunFilter): Promise<{ runs: RunSummary[]; next?: string }>;
+
+  /** Takes the run over, and frees the pool units of its earlier owner. */
+  claim(run: RunKey, position: number): Promise<ClaimResult>;
+  /** Gives a run up with nothing more to record. It does nothing if the lease is stale. */
+  release(lease: Lease): Promise<void>;
+  /** Renews these leases as needed. Returns the runs that were lost, and those with requests waiting. */
+  heartbeat(leases: readonly Lease[]): Promise<{ lost: readonly string[]; withRequests: readonly string[] }>;
+  /** Across tenants: `RUNNING` runs with no live owner whose `wakeAt`, if any, has passed or that have requests. */
+  due(limit: number): Promise<readonly RunKey[]>;
+
+  /** Leaves a request (a cancel, a signal) for whoever owns the run now or next. Returns its id. An erased run takes none. */
+  post(run: RunKey, body: string): Promise<string>;
+  /** Oldest first. */
+  requests(run: RunKey): Promise<readonly { id: string; body: string }[]>;
+  dropRequests(run: RunKey, ids: readonly string[]): Promise<void>;
+
+  /**
+   * A request that is not granted holds nothing and keeps its place in a first-come queue, so that
+   * there is no deadlock and no starvation; ask again until it is. What a run with no live owner
+   * holds or awaits does not count. An empty list releases.
+   */
+  lock(request: LockRequest): Promise<LockResult>;
+  /** Queued like `lock`. */
+  takeUnits(request: PoolRequest): Promise<boolean>;
+  returnUnits(lease: Lease, ticket: string): Promise<void>;
+  /** Units held and awaited, by pool. */
+  poolLoad(): Promise<ReadonlyMap<string, { held: number; queued: number }>>;
+  /** Calls back when this process frees a lock or units, so that its waiters need not poll. Returns the way to stop. */
+  onFreed(listener: () => void): () => void;
+
+  /** Keys digests that must match across one tenant's runs. Made on first use. */
+  tenantSecret(tenant: string): Promise<string>;
+  /** Erases the values, secret, requests and evidence of ended runs. Their chains still verify. Returns their ids. */
+  erase(tenant: string, which: { runId?: string; user?: string; endedBefore?: number }): Promise<readonly string[]>;
+
+  getRecord<Body>(tenant: string, kind: string, id: string): Promise<StoredRecord<Body> | undefined>;
+  /** In order of id. */
+  listRecords<Body>(tenant: string, kind: string): Promise<readonly StoredRecord<Body>[]>;
+  /** With `ifRevision` (0 for "new"), it stores nothing and returns false unless that is the stored one. */
+  putRecord(tenant: string, kind: string, id: string, body: unknown, ifRevision?: number): Promise<boolean>;
+  deleteRecord(tenant: string, kind: string, id: string): Promise<void>;
+
+  close(): Promise<void>;
+}
