@@ -1,0 +1,40 @@
+import type { JournalEvent } from "../model/events.js";
+import type { Principal } from "../model/principal.js";
+import type { RunKey, Store } from "../store/store.js";
+import { Records } from "../store/versioned-records.js";
+
+const FORMAT = 1;
+
+export interface Consent {
+  format: number;
+  by: Principal;
+  /** The length of the run's journal when it was given. */
+  position: number;
+}
+
+/** Carries a caller's `yes` to whichever process drives the run. It goes through the store: a signal carries no authority. */
+export class Consents {
+  private readonly records: Records<Consent>;
+
+  constructor(store: Store) {
+    this.records = new Records(store, "consent", FORMAT);
+  }
+
+  async give({ tenant, runId }: RunKey, by: Principal, position: number): Promise<void> {
+    await this.records.update(tenant, runId, () => ({ format: FORMAT, by, position }));
+  }
+
+  find({ tenant, runId }: RunKey): Promise<Consent | undefined> {
+    return this.records.get(tenant, runId);
+  }
+
+  forget({ tenant, runId }: RunKey): Promise<void> {
+    return this.records.delete(tenant, runId);
+  }
+}
+
+/** As on one machine, a `yes` lasts until the run next waits for a person. */
+export function approverOf(consent: Consent | undefined, events: readonly JournalEvent[]): Principal | undefined {
+  if (consent === undefined) return undefined;
+  return events.slice(consent.position).some(({ type }) => type === "RUN_WAITING") ? undefined : consent.by;
+}

@@ -1,0 +1,27 @@
+import { RumoError } from "../model/diagnostic.js";
+import type { Plan } from "../model/plan.js";
+import { planRefsIn } from "../runtime/documents.js";
+import { replay } from "../runtime/state/apply.js";
+import type { RunState } from "../runtime/state/run-state.js";
+import { Vault } from "../runtime/vault.js";
+import type { RunKey, Store, StoredRun } from "../store/store.js";
+
+export interface LoadedRun {
+  stored: StoredRun;
+  state: RunState;
+  /** Absent once the run's values are erased. */
+  vault: Vault | undefined;
+}
+
+export function runNotFound(runId: string): RumoError {
+  return new RumoError("notFound", "RUN_NOT_FOUND", `There is no run ${JSON.stringify(runId)} in this tenant.`);
+}
+
+export async function loadRun(store: Store, key: RunKey): Promise<LoadedRun> {
+  const stored = await store.load(key);
+  if (stored === undefined) throw runNotFound(key.runId);
+  const documents = await store.documents(key.tenant, planRefsIn(stored.events));
+  const plans = new Map([...documents].map(([ref, text]) => [ref, JSON.parse(text) as Plan]));
+  const vault = stored.secret === undefined ? undefined : new Vault(stored.secret, stored.values);
+  return { stored, state: replay(key.runId, stored.events, plans), vault };
+}

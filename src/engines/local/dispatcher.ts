@@ -1,0 +1,93 @@
+import type { Invocation } from "../../handlers/invoker.js";
+import type { Command, Input, Ticket } from "../../runtime/protocol.js";
+import type { Session } from "../../runtime/session.js";
+import { answerFindEvidence, answerReplan } from "../answers.js";
+import type { Rules } from "../rules.js";
+import { Holdings } from "./holdings.js";
+import type { Host } from "./host.js";
+import type { Lessons } from "./lessons.js";
+import type { Place } from "./recorder.js";
+
+export interface Inbox {
+  deliver(input: Input): void;
+  fail(error: unknown): void;
+}
+
+/** Carries out one session's commands, and hands back the answers. */
+export class Dispatcher {
+  rules: Rules;
+  private readonly host: Host;
+  private readonly session: Session;
+  private readonly lessons: Lessons;
+  private readonly inbox: Inbox;
+  private readonly holdings: Holdings;
+  private readonly calls = new Map<Ticket, { invocation: Invocation; write: boolean }>();
+
+  constructor(
+    host: Host,
+    session: Session,
+    rules: Rules,
+    lessons: Lessons,
+    { lease, tenantSecret }: Place,
+    inbox: Inbox,
+  ) {
+    this.host = host;
+    this.session = session;
+    this.rules = rules;
+    this.lessons = lessons;
+    this.inbox = inbox;
+    this.holdings = new Holdings({ store: host.memory.store, queue: host.queue, lease, tenantSecret, ...inbox });
+  }
+
+  dispatch(command: Command): void {
+    const { deliver, fail } = this.inbox;
+    const { memory, planRemainder } = this.host;
+    switch (command.type) {
+      case "call":
+        this.call(command);
+        return;
+      case "lock":
+        this.holdings.lock(command);
+        return;
+      case "takeUnits":
+        this.holdings.takeUnits(command, this.rules.catalog);
+        return;
+      case "drop":
+        this.calls.get(command.ticket)?.invocation.abort();
+        this.holdings.drop(command.ticket);
+        return;
+      case "replan":
+        this.afterLessons(() => answerReplan(this.session, command, { rules: this.rules, memory, planRemainder })).then(
+          deliver,
+          fail,
+        );
+        return;
+      case "findEvidence":
+        this.afterLessons(() => answerFindEvidence(this.session, command, memory)).then(deliver, fail);
+    }
+  }
+
+  /** Aborts the reads, and resolves when the writes in flight have ended. */
+  stop(): Promise<unknown> | undefined {
+    this.holdings.leaveQueues();
+    if (this.calls.size === 0) return undefined;
+    const calls = [...this.calls.values()];
+    for (const { invocation, write } of calls) if (!write) invocation.abort();
+    return Promise.all(calls.map(({ invocation }) => invocation.outcomes));
+  }
+
+  private call({ ticket, call }: Extract<Command, { type: "call" }>): void {
+    const invocation = this.rules.invoker.invoke(call);
+    this.calls.set(ticket, { invocation, write: call.write });
+    invocation.outcomes.then((outcomes) => {
+      this.calls.delete(ticket);
+      this.inbox.deliver({ type: "called", ticket, outcomes });
+    });
+  }
+
+  /** Evidence that this run has refuted must be gone before any is looked for. */
+  private async afterLessons(answer: () => Promise<Input>): Promise<Input> {
+    await this.lessons.save();
+    return answer();
+  }
+}

@@ -1,0 +1,281 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { RumoError } from "../../model/diagnostic.js";
+import type { Principal } from "../../model/principal.js";
+import { hasEnded, type Run } from "../../model/run.js";
+import type { Action } from "../../runtime/actions/action.js";
+import { checkAction, type NewRun, resumeRun, startRun } from "../../runtime/machine.js";
+import { type Authority, principalsOf } from "../../runtime/reconcile.js";
+import { Session } from "../../runtime/session.js";
+import type { RunState } from "../../runtime/state/run-state.js";
+import { viewRun } from "../../runtime/view/run.js";
+import type { RunKey, Store } from "../../store/store.js";
+import { type LoadedRun, loadRun } from "../load-run.js";
+import type { Rules } from "../rules.js";
+import type { Driver } from "./driver.js";
+import { Fleet } from "./fleet.js";
+import type { Host } from "./host.js";
+import { post, readMail } from "./mail.js";
+
+/** How often a run that another process drives is looked at. */
+const WATCH_MS = 50;
+const LOOK_WHILE_ASLEEP_MS = 500;
+/** How long an approval waits for another process to finish recording one. */
+const OWNER_PATIENCE_MS = 10_000;
+
+export type Until = "settled" | "idle" | "stored";
+
+export interface Drive {
+  until: Until;
+  autoApprover?: Principal | undefined;
+  /** Record the request and give the run up, having called nothing: another process will carry it on. */
+  handOff?: boolean;
+  /** Called before this process takes a stored run. If it throws, nothing has changed. */
+  vet?(state: RunState, rules: Rules): void;
+}
+
+export interface EngineOptions extends Omit<Host, "queue"> {
+  rules(): Rules;
+  /** Says what roles someone holds now, or nothing if their authority is gone. */
+  currentRoles?: ((principal: Principal) => Promise<readonly string[] | undefined>) | undefined;
+  /** Hears of a run that stopped with an error while nobody was waiting for it. */
+  onError(error: unknown, run: RunKey): void;
+}
+
+/** Runs the state machine in this process. */
+export class LocalEngine {
+  private readonly options: EngineOptions;
+  private readonly store: Store;
+  private readonly fleet: Fleet;
+  private readonly closing = new AbortController();
+  private readonly background = new Set<Promise<unknown>>();
+
+  constructor(options: EngineOptions) {
+    this.options = options;
+    this.store = options.memory.store;
+    this.fleet = new Fleet(options);
+    // Every sleeping run listens for the close.
+    setMaxListeners(0, this.closing.signal);
+  }
+
+  /** Rejects with `DuplicateKey`, having called nothing, if another run has the key. */
+  async start(run: NewRun, rules: Rules, key: string | undefined, drive: Drive): Promise<Run> {
+    const { tenant, user } = run.principal;
+    const tenantSecret = await this.store.tenantSecret(tenant);
+    this.refuseIfClosed();
+    const session = startRun(run, rules, { random: Math.random, autoApprover: drive.autoApprover }, Date.now());
+    const lease = { tenant, runId: run.runId, epoch: 1 };
+    const create = { user, goalId: run.goalId, secret: run.secret, key, priority: run.priority };
+    const options = { storeFirst: key !== undefined, parkEagerly: drive.until === "idle" };
+    const place = { lease, head: { position: 0, hash: "" }, create, tenantSecret };
+    const driver = this.fleet.launch(session, rules, place, options);
+    if (!run.queued) return this.follow(driver, drive);
+    await driver.done;
+    return viewRun(session.state, session.vault);
+  }
+
+  /** Carries a stored run on, after doing `action` to it if one is given. */
+  async resume(key: RunKey, action: Action | undefined, drive: Drive): Promise<Run> {
+    const confirming = action?.type === "approve" || action?.type === "reject";
+    const givesUpAt = Date.now() + OWNER_PATIENCE_MS;
+    for (;;) {
+      this.refuseIfClosed();
+      const driver = this.fleet.driverOf(key);
+      if (driver?.isDriving && action !== undefined && !confirming) {
+        driver.act(action, this.options.rules());
+        return this.follow(driver, drive);
+      }
+      const loaded = await loadRun(this.store, key);
+      const { status } = loaded.state;
+      const nothingToDo = action === undefined ? hasEnded(status) : action.type === "cancel" && status === "CANCELLED";
+      if (nothingToDo) return viewRun(loaded.state, loaded.vault);
+
+      const working = loaded.stored.owned && status === "RUNNING";
+      if (working && action === undefined) throw ownedError(key);
+      if (working && action !== undefined) return this.handOver(key, loaded, action, drive);
+      drive.vet?.(loaded.state, this.options.rules());
+      const taken = await this.take(key, loaded, action, drive);
+      if (taken !== undefined) return taken();
+      if (Date.now() > givesUpAt) throw ownedError(key);
+      await sleep(5 + Math.random() * 20);
+    }
+  }
+
+  /** Waits with a run that is under way, and carries it on whenever no live process does. */
+  async join(key: RunKey, run: Run, drive: Drive): Promise<Run> {
+    if (drive.until === "settled") return this.sleepThrough(key, run, drive);
+    const carried = await this.takeIfFree(key, drive);
+    return carried === undefined ? run : carried();
+  }
+
+  /** Resumes, in the background, the runs that are due and that no live process drives. Returns how many. */
+  async recover(limit: number): Promise<number> {
+    let count = 0;
+    for (const key of await this.store.due(limit)) {
+      try {
+        await this.resume(key, undefined, { until: "stored" });
+        count++;
+      } catch (error) {
+        if (!(error instanceof RumoError && error.code === "RUN_OWNED")) this.options.onError(error, key);
+      }
+    }
+    return count;
+  }
+
+  /** Resolves once this process has let go of the run: it has ended, waits or sleeps. Its session, if given, is all on disk. */
+  async released(key: RunKey): Promise<Session | undefined> {
+    const driver = this.fleet.driverOf(key);
+    return driver?.done.then(
+      () => driver.session,
+      () => undefined,
+    );
+  }
+
+  /** Puts a new catalog in force for the runs under way. */
+  useRules(rules: Rules): void {
+    for (const driver of this.fleet.drivers()) driver.useRules(rules);
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.fleet.close();
+    await Promise.allSettled(this.background);
+  }
+
+  /**
+   * The machine is pure, so the action is tried on a copy of the run first: a refusal changes nothing, and
+   * the claim succeeds only if the run is still where the copy was. Returns nothing if it was not.
+   */
+  private async take(
+    key: RunKey,
+    loaded: LoadedRun,
+    action: Action | undefined,
+    drive: Drive,
+    suspended = false,
+  ): Promise<(() => Promise<Run>) | undefined> {
+    const [mail, authority, tenantSecret] = await Promise.all([
+      readMail(this.store, key),
+      this.authorityOf(loaded),
+      this.store.tenantSecret(key.tenant),
+    ]);
+    const rules = this.options.rules();
+    const session = this.sessionFor(loaded, rules, drive);
+    session.suspended = suspended;
+    const refusal = resumeRun(session, { action, posted: mail.actions, authority }, Date.now());
+    // An action that leaves no work, like the first of two approvals, is finished here. Any other starts nothing.
+    if (drive.handOff && !suspended && (session.state.status === "RUNNING" || session.takeCommands().length > 0)) {
+      const again = await loadRun(this.store, key);
+      return again.stored.owned ? undefined : this.take(key, again, action, drive, true);
+    }
+    const { head } = loaded.stored;
+    const claim = await this.store.claim(key, head.position);
+    if (claim.outcome !== "claimed") return undefined;
+
+    const options = { storeFirst: false, parkEagerly: drive.until === "idle", mailTaken: mail.ids };
+    const driver = this.fleet.launch(session, rules, { lease: claim.lease, head, tenantSecret }, options);
+    return async () => {
+      const run = await this.follow(driver, drive);
+      if (refusal !== undefined) throw refusal;
+      return run;
+    };
+  }
+
+  private sessionFor({ state, vault }: LoadedRun, rules: Rules, { autoApprover }: Drive): Session {
+    if (vault === undefined)
+      throw new RumoError("conflict", "RUN_ENDED", `Run ${state.runId} has ended, and its values are erased.`);
+    return new Session(state, vault, rules, { random: Math.random, autoApprover });
+  }
+
+  private async authorityOf({ state }: LoadedRun): Promise<Authority | undefined> {
+    const { currentRoles } = this.options;
+    if (currentRoles === undefined) return undefined;
+    const people = principalsOf(state);
+    const roles = await Promise.all(people.map(currentRoles));
+    const byPerson = new Map(people.map((person, index) => [person, roles[index]]));
+    // Whoever is acting right now has just proved who they are.
+    return (person) => (byPerson.has(person) ? byPerson.get(person) : person.roles);
+  }
+
+  /** Leaves an action for the process that drives the run, and watches the run from here. */
+  private async handOver(key: RunKey, loaded: LoadedRun, action: Action, drive: Drive): Promise<Run> {
+    checkAction(this.sessionFor(loaded, this.options.rules(), drive), action, Date.now());
+    const id = await post(this.store, key, action);
+    while (drive.until !== "stored" && !this.closing.signal.aborted) {
+      await this.pause(WATCH_MS);
+      const taken = (await this.store.requests(key)).every((request) => request.id !== id);
+      const summary = await this.store.summary(key);
+      if (summary === undefined || hasEnded(summary.status) || (taken && summary.status !== "RUNNING")) break;
+      const carried = await this.takeIfFree(key, drive);
+      if (carried !== undefined) return carried();
+    }
+    return this.view(key);
+  }
+
+  private async takeIfFree(key: RunKey, drive: Drive): Promise<(() => Promise<Run>) | undefined> {
+    if (this.closing.signal.aborted) return undefined;
+    const loaded = await loadRun(this.store, key);
+    return loaded.stored.owned || hasEnded(loaded.state.status) ? undefined : this.take(key, loaded, undefined, drive);
+  }
+
+  private async follow(driver: Driver, drive: Drive): Promise<Run> {
+    const { state, vault } = driver.session;
+    if (drive.until === "stored" && !drive.handOff) {
+      await driver.saved();
+      this.followInBackground(driver, drive);
+      return viewRun(state, vault);
+    }
+    await driver.done;
+    const run = viewRun(state, vault);
+    return drive.until === "settled" && run.status === "RUNNING" ? this.sleepThrough(driver.lease, run, drive) : run;
+  }
+
+  private followInBackground(driver: Driver, drive: Drive): void {
+    const following = driver.done
+      .then(async () => {
+        const { state, vault } = driver.session;
+        if (state.status !== "RUNNING") return;
+        await this.sleepThrough(driver.lease, viewRun(state, vault), { ...drive, until: "settled" });
+      })
+      .catch((error: unknown) => this.options.onError(error, driver.lease))
+      .finally(() => this.background.delete(following));
+    this.background.add(following);
+  }
+
+  /** A sleeping run has no owner, so any process may move it on. This one does so when it is due, if none has. */
+  private async sleepThrough(key: RunKey, asleep: Run, drive: Drive): Promise<Run> {
+    let run = asleep;
+    while (run.status === "RUNNING" && !this.closing.signal.aborted) {
+      const dueIn = run.wakeAt === undefined ? 0 : Date.parse(run.wakeAt) - Date.now();
+      await this.pause(Math.min(Math.max(dueIn, 1), LOOK_WHILE_ASLEEP_MS));
+      const summary = await this.store.summary(key);
+      if (summary?.status !== "RUNNING") return this.view(key);
+      if (dueIn > LOOK_WHILE_ASLEEP_MS && summary.updatedAt === run.updatedAt) continue;
+
+      const carried = await this.takeIfFree(key, { ...drive, until: "idle" });
+      if (carried === undefined) await this.pause(WATCH_MS);
+      run = await (carried?.() ?? this.view(key));
+    }
+    return run;
+  }
+
+  private async view(key: RunKey): Promise<Run> {
+    const { state, vault } = await loadRun(this.store, key);
+    return viewRun(state, vault);
+  }
+
+  private pause(ms: number): Promise<void> {
+    return sleep(ms, undefined, { signal: this.closing.signal }).catch(() => undefined);
+  }
+
+  private refuseIfClosed(): void {
+    if (this.closing.signal.aborted) throw new RumoError("unavailable", "CLOSED", "Rumo has been closed.");
+  }
+}
+
+function ownedError({ runId }: RunKey): RumoError {
+  return new RumoError(
+    "conflict",
+    "RUN_OWNED",
+    `Run ${runId} is being driven by a process that is alive and holds its lease.`,
+  );
+}

@@ -1,0 +1,17 @@
+import type { RunEvent } from "../../model/events.js";
+import type { LostKeys } from "../../store/lost-keys.js";
+import type { RemainderPlanner } from "../answers.js";
+import type { Memory } from "../conditions.js";
+import type { Rules } from "../rules.js";
+import type { CapacityQueue } from "./capacity.js";
+
+/** What the drivers of one process share. */
+export interface Host {
+  readonly memory: Memory;
+  readonly queue: CapacityQueue;
+  readonly lostKeys: LostKeys;
+  readonly planRemainder: RemainderPlanner | undefined;
+  /** The catalog as it is on disk now, for a signal that says that it has changed. */
+  freshRules(): Promise<Rules>;
+  publish(events: readonly RunEvent[], run: { tenant: string; runId: string }): void;
+}

@@ -1,0 +1,24 @@
+/** What passes through Temporal. Its histories keep these names and shapes, and hold nothing but ids and times. */
+
+export const WORKFLOW_TYPE = "rumoRun";
+
+/** It has no arguments: it only says that the store is worth a look. */
+export const WAKE_SIGNAL = "wake";
+
+export interface RunReference {
+  tenant: string;
+  runId: string;
+}
+
+/** Where a turn left the run. */
+export type TurnResult =
+  | { run: "ended" }
+  /** For a person. */
+  | { run: "waiting" }
+  | { run: "sleeping"; forMs: number }
+  /** It could not be driven just now: another process owns it, its tenant has no room, or the store is down. */
+  | { run: "blocked" };
+
+export interface Activities {
+  takeTurn(run: RunReference): Promise<TurnResult>;
+}

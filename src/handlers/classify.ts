@@ -1,0 +1,100 @@
+import { isRecord } from "../model/facts.js";
+import { type ErrorClass, type Failure, isRefused } from "../model/failure.js";
+
+const CLASS_OF_STATUS: Readonly<Record<number, ErrorClass>> = {
+  400: "VALIDATION_ERROR",
+  401: "AUTHORIZATION_ERROR",
+  402: "BUSINESS_RULE",
+  403: "AUTHORIZATION_ERROR",
+  404: "RESOURCE_NOT_FOUND",
+  407: "AUTHORIZATION_ERROR",
+  408: "TIMEOUT",
+  409: "CONFLICT",
+  410: "RESOURCE_NOT_FOUND",
+  412: "STALE_VERSION",
+  422: "VALIDATION_ERROR",
+  423: "CONFLICT",
+  429: "SYSTEM_ERROR",
+  504: "TIMEOUT",
+};
+
+const TIMEOUT_CODES = new Set([
+  "ETIMEDOUT",
+  "ESOCKETTIMEDOUT",
+  "UND_ERR_CONNECT_TIMEOUT",
+  "UND_ERR_HEADERS_TIMEOUT",
+  "UND_ERR_BODY_TIMEOUT",
+]);
+
+const CONNECTION_CODES = new Set([
+  "EADDRNOTAVAIL",
+  "EAI_AGAIN",
+  "ECONNABORTED",
+  "ECONNREFUSED",
+  "ECONNRESET",
+  "EHOSTDOWN",
+  "EHOSTUNREACH",
+  "ENETDOWN",
+  "ENETUNREACH",
+  "ENOTFOUND",
+  "EPIPE",
+  "UND_ERR_SOCKET",
+]);
+
+const MAX_CAUSES = 8;
+
+/** What an HTTP status that was not wanted says about the call. */
+export function statusFailure(status: number, message: string): Failure {
+  if (status < 400) return { class: "SYSTEM_ERROR", message, delivery: "unknown", transient: false, status };
+  const refused = status < 500 && status !== 408;
+  return {
+    class: CLASS_OF_STATUS[status] ?? (refused ? "VALIDATION_ERROR" : "SYSTEM_ERROR"),
+    message,
+    delivery: refused ? "refused" : "errored",
+    transient: !refused || status === 429,
+    status,
+  };
+}
+
+/** The HTTP error status that an error or a batch entry carries, if any. */
+export function errorStatusOf(subject: unknown): number | undefined {
+  if (!isRecord(subject)) return undefined;
+  const nested = isRecord(subject.response) ? subject.response.status : undefined;
+  return [subject.status, subject.statusCode, nested]
+    .map((given) => (typeof given === "string" ? Number(given) : given))
+    .find((status): status is number => typeof status === "number" && status >= 400 && status <= 599);
+}
+
+/** Whether an error, or one of its causes, plainly is a time-out or a connection error. */
+export function networkClassOf(error: unknown): "TIMEOUT" | "NETWORK" | undefined {
+  let link = error;
+  for (let depth = 0; depth < MAX_CAUSES && isRecord(link); depth++) {
+    const code = typeof link.code === "string" ? link.code : "";
+    if (link.name === "TimeoutError" || TIMEOUT_CODES.has(code)) return "TIMEOUT";
+    if (CONNECTION_CODES.has(code)) return "NETWORK";
+    link = link.cause;
+  }
+  return undefined;
+}
+
+/** Classifies what a user's code threw. Only `Refused` proves that it changed nothing. */
+export function thrownFailure(error: unknown): Failure {
+  const message = describeThrown(error);
+  if (isRefused(error)) return { class: error.errorClass, message, delivery: "refused", transient: error.transient };
+
+  const status = errorStatusOf(error);
+  if (status !== undefined) return { ...statusFailure(status, message), delivery: "errored" };
+
+  // A lost connection is not an error reply: even a transactional write may have been committed.
+  const networkClass = networkClassOf(error);
+  if (networkClass !== undefined) return { class: networkClass, message, delivery: "unknown", transient: true };
+  return { class: "SYSTEM_ERROR", message, delivery: "errored", transient: false };
+}
+
+export function describeThrown(error: unknown): string {
+  if (!isRecord(error)) return String(error);
+  const message =
+    typeof error.message === "string" && error.message !== "" ? error.message : "An error with no message";
+  const cause = isRecord(error.cause) ? error.cause.message : undefined;
+  return typeof cause === "string" && !message.includes(cause) ? `${message}: ${cause}` : message;
+}

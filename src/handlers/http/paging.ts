@@ -1,0 +1,100 @@
+import { sha256 } from "../../model/digest.js";
+import type { HttpHandler, HttpPaging } from "../../model/handler.js";
+import { compileExpression, type Evaluation } from "../../policy/expression.js";
+import type { Attempt } from "../attempt.js";
+import { unsent, unusable } from "../call-error.js";
+import type { Conversation, Page } from "./conversation.js";
+import { nextLink } from "./headers.js";
+import { isSuccess } from "./reply.js";
+import type { HttpRequest } from "./transport.js";
+import { withParameter } from "./url.js";
+
+const DEFAULT_MAX_PAGES = 1000;
+
+/** Gathers the items of every page, or fails: a list is never returned cut short. */
+export class Pager {
+  constructor(
+    private readonly handler: HttpHandler,
+    private readonly attempt: Attempt,
+    private readonly conversation: Conversation,
+  ) {}
+
+  async collect(first: HttpRequest): Promise<unknown[]> {
+    const { next: paging, maxPages = DEFAULT_MAX_PAGES } = this.handler;
+    if (this.attempt.call.write && (paging?.by === "cursor" || paging?.by === "page")) {
+      throw unsent("A write cannot be paged by cursor or number, which would send it again for each page");
+    }
+    const items: unknown[] = [];
+    const seen = new Set<string>();
+    let request: HttpRequest | undefined = paging?.by === "page" ? withPage(first, paging.param, paging.start) : first;
+
+    for (let count = 1; request !== undefined; count++) {
+      if (!addNew(seen, `${request.method} ${request.url.href}`)) {
+        throw unusable(`Page ${count - 1} repeats an earlier ${paging?.by === "cursor" ? "cursor" : "URL"}`);
+      }
+      const page = await this.conversation.fetch(request);
+      this.attempt.response = page.response;
+      // A status such as 404 that `ok` accepts has no list in it.
+      if (!isSuccess(page.response.status)) break;
+
+      const found = this.#itemsOf(page, count);
+      if (paging?.by === "page" && found.length === 0) break;
+      if (paging?.by === "page" && !addNew(seen, sha256(page.content))) {
+        throw unusable(`Page ${count} repeats an earlier page; does the server know the parameter ${paging.param}?`);
+      }
+      for (const item of found) items.push(item);
+      request = paging && this.#nextRequest(paging, request, page, count);
+      // Numbered pages end with an empty one, which does not count.
+      const pagesKnown = paging?.by === "page" || request === undefined ? count : count + 1;
+      if (pagesKnown > maxPages) throw unusable(`There are more than ${maxPages} pages (maxPages)`);
+    }
+    return items;
+  }
+
+  #itemsOf(page: Page, count: number): unknown[] {
+    const { items } = this.handler;
+    if (page.response.status === 204) return [];
+    if (items === undefined) {
+      if (Array.isArray(page.result)) return page.result;
+      throw unusable(`Page ${count} is not a list; name its list with \`items\``);
+    }
+    const evaluation = this.#evaluate(items, page);
+    if (evaluation.known && Array.isArray(evaluation.value)) return evaluation.value;
+    throw unusable(`\`items\` is not a list on page ${count}${evaluation.known ? "" : `: ${evaluation.reason}`}`);
+  }
+
+  #nextRequest(paging: HttpPaging, request: HttpRequest, page: Page, count: number): HttpRequest | undefined {
+    if (paging.by === "page") return withPage(request, paging.param, paging.start + count);
+    if (paging.by === "cursor") {
+      const cursor = this.#pointer(paging.cursor, page, count);
+      return cursor === undefined ? undefined : withPage(request, paging.param, cursor);
+    }
+    const target = paging.by === "link" ? nextLink(page.link) : this.#pointer(paging.url, page, count);
+    return target === undefined ? undefined : this.conversation.getOf(request, target, page.url);
+  }
+
+  /** The next page's cursor or URL, or undefined on the last page. */
+  #pointer(source: string, page: Page, count: number): string | undefined {
+    const evaluation = this.#evaluate(source, page);
+    if (!evaluation.known) {
+      if (evaluation.absent) return undefined;
+      throw unusable(`Cannot evaluate \`next\` on page ${count}: ${evaluation.reason}`);
+    }
+    const { value } = evaluation;
+    if (value === undefined || value === null || value === "" || value === false) return undefined;
+    if (typeof value === "string" || typeof value === "number" || typeof value === "bigint") return String(value);
+    throw unusable(`\`next\` is neither text nor a number on page ${count}`);
+  }
+
+  #evaluate(source: string, { result, response }: Page): Evaluation {
+    return compileExpression(source).evaluate({ ...this.attempt.scope(), result, response });
+  }
+}
+
+function withPage(request: HttpRequest, parameter: string, value: string | number): HttpRequest {
+  return { ...request, url: withParameter(request.url, parameter, value) };
+}
+
+function addNew(seen: Set<string>, key: string): boolean {
+  return seen.size < seen.add(key).size;
+}

@@ -1,0 +1,117 @@
+import { type CallToolResult, type Client, ProtocolError, SdkHttpError, type Tool } from "@modelcontextprotocol/client";
+import { isRecord } from "../../model/facts.js";
+import type { Failure } from "../../model/failure.js";
+import type { McpHandler } from "../../model/mcp-handler.js";
+import type { Attempt } from "../attempt.js";
+import { CallError, unsent } from "../call-error.js";
+import { networkClassOf, statusFailure } from "../classify.js";
+import { checkedHeaders } from "../http/headers.js";
+import { parseJsonOrText } from "../json.js";
+import { MAX_TIMER_MS } from "../pending-call.js";
+import { Renderer } from "../render.js";
+import type { Connection, ServerAddress } from "./connection.js";
+import type { ConnectionPool, Lease } from "./pool.js";
+import { listTools, toolDigest } from "./tools.js";
+
+interface Listing {
+  lease: Lease;
+  client: Client;
+  tools: Tool[];
+}
+
+export async function callTool(handler: McpHandler, attempt: Attempt, pool: ConnectionPool): Promise<unknown> {
+  const renderer = new Renderer(attempt);
+  const address = addressOf(handler, attempt, renderer);
+  const args = argumentsOf(handler, attempt, renderer);
+  const { lease, client, tools } = await currentTools(address, attempt, pool);
+  try {
+    // With a definition at hand the client never sends again. Without its output schema it judges no reply.
+    const toolDefinition = { ...unchangedTool(handler, tools), outputSchema: undefined };
+    const { write, mode, idempotencyKey } = attempt.call;
+    const meta = write && mode !== "dryRun" ? { _meta: { "rumo/idempotencyKey": idempotencyKey } } : {};
+    const options = { signal: attempt.signal, timeout: MAX_TIMER_MS, toolDefinition };
+    attempt.markSent();
+    const reply = await client.callTool({ name: handler.tool, arguments: args, ...meta }, options).catch((error) => {
+      throw new CallError(failureOf(error, lease.connection));
+    });
+    return resultOf(reply, handler.tool);
+  } finally {
+    lease.release();
+  }
+}
+
+function addressOf({ server }: McpHandler, attempt: Attempt, renderer: Renderer): ServerAddress {
+  if ("url" in server) {
+    const headers = renderer.data(server.headers ?? {}, "headers") as Record<string, unknown>;
+    return { url: renderer.text(server.url, "url").trim(), headers: checkedHeaders(headers, attempt) };
+  }
+  const env = Object.entries(server.env ?? {}).map(([name, value]) => [name, renderer.text(value, `env.${name}`)]);
+  const command = server.command.map((argument, index) => renderer.text(argument, `command[${index}]`));
+  return { command, cwd: server.cwd, env: Object.fromEntries(env) };
+}
+
+function argumentsOf(handler: McpHandler, attempt: Attempt, renderer: Renderer): Record<string, unknown> {
+  const given = handler.arguments === undefined ? attempt.input : renderer.data(handler.arguments, "arguments");
+  if (!isRecord(given)) throw unsent("A tool takes an object, so a batch needs `arguments`");
+  return JSON.parse(JSON.stringify(given, refuseInexact));
+}
+
+function refuseInexact(_: string, value: unknown): unknown {
+  if (typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))) {
+    throw unsent("Cannot render arguments: a number cannot be sent exactly; send it as text");
+  }
+  return value instanceof Uint8Array ? Buffer.from(value).toString("base64") : value;
+}
+
+/**
+ * Asked before every call, since a server need not announce a change. It also finds a dead server or an
+ * expired session while nothing has been sent, so that neither puts a write in doubt.
+ */
+async function currentTools(address: ServerAddress, attempt: Attempt, pool: ConnectionPool): Promise<Listing> {
+  const { signal, call } = attempt;
+  for (let tries = 1; ; tries++) {
+    signal.throwIfAborted();
+    const lease = pool.lease(call.principal.tenant, address, call.timeoutMs);
+    try {
+      const client = await lease.connection.ready;
+      return { lease, client, tools: await listTools(client, { signal, timeout: MAX_TIMER_MS }) };
+    } catch (error) {
+      const failure = failureOf(error, lease.connection);
+      // A cancelled call says nothing against the server, which may hold state for other runs.
+      if (signal.reason?.name !== "AbortError") lease.retire();
+      lease.release();
+      if (!lease.reused || tries > 1) throw new CallError(failure).deliveredAs("unsent", "The tool was not called");
+    }
+  }
+}
+
+function unchangedTool({ tool: name, digest }: McpHandler, tools: readonly Tool[]): Tool {
+  const named = tools.filter((tool) => tool.name === name);
+  const [tool] = named;
+  if (tool === undefined) throw unsent(`The MCP server has no tool ${name}`, "RESOURCE_NOT_FOUND");
+  if (digest === undefined || named.every((each) => toolDigest(each) === digest)) return tool;
+  throw unsent(`The definition of the tool ${name} has changed since it was imported; import it again and review it`);
+}
+
+/** A JSON-RPC error is no refusal: servers give even "invalid params" for a result, after the tool has run. */
+function failureOf(error: unknown, connection: Connection): Failure {
+  const message = `MCP server: ${connection.describe(error)}`;
+  if (error instanceof SdkHttpError) return statusFailure(error.status, `HTTP ${error.status} from the ${message}`);
+  if (error instanceof ProtocolError) return { class: "SYSTEM_ERROR", message, delivery: "errored", transient: false };
+  const neverStarted = isRecord(error) && String(error.syscall).startsWith("spawn");
+  const networkClass = networkClassOf(error) ?? (connection.closed && !neverStarted ? "NETWORK" : undefined);
+  return { class: networkClass ?? "SYSTEM_ERROR", message, delivery: "unknown", transient: networkClass !== undefined };
+}
+
+function resultOf({ isError, structuredContent, content = [] }: CallToolResult, tool: string): unknown {
+  const texts = content.flatMap((block) => (block.type === "text" ? [block.text] : []));
+  const text = texts.join("\n");
+  if (isError) {
+    const message = `The tool ${tool} failed: ${text || "it gave no reason"}`;
+    throw new CallError({ class: "BUSINESS_RULE", message, delivery: "errored", transient: false });
+  }
+  if (structuredContent !== undefined) return structuredContent;
+  if (content.length === 0) return null;
+  if (texts.length < content.length) return content;
+  return /^\s*[[{]/.test(text) ? parseJsonOrText(text) : text;
+}

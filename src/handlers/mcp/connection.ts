@@ -1,0 +1,115 @@
+import { createRequire } from "node:module";
+import { Client, ProtocolError, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { describeThrown } from "../classify.js";
+
+/** Where a server is, with every template rendered. */
+export type ServerAddress =
+  | { command: readonly string[]; cwd: string; env: Readonly<Record<string, string>> }
+  | { url: string; headers: Readonly<Record<string, string>> };
+
+const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+const MAX_STDERR_CHARACTERS = 16 * 1024;
+const GOODBYE_MS = 1000;
+const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };
+
+/** One session with one MCP server. It never reconnects, and never sends a request twice. */
+export class Connection {
+  /** Resolves once the handshake is done. */
+  readonly ready: Promise<Client>;
+  closed = false;
+  #transport: Transport | undefined;
+  #closing: Promise<void> | undefined;
+  #stderr = "";
+
+  constructor(
+    private readonly address: ServerAddress,
+    timeoutMs: number,
+  ) {
+    this.ready = this.#open(timeoutMs);
+  }
+
+  /** An error's text, with the server's last words if it has gone. Not yet scrubbed. */
+  describe(error: unknown): string {
+    const lastWords = this.closed ? this.#stderr.trim() : "";
+    return describeThrown(error) + (lastWords === "" ? "" : `. The server printed: ${lastWords}`);
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#hangUp();
+    return this.#closing;
+  }
+
+  async #hangUp(): Promise<void> {
+    this.closed = true;
+    const transport = this.#transport;
+    this.#transport = undefined;
+    if (transport instanceof StreamableHTTPClientTransport) {
+      const patience = new Promise((resolve) => setTimeout(resolve, GOODBYE_MS).unref());
+      await Promise.race([transport.terminateSession().catch(() => {}), patience]);
+    }
+    await transport?.close().catch(() => {});
+  }
+
+  async #open(timeoutMs: number): Promise<Client> {
+    if ("url" in this.address) return this.#shakeHands("auto", timeoutMs);
+    try {
+      // Negotiating on stdio starts the server twice, so it is kept for those that refuse the older handshake.
+      return await this.#shakeHands("legacy", timeoutMs);
+    } catch (error) {
+      if (!(error instanceof ProtocolError) || this.#transport === undefined) throw error;
+      return this.#shakeHands("auto", timeoutMs);
+    }
+  }
+
+  async #shakeHands(mode: "auto" | "legacy", timeout: number): Promise<Client> {
+    const client = new Client(
+      { name: "rumo", version },
+      // Answering a server's request for input would send the call again.
+      { versionNegotiation: { mode }, inputRequired: { autoFulfill: false } },
+    );
+    const transport = this.#newTransport();
+    this.#transport = transport;
+    this.closed = false;
+    client.onclose = () => {
+      if (this.#transport === transport) this.closed = true;
+    };
+    await client.connect(transport, { timeout });
+    return client;
+  }
+
+  #newTransport(): Transport {
+    const { address } = this;
+    if ("url" in address) {
+      const requestInit: RequestInit = { headers: { ...address.headers }, redirect: "manual" };
+      return new StreamableHTTPClientTransport(httpUrl(address.url), { requestInit });
+    }
+    const [command = "", ...args] = address.command;
+    const { cwd, env } = address;
+    const transport = new StdioClientTransport({
+      command,
+      args,
+      cwd,
+      env: { ...env },
+      stderr: "pipe",
+      maxBufferSize: MAX_MESSAGE_BYTES,
+    });
+    transport.stderr?.on("data", (chunk: Buffer) => this.#remember(chunk.toString()));
+    return transport;
+  }
+
+  #remember(text: string): void {
+    this.#stderr += text;
+    if (this.#stderr.length <= MAX_STDERR_CHARACTERS) return;
+    // A line that was cut may start with half a secret, which could not be scrubbed.
+    const lineEnd = this.#stderr.indexOf("\n", this.#stderr.length - MAX_STDERR_CHARACTERS);
+    this.#stderr = lineEnd === -1 ? "" : this.#stderr.slice(lineEnd + 1);
+  }
+}
+
+function httpUrl(text: string): URL {
+  const url = /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
+  if (url === undefined) throw new Error("Its url is not an http or https URL");
+  if (url.username === "" && url.password === "") return url;
+  throw new Error("Its url holds a user name or password; send those in a header");
+}

@@ -1,0 +1,83 @@
+import { isRecord } from "../model/facts.js";
+import type { CallOutcome, Failure } from "../model/failure.js";
+import type { Attempt } from "./attempt.js";
+import { CallError, unusable } from "./call-error.js";
+import { describeThrown, errorStatusOf, statusFailure, thrownFailure } from "./classify.js";
+import { stringifyJson } from "./json.js";
+import type { Scrubber } from "./scrub.js";
+
+/** One outcome for each item, from what the handler answered. Never throws. */
+export function answeredOutcomes(attempt: Attempt, result: unknown): CallOutcome[] {
+  if (attempt.call.mode !== "batch") return [withUsage(attempt, success(attempt, result), 0)];
+  try {
+    return batchOutcomes(attempt, result);
+  } catch (error) {
+    const cause = error instanceof CallError ? error : unusable("The batch reply could not be read");
+    return failedOutcomes(attempt, cause);
+  }
+}
+
+/** The same failure for every item. Never throws. */
+export function failedOutcomes(attempt: Attempt, error: unknown): CallOutcome[] {
+  let failure: Failure;
+  try {
+    failure = failureOf(attempt, error);
+    failure = { ...failure, message: attempt.scrubber()(failure.message) };
+  } catch {
+    failure = unexpected(attempt, "The call failed with an error that could not be read");
+  }
+  return attempt.call.items.map((_, index) => withUsage(attempt, { ok: false, failure }, index));
+}
+
+function failureOf(attempt: Attempt, error: unknown): Failure {
+  if (error instanceof CallError) return error.failure;
+  return attempt.inUserCode ? thrownFailure(error) : unexpected(attempt, describeThrown(error));
+}
+
+function unexpected(attempt: Attempt, message: string): Failure {
+  return { class: "SYSTEM_ERROR", message, delivery: attempt.sent ? "unknown" : "unsent", transient: false };
+}
+
+function success({ response }: Attempt, result: unknown): CallOutcome {
+  return response === undefined ? { ok: true, result } : { ok: true, result, response };
+}
+
+/** A call's usage is counted once, on its first item. */
+function withUsage({ usage }: Attempt, outcome: CallOutcome, index: number): CallOutcome {
+  return usage === undefined || index > 0 ? outcome : { ...outcome, usage };
+}
+
+function batchOutcomes(attempt: Attempt, entries: unknown): CallOutcome[] {
+  const expected = attempt.call.items.length;
+  if (!Array.isArray(entries)) throw unusable(`The reply to a batch of ${expected} is not a list`);
+  if (entries.length !== expected) {
+    throw unusable(`The reply to a batch of ${expected} is a list of ${entries.length}, so no item's outcome is known`);
+  }
+  let scrub: Scrubber | undefined;
+  return Array.from(entries, (entry, index) => {
+    const failure = entryFailure(entry);
+    if (failure === undefined) return withUsage(attempt, success(attempt, entry), index);
+    scrub ??= attempt.scrubber();
+    return withUsage(attempt, { ok: false, failure: { ...failure, message: scrub(failure.message) } }, index);
+  });
+}
+
+function entryFailure(entry: unknown): Failure | undefined {
+  if (entry instanceof Error) return thrownFailure(entry);
+  if (!isRecord(entry)) return undefined;
+  const { error } = entry;
+  // Many APIs write "no error" as false or "". Reading that as a refusal would hide an applied write.
+  if (error === undefined || error === null || error === false || error === "") return undefined;
+  // A caught exception says no more here than it would have if thrown.
+  if (error instanceof Error) return thrownFailure(error);
+
+  const message = entryMessage(error);
+  const status = errorStatusOf(entry) ?? errorStatusOf(error);
+  if (status !== undefined) return statusFailure(status, message);
+  return { class: "BUSINESS_RULE", message, delivery: "refused", transient: false };
+}
+
+function entryMessage(error: unknown): string {
+  if (typeof error === "string") return error;
+  return isRecord(error) && typeof error.message === "string" ? error.message : stringifyJson(error);
+}

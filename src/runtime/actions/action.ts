@@ -1,0 +1,55 @@
+import type { Principal } from "../../model/principal.js";
+import type { ReviewDecision, Trigger } from "../../model/run.js";
+
+export interface Approve {
+  type: "approve";
+  by: Principal;
+  fingerprint: string;
+}
+
+export interface Reject {
+  type: "reject";
+  by: Principal;
+  fingerprint?: string | undefined;
+  reason?: string | undefined;
+}
+
+export interface Cancel {
+  type: "cancel";
+  by: Principal;
+  reason?: string | undefined;
+}
+
+export interface Signal {
+  type: "signal";
+  by: Principal;
+  trigger: Trigger;
+  reason?: string | undefined;
+  capability?: string | undefined;
+  resource?: string | undefined;
+  facts?: readonly string[] | undefined;
+  input?: Readonly<Record<string, unknown>> | undefined;
+  subject?: string | undefined;
+  revoke?: readonly string[] | undefined;
+}
+
+export interface Answer {
+  type: "answer";
+  by: Principal;
+  answer: unknown;
+  step?: string | undefined;
+}
+
+export interface Settle {
+  type: "settle";
+  by: Principal;
+  decision: ReviewDecision;
+  reason: string;
+  step?: string | undefined;
+  item?: number | undefined;
+  all?: boolean | undefined;
+  result?: unknown;
+}
+
+/** Something done to a run from outside. It is plain data, so that it can be left for another process. */
+export type Action = Approve | Reject | Cancel | Signal | Answer | Settle;

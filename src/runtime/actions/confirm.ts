@@ -1,0 +1,90 @@
+import { RumoError } from "../../model/diagnostic.js";
+import { type Principal, sameParty } from "../../model/principal.js";
+import { rolesAmong, rolesMet } from "../confirmation/approvers.js";
+import { abandon, requestReview } from "../repair/give-up.js";
+import type { Session } from "../session.js";
+import type { Gate, RunState } from "../state/run-state.js";
+import type { Approve, Reject } from "./action.js";
+
+export function forbidden(message: string): RumoError {
+  return new RumoError("forbidden", "NOT_AUTHORISED", message);
+}
+
+export function requirePerson(by: Principal, verb: string): void {
+  if (by.agent) throw forbidden(`An agent cannot ${verb}. Hand this to a person.`);
+}
+
+/** The open confirmation, which must be the one that the caller means. */
+export function gateNamed(state: RunState, fingerprint: string | undefined): Gate {
+  const gate = state.status === "AWAITING_CONFIRMATION" ? state.openGate : undefined;
+  if (gate !== undefined && (fingerprint === undefined || fingerprint === gate.request.fingerprint)) return gate;
+  const message =
+    gate === undefined
+      ? `Run ${state.runId} awaits no confirmation: it is ${state.status}.`
+      : `That fingerprint is stale, used or another run's. Run ${state.runId} awaits a different confirmation: look at it again.`;
+  throw new RumoError("conflict", "STALE_CONFIRMATION", message);
+}
+
+/** Returns a refusal that still moves the run on: an expired confirmation is asked again. */
+export function approve(session: Session, gate: Gate, { by }: Approve): RumoError | undefined {
+  requirePerson(by, "approve");
+  const roles = rolesAmong(gate.request.confirmations);
+  const earlier = gate.approvals.map((approval) => approval.by);
+  const met = rolesMet(roles, [...earlier, by]);
+  if (roles.length > 0) {
+    if (sameParty(by, session.state.principal)) {
+      throw forbidden(
+        `"${by.via ?? by.user}" asked for this run, so someone else must approve it, with the role ${listed(roles)}.`,
+      );
+    }
+    if (earlier.some((person) => sameParty(person, by))) {
+      throw new RumoError(
+        "conflict",
+        "ALREADY_APPROVED",
+        `"${by.via ?? by.user}" has approved already. Each role takes a different person.`,
+      );
+    }
+    if (met <= rolesMet(roles, earlier)) {
+      const open = roles.filter((role) => rolesMet(roles, [...earlier, { ...by, roles: [role] }]) > met);
+      throw forbidden(`"${by.user}" cannot approve this: it needs the role ${listed(open)}.`);
+    }
+  }
+  if (session.now > gate.request.expiresAt) {
+    const message = "That confirmation has expired. The run asks again, on fresh values: look at it again.";
+    return new RumoError("conflict", "CONFIRMATION_EXPIRED", message);
+  }
+  session.emit("CONFIRMATION_APPROVED", { gate: gate.request.gate, by, complete: met === roles.length });
+  return undefined;
+}
+
+export function reject(session: Session, gate: Gate, { by, reason }: Reject): void {
+  const { state } = session;
+  requirePerson(by, "reject a confirmation");
+  const roles = rolesAmong(gate.request.confirmations);
+  if (roles.length > 0 && by.user !== state.principal.user && rolesMet(roles, [by]) === 0) {
+    throw forbidden(`Only the requester or someone with the role ${listed(roles)} can reject this.`);
+  }
+  session.emit("CONFIRMATION_REJECTED", {
+    gate: gate.request.gate,
+    by,
+    reason: reason ? session.vault.put(reason) : undefined,
+  });
+
+  const error = session.error(
+    "CONFIRMATION_REJECTED",
+    `"${by.user}" rejected the writes${reason ? `: ${reason}` : "."}`,
+  );
+  for (const { stepId } of gate.request.writes) {
+    const { compensates, track, capabilityId } = state.step(stepId);
+    if (compensates === undefined) continue;
+    const message = `"${by.user}" rejected "${capabilityId}", so "${compensates.capabilityId}" is not undone.`;
+    requestReview(session, track, session.error("COMPENSATION_FAILED", message, { stepId }));
+  }
+  for (const track of state.openTracks()) {
+    if (!track.isStopping) abandon(session, track, error, track.onFailure === "continue" ? "stop" : "compensate");
+  }
+}
+
+function listed(roles: readonly string[]): string {
+  return roles.map((role) => `"${role}"`).join(" or ");
+}

@@ -1,0 +1,155 @@
+import { RumoError } from "../../model/diagnostic.js";
+import type { FactRefs, RecordedError } from "../../model/events.js";
+import { type Principal, sameParty } from "../../model/principal.js";
+import { rolesAmong } from "../confirmation/approvers.js";
+import { factsProvidedBy, lostValue } from "../repair/doubt.js";
+import { abandon } from "../repair/give-up.js";
+import { reopenDerived } from "../repair/refresh.js";
+import { withdraw } from "../repair/withdraw.js";
+import type { Session } from "../session.js";
+import { needsOwnVerdict } from "../state/apply-people.js";
+import type { Step } from "../state/step.js";
+import type { Track } from "../state/track.js";
+import { completeStep, outputRefs } from "../steps/complete.js";
+import { gather, viewOf, withValues } from "../steps/gather.js";
+import { skipCheck } from "../steps/object.js";
+import { readResult } from "../steps/outputs.js";
+import type { Settle } from "./action.js";
+import { forbidden, requirePerson } from "./confirm.js";
+
+/** The role that may settle any review. */
+export const REVIEWER = "reviewer";
+
+interface Review {
+  track: Track;
+  error: RecordedError;
+  /** The write whose outcome is in question. Absent when the review is about the plan. */
+  write: Step | undefined;
+}
+
+export function settle(session: Session, action: Settle): void {
+  const { by, decision, reason } = action;
+  requirePerson(by, "settle a review");
+  if (reason.trim() === "")
+    throw new RumoError("invalid", "REASON_REQUIRED", "Settling a review takes a reason, for the record.");
+  const reviews = reviewsNamed(session, action);
+  // Everything that can refuse the request comes before the first event.
+  const outputs = reviews.map((review) => {
+    authorise(session, review.track, by);
+    return decision === "applied" ? outputsIfApplied(session, review, action.result) : [];
+  });
+
+  reviews.forEach(({ track, error, write }, index) => {
+    if (!track.reviews.includes(error)) return;
+    session.emit("REVIEW_SETTLED", {
+      item: track.item,
+      stepId: error.stepId,
+      decision,
+      by,
+      reason: session.vault.put(reason),
+    });
+    if (decision === "abandon") abandonTrack(session, track, action);
+    else if (write === undefined) planAgain(session, track);
+    else if (decision === "retry") reopenDerived(session, write);
+    else markApplied(session, write, outputs[index] ?? []);
+  });
+}
+
+function reviewsNamed(session: Session, { step, item, all, decision }: Settle): Review[] {
+  const { state } = session;
+  const open = state.openTracks().flatMap((track) =>
+    track.reviews.map((error): Review => {
+      const subject = error.stepId === undefined ? undefined : state.step(error.stepId);
+      return { track, error, write: subject !== undefined && needsOwnVerdict(subject) ? subject : undefined };
+    }),
+  );
+  const named = open.filter(
+    ({ track, error }) => (step === undefined || error.stepId === step) && (item === undefined || track.item === item),
+  );
+  if (named.length === 0) {
+    const problem = open.length === 0 ? `is ${state.status}, with nothing to review` : "has no such review";
+    throw new RumoError("conflict", "NO_REVIEW", `Run ${state.runId} ${problem}.`);
+  }
+  const oneTrack = named.every((review) => review.track === named[0]?.track);
+  if (named.length > 1 && !all && !(decision === "abandon" && oneTrack)) {
+    throw new RumoError(
+      "invalid",
+      "AMBIGUOUS_STEP",
+      `${named.length} reviews are open. Name a step or an item, or settle all alike.`,
+    );
+  }
+  return named;
+}
+
+/** A reviewer may always. So may those who could have confirmed the writes: the requester only where no role must. */
+function authorise(session: Session, track: Track, by: Principal): void {
+  const asked = track.steps.flatMap((step) => [
+    ...(step.grant?.confirmations ?? []),
+    ...(step.planned?.confirmations ?? []),
+  ]);
+  const gates = session.state.approvedGates.flatMap((gate) => gate.request.confirmations);
+  const roles = [...new Set(rolesAmong([...asked, ...gates]))];
+  const isRequester = by.user === session.state.principal.user;
+  const holdsRole = [REVIEWER, ...roles].some((role) => by.roles.includes(role));
+  if (roles.length === 0 ? isRequester || holdsRole : holdsRole && !sameParty(by, session.state.principal)) return;
+
+  const holders = `someone with the role ${[REVIEWER, ...roles].map((role) => `"${role}"`).join(" or ")}`;
+  throw forbidden(
+    `Only ${holders}${roles.length === 0 ? ", or the requester," : " who is not the requester"} can settle this.`,
+  );
+}
+
+function outputsIfApplied(session: Session, { write }: Review, result: unknown): FactRefs {
+  if (write === undefined) {
+    throw new RumoError(
+      "invalid",
+      "INVALID_DECISION",
+      'This review is about no write that was sent. Choose "retry" or "abandon".',
+    );
+  }
+  const capability = session.capabilityOf(write);
+  if (result !== undefined && capability !== undefined) {
+    const { scope } = viewOf(session, capability, withValues(session, gather(session, write), write.used));
+    const reading = readResult(session, { ...capability, expect: undefined }, { ...scope, result });
+    if (!reading.ok) throw new RumoError("invalid", "INVALID_RESULT", `That result cannot be used: ${reading.message}`);
+    return reading.outputs;
+  }
+  const [only, ...others] = factsProvidedBy(session, write);
+  // With its capability gone, nothing says how to pick several facts from one result.
+  if (result !== undefined && only !== undefined && others.length === 0) return [[only, session.vault.put(result)]];
+  // A write that failed its check did answer, and what it answered is kept.
+  if (write.outputs.length > 0 && write.error === undefined) return outputRefs(write);
+  const outputs: FactRefs = factsProvidedBy(session, write).map((name) => [name]);
+  const lost = lostValue(session, write, outputs);
+  if (lost !== undefined) {
+    throw new RumoError(
+      "invalid",
+      "RESULT_REQUIRED",
+      `A later step needs "${lost}". Give the result that "${write.capabilityId}" had.`,
+    );
+  }
+  return outputs;
+}
+
+function markApplied(session: Session, write: Step, outputs: FactRefs): void {
+  completeStep(session, write, session.capabilityOf(write), { outputs, by: "review" });
+  skipCheck(session, write);
+}
+
+function planAgain(session: Session, track: Track): void {
+  if (track.isStopping) return;
+  withdraw(
+    session,
+    track.steps.filter((step) => !step.isWrite && step.completedBy !== "answer"),
+    "USER_CORRECTION",
+  );
+  // A person's own retry is no repair, so it is not counted against the limits.
+  session.emit("PLAN_INVALIDATED", { item: track.item, reason: "BRANCH" });
+}
+
+/** Nothing is undone around a write in doubt, or after an undoing has failed. */
+function abandonTrack(session: Session, track: Track, { by, reason }: Settle): void {
+  const error = session.error("ABANDONED", `"${by.user}" abandoned it: ${reason}`);
+  const undoes = track.onFailure === "compensate" && track.doubts.size === 0 && track.abandoned === undefined;
+  abandon(session, track, error, undoes ? "compensate" : "stop");
+}

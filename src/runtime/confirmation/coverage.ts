@@ -1,0 +1,56 @@
+import type { FactRefs } from "../../model/events.js";
+import { riskRank } from "../../model/risk.js";
+import { BARE_CONFIRMATION } from "../../policy/decision.js";
+import type { Session } from "../session.js";
+import type { Grant, Step } from "../state/step.js";
+import { hasRef } from "../steps/gather.js";
+import type { Allowed } from "../steps/judge.js";
+import { writePins } from "./write-pins.js";
+
+/** The known facts that shape a call, in order of name. Facts that only its guards read are not among them. */
+export function callRefs({ step, capability, gathered }: Allowed): FactRefs {
+  const shaping = gathered.refs.filter(
+    ([name]) => step.compensates !== undefined || capability.callFacts.includes(name),
+  );
+  return shaping.sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+/** A compensation is covered by the approval of its write, unless it has needed one of its own. */
+export function grantOf(step: Step): Grant | undefined {
+  return step.grant ?? step.compensates?.grant;
+}
+
+/** A write that a person was shown stays bound to what they saw, even if policy asks nothing for it alone. */
+export function needsConfirmation({ step, decision }: Allowed): boolean {
+  return step.isWrite && (decision.confirmations.length > 0 || step.grant !== undefined);
+}
+
+/** Whether a standing approval is for exactly this write, under these rules, by the people that policy now asks for. */
+export function isCovered(session: Session, allowed: Allowed): boolean {
+  const { step, decision } = allowed;
+  const grant = grantOf(step);
+  if (grant === undefined || grant.write.pins !== writePins(session, grant.write.capabilityId)) return false;
+  if (!decision.confirmations.every((role) => role === BARE_CONFIRMATION || grant.confirmations.includes(role))) {
+    return false;
+  }
+  if (grant !== step.grant) return true;
+
+  if (session.now > grant.expiresAt) return false;
+  if (riskRank(step.track.plan?.riskLevel ?? "LOW") > riskRank(grant.risk)) return false;
+  return hasApprovedInputs(allowed, grant);
+}
+
+function hasApprovedInputs(allowed: Allowed, { write }: Grant): boolean {
+  const { step, capability, gathered } = allowed;
+  const byReference = new Map(write.byReference);
+  for (const source of step.sources) {
+    const producer = byReference.get(source.name);
+    if (producer !== undefined && producer !== source.step?.id) return false;
+    // A value that is being read again is compared once it is back; one that is still to come cannot be approved.
+    const awaited = gathered.pending?.has(source.name) && capability.callFacts.includes(source.name);
+    if (awaited && producer === undefined && source.step?.reopened === undefined) return false;
+  }
+  const refs = callRefs(allowed).filter(([name]) => !byReference.has(name));
+  const stillTaken = write.facts.every(([name]) => step.sources.some((source) => source.name === name));
+  return stillTaken && refs.every(([name, ref]) => hasRef(write.facts, name, ref));
+}

@@ -1,0 +1,126 @@
+import type { ListedWrite, ValueRef } from "../../model/events.js";
+import { newFacts } from "../../model/facts.js";
+import type { BlastRadius } from "../../model/plan.js";
+import { systemOf } from "../../planner/impact.js";
+import { compileExpression } from "../../policy/expression.js";
+import { judgeStep, viewStep } from "../../policy/step.js";
+import { renderText } from "../../policy/template.js";
+import type { Session } from "../session.js";
+import { inputNames } from "../steps/input.js";
+import type { Allowed } from "../steps/judge.js";
+import { callRefs } from "./coverage.js";
+import { writePins } from "./write-pins.js";
+
+/** How one input is shown. Values are named by digest, so that a large one is not stored twice. */
+export type ShownInput = { ref: ValueRef } | { masked: ValueRef } | { $step: string; path: string };
+
+/** The value behind `ListedWrite.shown`. */
+export interface Shown {
+  resources: readonly string[];
+  summary?: string;
+  input: readonly (readonly [name: string, shown: ShownInput])[];
+}
+
+export function listWrite(session: Session, write: Allowed): ListedWrite {
+  const { step, capability, gathered, decision } = write;
+  const facts = callRefs(write);
+  const byReference = step.sources.flatMap(({ name, step: producer }) =>
+    producer !== undefined && gathered.pending?.has(name) && capability.callFacts.includes(name)
+      ? [[name, producer.id] as const]
+      : [],
+  );
+  const pins = writePins(session, capability.id);
+  return {
+    stepId: step.id,
+    capabilityId: capability.id,
+    effect: capability.effect,
+    risk: capability.risk,
+    compensation: permittedCompensation(session, write),
+    key: session.vault.digest(JSON.stringify([step.id, capability.id, pins, decision.resources, facts, byReference])),
+    pins,
+    facts,
+    byReference,
+    shown: session.vault.put(show(session, write)),
+    confirmations: decision.confirmations,
+    untrusted: gathered.untrusted || undefined,
+  };
+}
+
+/** An approver must not be told that a write can be undone when policy denies that, whatever the values. */
+function permittedCompensation(session: Session, { capability }: Allowed): string | undefined {
+  const { catalog, policy } = session.world;
+  const undo = capability.compensation === undefined ? undefined : catalog.capabilities.get(capability.compensation);
+  if (undo === undefined) return undefined;
+  const pending = new Set([...undo.needs, ...undo.optional]);
+  const { principal } = session.state;
+  const view = viewStep({ capability: undo, facts: newFacts(), pending, principal, now: session.now });
+  const { outcome } = judgeStep(view, policy, { records: undefined, reusedEvidence: false, untrusted: undefined });
+  return outcome === "deny" ? undefined : undo.id;
+}
+
+function show(session: Session, write: Allowed): Shown {
+  const { capability, view, decision } = write;
+  // Facts that only the handler's templates read shape the call too, so the approver sees them.
+  const names = new Set([...inputNames(write), ...Object.keys(capability.with ?? {}), ...capability.callFacts]);
+  const input = [...names].flatMap((name) => {
+    const shown = showInput(session, write, name);
+    return shown === undefined ? [] : [[name, shown] as const];
+  });
+  const shown: Shown = { resources: decision.resources ?? capability.resource, input };
+  if (capability.summary !== undefined) {
+    const summary = renderText(capability.summary, view.scope);
+    shown.summary = summary.known ? summary.value : capability.summary;
+  }
+  return shown;
+}
+
+function showInput(
+  session: Session,
+  { step, capability, view, gathered }: Allowed,
+  name: string,
+): ShownInput | undefined {
+  const binding =
+    capability.with !== undefined && Object.hasOwn(capability.with, name) ? capability.with[name] : undefined;
+  const outerNames = binding === undefined ? [name] : compileExpression(binding).facts;
+  const awaited = step.sources.find((source) => outerNames.includes(source.name) && gathered.pending?.has(source.name));
+  if (awaited?.step !== undefined) {
+    return { $step: awaited.step.id, path: [awaited.fact, ...(awaited.path ?? [])].join(".") };
+  }
+  const value = view.scope.facts[name];
+  if (value === undefined) return undefined;
+  const known = binding === undefined ? gathered.refs.find((entry) => entry[0] === name)?.[1] : undefined;
+  const ref = known ?? session.vault.put(value);
+  const { facts } = session.world.catalog;
+  const sourceNames = step.sources.filter((source) => outerNames.includes(source.name)).map((source) => source.fact);
+  const sensitive = [name, ...outerNames, ...sourceNames].some((each) => facts.get(each)?.sensitive);
+  return sensitive ? { masked: ref } : { ref };
+}
+
+/** What these writes reach. With `andApplied`, together with all that the run has written already. */
+export function blastRadiusOf(session: Session, writes: readonly Allowed[], andApplied = false): BlastRadius {
+  const { catalog } = session.world;
+  const reached = writes.map(({ step, capability, decision }) => ({
+    step,
+    capability,
+    resources: decision.resources ?? [],
+  }));
+  for (const step of andApplied ? session.state.steps.values() : []) {
+    const capability = session.capabilityOf(step);
+    if (capability === undefined || !step.isWrite || step.compensates !== undefined) continue;
+    if (step.status !== "COMPLETED" && !step.doubt) continue;
+    reached.push({ step, capability, resources: step.resources.map((ref) => String(session.vault.get(ref))) });
+  }
+  // A write that names no resource is taken to touch one thing of its own.
+  const entities = new Set(
+    reached.flatMap(({ step, resources }) => (resources.length > 0 ? resources : [`\0${step.id}`])),
+  );
+  const systems = new Set(
+    [...new Set(reached.map(({ capability }) => capability))].map((each) => systemOf(catalog, each)),
+  );
+  return {
+    entities: entities.size,
+    records: reached.length,
+    tenants: Math.min(1, reached.length),
+    systems: systems.size,
+  };
+}

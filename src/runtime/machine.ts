@@ -1,0 +1,234 @@
+import { RumoError } from "../model/diagnostic.js";
+import type { EventData, RunEvent } from "../model/events.js";
+import type { Facts } from "../model/facts.js";
+import type { Plan } from "../model/plan.js";
+import type { Conditions, PlanningResult } from "../model/planning.js";
+import { hasEnded } from "../model/run.js";
+import type { Action } from "./actions/action.js";
+import { answer } from "./actions/answer.js";
+import { cancel } from "./actions/cancel.js";
+import { approve, gateNamed, reject } from "./actions/confirm.js";
+import { settle } from "./actions/settle.js";
+import { signal } from "./actions/signal.js";
+import { advance } from "./advance.js";
+import { catalogDocument, estimatesDocument, planningDocument } from "./documents.js";
+import type { Input } from "./protocol.js";
+import { type Authority, reconcileAuthority, reconcileExpiry, reconcilePins, recoverCalls } from "./reconcile.js";
+import { Session, type SessionOptions, type World } from "./session.js";
+import { RunState } from "./state/run-state.js";
+import { recountSpending } from "./steps/spending.js";
+import { requireTool } from "./tools.js";
+import { Vault } from "./vault.js";
+
+/**
+ * The run state machine. Each function takes a session and the time, and leaves behind records for the
+ * journal and commands for the engine. It does no I/O, so any engine, or a simulator, can drive it.
+ */
+
+export interface NewRun
+  extends Pick<
+    EventData["RUN_CREATED"],
+    "goalId" | "principal" | "untrusted" | "preferences" | "onFailure" | "priority" | "usage" | "down"
+  > {
+  runId: string;
+  /** Keys the digests of the run's values. */
+  secret: string;
+  inputs: Facts;
+  context?: unknown;
+  plan: Plan;
+  planning?: PlanningResult | undefined;
+  conditions?: Conditions | undefined;
+  trials?: EventData["PLAN_STARTED"]["trials"];
+  plannedAt?: number;
+  /** Only record it: it is due at once, for whichever process resumes it. */
+  queued?: boolean;
+}
+
+export function startRun(run: NewRun, world: World, options: SessionOptions, now: number): Session {
+  const { catalog } = world;
+  const vault = new Vault(run.secret);
+  const names = Object.keys(run.inputs);
+  const untrusted = names.filter((name) => run.untrusted?.includes(name) || catalog.facts.get(name)?.untrusted);
+  const snapshot = catalogDocument(catalog);
+  const created: RunEvent<"RUN_CREATED"> = {
+    type: "RUN_CREATED",
+    at: now,
+    goalId: run.goalId,
+    principal: run.principal,
+    inputs: names.map((name) => [name, vault.put(run.inputs[name])]),
+    untrusted: untrusted.length > 0 ? untrusted : undefined,
+    preferences: run.preferences,
+    onFailure: run.onFailure,
+    context: run.context === undefined ? undefined : vault.put(run.context),
+    priority: run.priority,
+    catalog: snapshot[0],
+    versions: catalog.versions,
+    down: run.down,
+    usage: run.usage,
+  };
+  const session = new Session(new RunState(run.runId, created, new Map()), vault, world, options);
+  session.now = now;
+  session.attach(snapshot);
+  session.record(created);
+  const estimates = run.conditions?.estimates;
+  session.emit("PLAN_STARTED", {
+    planId: run.plan.planId,
+    plan: session.attachPlan(run.plan),
+    planning: run.planning && session.attach(planningDocument(run.planning)),
+    conditions: estimates === undefined ? run.conditions : { ...run.conditions, estimates: undefined },
+    estimates: estimates && session.attach(estimatesDocument(estimates)),
+    trials: run.trials,
+    plannedAt: run.plannedAt,
+    planningMs: run.planning?.search.elapsedMs ?? 0,
+    effort: run.planning?.search.effort,
+  });
+  if (run.queued) suspend(session, now);
+  else advance(session);
+  return session;
+}
+
+/**
+ * Begins a session on a run that was stored, with the actions that brought it here. It throws if
+ * `action` is refused, and the session must then be thrown away. An error that is returned, not thrown,
+ * is a refusal that has moved the run on all the same.
+ */
+export function resumeRun(
+  session: Session,
+  given: { action?: Action | undefined; posted?: readonly Action[]; authority?: Authority | undefined },
+  now: number,
+): RumoError | undefined {
+  const { state } = session;
+  const { action } = given;
+  const confirming = action?.type === "approve" || action?.type === "reject";
+  const gate = confirming ? gateNamed(state, action.fingerprint) : undefined;
+  if (hasEnded(state.status)) throw ended(state);
+  requireTool(session, action);
+
+  session.now = now;
+  session.emit("RUN_RESUMED", { recovered: state.status === "RUNNING" || undefined });
+  for (const track of state.openTracks()) state.dirty.add(track);
+  recountSpending(session);
+  recoverCalls(session);
+
+  let refusal: RumoError | undefined;
+  if (gate !== undefined && action?.type === "approve") refusal = approve(session, gate, action);
+  else if (gate !== undefined && action?.type === "reject") reject(session, gate, action);
+  else if (action !== undefined) perform(session, action);
+  for (const posted of given.posted ?? []) performPosted(session, posted);
+
+  if (given.authority !== undefined) reconcileAuthority(session, given.authority);
+  // A signal has judged the pins already, and a second invalidation would only repeat it.
+  if (action?.type !== "signal") reconcilePins(session);
+  reconcileExpiry(session);
+  advance(session);
+  return refusal;
+}
+
+/** Applies an action to a run that is under way. It throws, having changed nothing, if the action is refused. */
+export function act(session: Session, action: Action, now: number): void {
+  if (hasEnded(session.state.status)) throw ended(session.state);
+  session.now = now;
+  perform(session, action);
+  // The run may have come to a wait that its owner has yet to save. The action ends that wait.
+  if (session.state.status !== "RUNNING") {
+    session.emit("RUN_RESUMED", {});
+    for (const track of session.state.openTracks()) session.state.dirty.add(track);
+    if (action.type !== "signal") reconcilePins(session);
+  }
+  advance(session);
+}
+
+/** Throws if the action would be refused. It spoils the session, which must be a copy. */
+export function checkAction(session: Session, action: Action, now: number): void {
+  if (hasEnded(session.state.status)) throw ended(session.state);
+  session.now = now;
+  perform(session, action);
+}
+
+/** Takes in the engine's answer to a command. An answer that is no longer wanted is ignored. */
+export function receive(session: Session, input: Input, now: number): void {
+  const outstanding = session.outstanding.get(input.ticket);
+  if (outstanding === undefined) return;
+  session.outstanding.delete(input.ticket);
+  session.now = now;
+  outstanding.answer(input);
+  advance(session);
+}
+
+/** Lets the run notice the time. Due at `wakeAt`. */
+export function tick(session: Session, now: number): void {
+  session.now = now;
+  advance(session);
+}
+
+/** When the run next has something to do that no answer will bring. */
+export function wakeAt({ state, now }: Session): number | undefined {
+  const sleeper = state.sleeping.size > 0 ? state.earliestWake : Number.POSITIVE_INFINITY;
+  const deadline =
+    state.deadlineAt !== undefined && now <= state.deadlineAt ? state.deadlineAt + 1 : Number.POSITIVE_INFINITY;
+  const at = Math.min(sleeper, deadline);
+  return state.status === "RUNNING" && Number.isFinite(at) ? at : undefined;
+}
+
+/** Puts new rules in force in the middle of a session. */
+export function changeWorld(session: Session, world: World, now: number): void {
+  session.world = world;
+  session.now = now;
+  if (session.state.status !== "RUNNING") return;
+  reconcilePins(session);
+  advance(session);
+}
+
+/** Takes in, in the middle of a session, that someone on whom the run rests has lost their authority. */
+export function changeAuthority(session: Session, authority: Authority, now: number): void {
+  const { options, state } = session;
+  session.now = now;
+  if (state.status !== "RUNNING") return;
+  if (options.autoApprover !== undefined && authority(options.autoApprover) === undefined) {
+    options.autoApprover = undefined;
+  }
+  reconcileAuthority(session, authority);
+  advance(session);
+}
+
+/** Starts nothing more and aborts all but the writes in flight. Once those have answered, the run can be given up. */
+export function suspend(session: Session, now: number): void {
+  session.now = now;
+  session.suspended = true;
+  for (const [ticket, outstanding] of session.outstanding) {
+    if (!outstanding.write) session.drop(ticket);
+  }
+}
+
+function perform(session: Session, action: Action): void {
+  switch (action.type) {
+    case "cancel":
+      cancel(session, action);
+      return;
+    case "signal":
+      signal(session, action);
+      return;
+    case "answer":
+      answer(session, action);
+      return;
+    case "settle":
+      settle(session, action);
+      return;
+    default:
+      // A run that is under way has no open confirmation, so this always throws.
+      gateNamed(session.state, action.fingerprint);
+  }
+}
+
+/** Whoever posted it checked it against the run as it then was, and is no longer there to be told. */
+function performPosted(session: Session, action: Action): void {
+  try {
+    perform(session, action);
+  } catch (error) {
+    if (!(error instanceof RumoError)) throw error;
+  }
+}
+
+function ended(state: RunState): RumoError {
+  return new RumoError("conflict", "RUN_ENDED", `Run ${state.runId} has ended: it is ${state.status}.`);
+}

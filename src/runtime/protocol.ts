@@ -1,0 +1,41 @@
+import type { Call } from "../model/call.js";
+import type { RunEvent, ValueRef } from "../model/events.js";
+import type { CallOutcome, Usage } from "../model/failure.js";
+import type { PlanningRequest, PlanningResult } from "../model/planning.js";
+import type { Document } from "./documents.js";
+
+/** Pairs a command with its answer. Tickets mean nothing outside one session. */
+export type Ticket = number;
+
+/** The planning request for the rest of a track. A plan from elsewhere has no goal. */
+export type RemainderRequest = Omit<PlanningRequest, "goalId" | "conditions"> & { goalId: string | undefined };
+
+/** Work that the machine asks of its engine. */
+export type Command =
+  /** A write may be sent only once every event so far is on disk. */
+  | { type: "call"; ticket: Ticket; call: Call }
+  | { type: "findEvidence"; ticket: Ticket; stepId: string; fact: string; source: string }
+  | { type: "replan"; ticket: Ticket; request: RemainderRequest; item: number | undefined }
+  | { type: "lock"; ticket: Ticket; resources: readonly string[]; readSince: number }
+  | { type: "takeUnits"; ticket: Ticket; units: Readonly<Record<string, number>> }
+  /** The answer is no longer wanted, and units taken under the ticket go back. Never sent for a write. */
+  | { type: "drop"; ticket: Ticket };
+
+/** What the engine tells the machine. */
+export type Input =
+  | { type: "called"; ticket: Ticket; outcomes: readonly CallOutcome[] }
+  /** The engine did not send this write after all. */
+  | { type: "heldBack"; ticket: Ticket }
+  | { type: "evidence"; ticket: Ticket; found: { value: unknown; observedAt: number; untrusted: boolean } | undefined }
+  | { type: "replanned"; ticket: Ticket; planning: PlanningResult | undefined; usage?: Usage }
+  | { type: "locked"; ticket: Ticket; changed: readonly string[] }
+  | { type: "unitsTaken"; ticket: Ticket };
+
+/** What must reach the journal, in one commit. */
+export interface Records {
+  events: RunEvent[];
+  values: [ValueRef, string][];
+  documents: Document[];
+  /** Resources that these events start or finish writing. */
+  written: string[];
+}

@@ -1,0 +1,157 @@
+import type { Plan } from "../model/plan.js";
+import type { Principal } from "../model/principal.js";
+import { changedPins } from "../planner/pins.js";
+import { rolesAmong, rolesMet } from "./confirmation/approvers.js";
+import { abandon } from "./repair/give-up.js";
+import { refreshAllReads } from "./repair/refresh.js";
+import { withdraw } from "./repair/withdraw.js";
+import type { Session } from "./session.js";
+import type { Gate, RunState } from "./state/run-state.js";
+import type { Track } from "./state/track.js";
+import { failStep } from "./steps/fail.js";
+
+/** Says what roles someone holds now, or nothing if their authority is gone. */
+export type Authority = (principal: Principal) => readonly string[] | undefined;
+
+/** Settles the calls that an earlier owner left in flight. */
+export function recoverCalls(session: Session): void {
+  for (const track of session.state.openTracks()) {
+    for (const step of [...track.active]) {
+      if (step.status !== "RUNNING") continue;
+      if (!step.isWrite) {
+        session.emit("PLAN_STEP_INTERRUPTED", { stepId: step.id });
+        continue;
+      }
+      const message = "The process stopped while it was being sent";
+      session.noteWritten(step.resources.map((ref) => String(session.vault.get(ref))));
+      failStep(
+        session,
+        step,
+        { class: "SYSTEM_ERROR", message, delivery: "unknown", transient: true },
+        { crashed: true },
+      );
+    }
+  }
+}
+
+/** Everyone whose authority the run rests on. */
+export function principalsOf(state: RunState): Principal[] {
+  return [state.principal, ...standingGates(state).flatMap((gate) => gate.approvals.map((approval) => approval.by))];
+}
+
+function standingGates(state: RunState): Gate[] {
+  return state.openGate === undefined ? state.approvedGates : [...state.approvedGates, state.openGate];
+}
+
+export function reconcileAuthority(session: Session, authority: Authority): void {
+  const { state } = session;
+  const roles = authority(state.principal);
+  if (roles === undefined && !state.revoked) {
+    session.emit("AUTHORITY_CHANGED", { roles: [], revoked: true });
+    const error = session.error("AUTHORITY_REVOKED", `The authority of "${state.principal.user}" has been revoked.`);
+    for (const track of state.openTracks()) abandon(session, track, error, "stop");
+  } else if (roles !== undefined && [...roles].sort().join("\0") !== [...state.principal.roles].sort().join("\0")) {
+    session.emit("AUTHORITY_CHANGED", { roles });
+    session.cleared.clear();
+  }
+  if (standingGates(state).some((gate) => !approversStand(gate, authority))) {
+    voidApprovals(session, "Someone who approved no longer has the authority to.", true);
+  }
+}
+
+function approversStand({ request, approvals }: Gate, authority: Authority): boolean {
+  const roles = rolesAmong(request.confirmations);
+  const then = approvals.map((approval) => approval.by);
+  const now = then.flatMap((person) => {
+    const held = authority(person);
+    return held === undefined ? [] : [{ ...person, roles: held }];
+  });
+  return now.length === then.length && rolesMet(roles, now) >= rolesMet(roles, then);
+}
+
+function voidApprovals(session: Session, reason: string, compensations: boolean): void {
+  const { state } = session;
+  if (state.openGate === undefined && state.approvedGates.length === 0) return;
+  session.emit("CONFIRMATION_VOIDED", { reason, compensations: compensations || undefined });
+  session.cleared.clear();
+  for (const track of state.openTracks()) state.dirty.add(track);
+}
+
+/** Judges the steps that have not run against the catalog as it is now. */
+export function reconcilePins(session: Session): void {
+  const { state } = session;
+  const changesByPlan = new Map<Plan, ReturnType<typeof changedPins>>();
+  let voided = false;
+  for (const track of state.openTracks()) {
+    const { plan } = track;
+    const onlyAwaitsItems = track.item === undefined && state.items !== undefined;
+    if (plan === undefined || onlyAwaitsItems) continue;
+    const changes = changesByPlan.get(plan) ?? changedPins(session.world.catalog, state.principal.tenant, plan);
+    changesByPlan.set(plan, changes);
+    const [first] = changes;
+    if (first === undefined) continue;
+
+    if (!voided && restsOnApproval(state, track)) {
+      voidApprovals(session, `The catalog has changed: ${changes.map(({ what }) => what).join(", ")}.`, true);
+      voided = true;
+    }
+    withdrawChanged(
+      session,
+      track,
+      plan,
+      changes.some((change) => change.trigger === "KNOWLEDGE_CHANGED"),
+    );
+    if (!track.isStopping) session.emit("PLAN_INVALIDATED", { item: track.item, reason: first.trigger });
+  }
+}
+
+/**
+ * A track keeps its old pins for as long as it is in review or being undone. Once its own approvals are void,
+ * it must not go on voiding those that are given afterwards.
+ */
+function restsOnApproval(state: RunState, track: Track): boolean {
+  if (track.isStopping) return track.applied.some((write) => write.grant !== undefined);
+  if (track.steps.some((step) => step.grant !== undefined)) return true;
+  if (track.invalid === undefined) return true;
+  return state.openGate?.request.writes.some(({ stepId }) => state.step(stepId).track === track) === true;
+}
+
+/** What a changed capability read no longer stands. */
+function withdrawChanged(session: Session, track: Track, plan: Plan, knowledgeChanged: boolean): void {
+  const { catalog } = session.world;
+  const changed = track.steps.filter((step) => {
+    const id = step.planned?.reuses?.source ?? step.capabilityId;
+    if (!Object.hasOwn(plan.pins.capabilities, id)) return false;
+    return !catalog.capabilities.has(id) || catalog.digests.capability(id) !== plan.pins.capabilities[id];
+  });
+  if (track.isStopping) return;
+  if (knowledgeChanged)
+    withdraw(
+      session,
+      track.steps.filter((step) => !step.isWrite),
+      "KNOWLEDGE_CHANGED",
+    );
+  else
+    withdraw(
+      session,
+      changed.filter((step) => !step.isWrite),
+      "CAPABILITY_CHANGED",
+    );
+}
+
+/** An expired confirmation is asked again, on fresh values. */
+export function reconcileExpiry(session: Session): void {
+  const { state, now } = session;
+  const tracks = state.openTracks();
+  const lapsed = (track: Track): boolean =>
+    track.steps.some(
+      ({ grant, status, doubt }) => grant !== undefined && status === "PENDING" && !doubt && now > grant.expiresAt,
+    );
+  const openLapsed = state.openGate !== undefined && now > state.openGate.request.expiresAt;
+  if (!openLapsed && !tracks.some(lapsed)) return;
+
+  voidApprovals(session, "The confirmation expired.", false);
+  for (const track of tracks) {
+    if (track.invalid === undefined && !track.isStopping) refreshAllReads(session, track);
+  }
+}

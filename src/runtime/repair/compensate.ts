@@ -1,0 +1,69 @@
+import type { Capability } from "../../model/capability.js";
+import type { FactRefs, ValueRef } from "../../model/events.js";
+import type { Session } from "../session.js";
+import type { Step } from "../state/step.js";
+import type { Track } from "../state/track.js";
+import { failUnsent } from "../steps/fail.js";
+import { heldFacts } from "../steps/gather.js";
+import { needsValue } from "./doubt.js";
+
+/** Plans the undoing of a track's latest write that is still applied. Returns false when none is left to undo. */
+export function compensateNext(session: Session, track: Track): boolean {
+  for (const write of track.applied.toReversed()) {
+    // What came before an irreversible step is what that step stands on.
+    if (write.effect === "irreversible") return false;
+    if (write.compensation !== undefined) continue;
+    const id = compensationOf(session, write);
+    const undo = id === undefined ? undefined : session.world.catalog.capabilities.get(id);
+    if (undo === undefined) continue;
+    planCompensation(session, write, undo);
+    return true;
+  }
+  return false;
+}
+
+/** What undoes a write. If the catalog has lost the write's capability, its intent still says. */
+export function compensationOf(session: Session, write: Step): string | undefined {
+  return (session.capabilityOf(write) ?? write.sentUnder)?.compensation;
+}
+
+function planCompensation(session: Session, write: Step, undo: Capability): void {
+  const check = undo.verify ? session.world.catalog.capabilities.get(undo.verify) : undefined;
+  const facts = factsFor(write, [undo, ...(check === undefined ? [] : [check])]);
+  const stepId = `${write.id}.undo`;
+  session.emit("COMPENSATION_PLANNED", {
+    stepId,
+    capabilityId: undo.id,
+    effect: undo.effect,
+    compensates: write.id,
+    facts,
+    verify: check?.id,
+  });
+
+  const replyLost = write.completedBy !== "call";
+  const missing = undo.needs.find((name) => {
+    const entry = facts.find(([held]) => held === name);
+    if (entry === undefined) return !isGiven(session, write.track, name);
+    return entry[1] === undefined && replyLost && write.output(name) && needsValue(session, write, name, undo, name);
+  });
+  if (missing !== undefined) {
+    failUnsent(session, session.state.step(stepId), "VALIDATION_ERROR", `It needs "${missing}", which is not known.`);
+  }
+}
+
+function isGiven(session: Session, track: Track, name: string): boolean {
+  return track.goalId !== undefined && session.world.catalog.goals.get(track.goalId)?.given.includes(name) === true;
+}
+
+/** The write's own input and output, and whatever else of the track these capabilities ask for. */
+function factsFor(write: Step, capabilities: readonly Capability[]): FactRefs {
+  const held = heldFacts(write.track);
+  const facts = new Map<string, ValueRef | undefined>();
+  for (const name of capabilities.flatMap((capability) => [...capability.needs, ...capability.optional])) {
+    const instance = held.get(name) ?? write.track.inputs.get(name);
+    if (instance !== undefined) facts.set(name, instance.ref);
+  }
+  for (const [name, ref] of write.used) facts.set(name, ref);
+  for (const { name, ref } of write.outputs) facts.set(name, ref);
+  return [...facts].map(([name, ref]) => (ref === undefined ? [name] : [name, ref]));
+}

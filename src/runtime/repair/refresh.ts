@@ -1,0 +1,58 @@
+import type { Session } from "../session.js";
+import { reach, readsFedBy, readsFeeding } from "../state/graph.js";
+import type { Step } from "../state/step.js";
+import type { Track } from "../state/track.js";
+
+interface UnsentWrite {
+  step: Step;
+  decision?: { resources?: readonly string[] };
+}
+
+/** A person is not asked the same thing again only because time has passed. */
+function canReadAgain(step: Step): boolean {
+  return step.status === "COMPLETED" && step.completedBy !== "answer" && step.verifies === undefined;
+}
+
+/**
+ * Reopens the reads behind these writes' guards, if the run has waited since they were made or someone
+ * else has written one of the resources. Returns whether it did.
+ */
+export function refreshStaleReads(session: Session, track: Track, writes: readonly UnsentWrite[]): boolean {
+  const { state, traffic } = session;
+  if (state.session === 0 && traffic.changed.size === 0) return false;
+
+  let changedAt = -1;
+  for (const resource of writes.flatMap((write) => write.decision?.resources ?? [])) {
+    changedAt = Math.max(changedAt, traffic.changedUnder(track, resource));
+  }
+  if (state.session === 0 && changedAt < 0) return false;
+
+  const reads = readsBehind(
+    writes.flatMap(({ step }) => readsFeeding(step, session.capabilityOf(step)?.guardFacts ?? [])),
+  );
+  const overtaken = reads.some((read) => read.checkedAtPosition <= changedAt);
+  if (!overtaken && reads.every((read) => read.checkedInSession === state.session)) return false;
+  session.emit("READS_REOPENED", { stepIds: reads.map((read) => read.id), force: overtaken || undefined });
+  return true;
+}
+
+/** Reopens every read that a track's unsent writes rest on, so that a person is shown fresh values. */
+export function refreshAllReads(session: Session, track: Track): void {
+  const unsent = track.steps.filter((step) => step.isWrite && step.status === "PENDING" && !step.doubt);
+  const reads = readsBehind(unsent.flatMap((step) => readsFeeding(step)));
+  if (reads.length > 0) session.emit("READS_REOPENED", { stepIds: reads.map((read) => read.id) });
+}
+
+/** These reads and those that fed them, as far back as a write or a person's answer. */
+function readsBehind(nearest: readonly Step[]): Step[] {
+  const behind = reach(nearest, (read) => (read.completedBy === "answer" ? [] : readsFeeding(read)));
+  return [...behind].filter(canReadAgain);
+}
+
+/** A fact was read again and differs, so what was derived from it is worked out again. */
+export function reopenDerived(session: Session, step: Step): void {
+  const derived = readsFedBy(step).filter(canReadAgain);
+  if (derived.length > 0 && !step.track.isStopping) {
+    session.emit("READS_REOPENED", { stepIds: derived.map((read) => read.id) });
+  }
+}

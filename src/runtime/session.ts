@@ -1,0 +1,154 @@
+import type { Capability } from "../model/capability.js";
+import type { Catalog } from "../model/catalog.js";
+import type { DocumentRef, EventData, EventType, RecordedError, RunEvent } from "../model/events.js";
+import type { Plan } from "../model/plan.js";
+import type { Principal } from "../model/principal.js";
+import type { PolicyEngine } from "../policy/decision.js";
+import { type Document, planDocument } from "./documents.js";
+import type { Command, Input, Records, Ticket } from "./protocol.js";
+import { applyEvent } from "./state/apply.js";
+import type { RunState } from "./state/run-state.js";
+import type { Step } from "./state/step.js";
+import type { Track } from "./state/track.js";
+import { Traffic } from "./steps/traffic.js";
+import type { Vault } from "./vault.js";
+
+/** The rules in force. */
+export interface World {
+  catalog: Catalog;
+  policy: PolicyEngine;
+  /** Whether this process governs the tool, but has no function of it that may serve this run. */
+  lacksTool?: (capabilityId: string, run: { runId: string; principal: Principal }) => boolean;
+}
+
+export interface SessionOptions {
+  /** In [0, 1), for jitter. */
+  random: () => number;
+  /** Answers bare confirmations as this person, without waiting. */
+  autoApprover?: Principal | undefined;
+  /** Stop before the first write or question, after the dry runs. */
+  simulate?: boolean;
+}
+
+/** A command that has not been answered yet. */
+export interface Outstanding {
+  /** The steps that it is for, if any. */
+  steps: readonly Step[];
+  write: boolean;
+  answer(input: Input): void;
+  /** Undoes what asking set aside, when the answer is no longer wanted. */
+  onDrop?(): void;
+  /** For a write that has not been sent yet: whether something since its intent would have stopped it. */
+  isOvertaken?(): boolean;
+}
+
+/**
+ * One owner's turn at a run, from taking it to giving it up. What lives here and not in `state` is
+ * not journaled: a crash may lose it, and the next session works it out again.
+ */
+export class Session {
+  readonly state: RunState;
+  readonly vault: Vault;
+  readonly options: SessionOptions;
+  world: World;
+  now = 0;
+
+  readonly traffic = new Traffic();
+  readonly outstanding = new Map<Ticket, Outstanding>();
+  /** Tracks with a write that is ready but has not been through the checkpoint. */
+  readonly held = new Set<Track>();
+  /** Tracks whose writes may start: their first reads are done, their approval stands and their locks are held. */
+  readonly cleared = new Set<Track>();
+  readonly replanning = new Set<Track>();
+  /** Tracks with an `llm` step that waits for its turn. */
+  readonly awaitingModel = new Set<Track>();
+  locks = new Set<string>();
+  /** What the run's steps have spent so far. */
+  readonly spent = { cost: 0, modelCalls: 0, units: new Map<string, number>() };
+  /** The engine is shutting down: nothing more starts. */
+  suspended = false;
+
+  private records: Omit<Records, "values"> = { events: [], documents: [], written: [] };
+  private commands: Command[] = [];
+  private readonly documentsSent = new Set<DocumentRef>();
+  private lastTicket = 0;
+
+  constructor(state: RunState, vault: Vault, world: World, options: SessionOptions) {
+    this.state = state;
+    this.vault = vault;
+    this.world = world;
+    this.options = options;
+  }
+
+  emit<Type extends EventType>(type: Type, data: EventData[Type]): void {
+    this.record({ type, at: this.now, ...data } as RunEvent);
+  }
+
+  record(event: RunEvent): void {
+    applyEvent(this.state, event);
+    this.records.events.push(event);
+  }
+
+  attach(document: Document): DocumentRef {
+    const [ref] = document;
+    if (!this.documentsSent.has(ref)) {
+      this.documentsSent.add(ref);
+      this.records.documents.push(document);
+    }
+    return ref;
+  }
+
+  attachPlan(plan: Plan): DocumentRef {
+    const ref = this.attach(planDocument(plan));
+    this.state.plans.set(ref, plan);
+    return ref;
+  }
+
+  noteWritten(resources: readonly string[]): void {
+    this.records.written.push(...resources);
+  }
+
+  error(code: string, message: string, about: { stepId?: string; constraintId?: string } = {}): RecordedError {
+    return { code, message: this.vault.put(message), ...about };
+  }
+
+  /** For a `reuse:` step, the capability that its evidence came from. Absent if the catalog has lost it. */
+  capabilityOf(step: Step): Capability | undefined {
+    return this.world.catalog.capabilities.get(step.planned?.reuses?.source ?? step.capabilityId);
+  }
+
+  ask(command: (ticket: Ticket) => Command, outstanding: Outstanding): Ticket {
+    const ticket = ++this.lastTicket;
+    this.outstanding.set(ticket, outstanding);
+    this.commands.push(command(ticket));
+    return ticket;
+  }
+
+  drop(ticket: Ticket): void {
+    const outstanding = this.outstanding.get(ticket);
+    this.outstanding.delete(ticket);
+    this.commands.push({ type: "drop", ticket });
+    outstanding?.onDrop?.();
+  }
+
+  get hasRecords(): boolean {
+    return this.records.events.length > 0;
+  }
+
+  takeRecords(): Records {
+    const { events, documents, written } = this.records;
+    this.records = { events: [], documents: [], written: [] };
+    return { events, documents, written, values: this.vault.takeUnsaved() };
+  }
+
+  /** The events that have not been taken yet, from an index on. */
+  unsavedEvents(from: number): readonly RunEvent[] {
+    return this.records.events.slice(from);
+  }
+
+  takeCommands(): Command[] {
+    const { commands } = this;
+    this.commands = [];
+    return commands;
+  }
+}

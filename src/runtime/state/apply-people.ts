@@ -1,0 +1,83 @@
+import type { RunEvent } from "../../model/events.js";
+import { setDoubt, setStatus } from "./graph.js";
+import type { RunState } from "./run-state.js";
+import type { Step } from "./step.js";
+
+export function confirmationApproved(state: RunState, event: RunEvent<"CONFIRMATION_APPROVED">): void {
+  const { gate } = state;
+  if (gate === undefined) return;
+  gate.approvals.push({ by: event.by, at: event.at });
+  if (!event.complete) return;
+
+  gate.status = "approved";
+  state.approvedGates.push(gate);
+  const { confirmations, risk, expiresAt } = gate.request;
+  for (const write of gate.request.writes) {
+    const step = state.step(write.stepId);
+    step.grant = { gate: event.gate, write, confirmations, risk, expiresAt, frozen: true };
+    state.dirty.add(step.track);
+  }
+}
+
+export function confirmationVoided(state: RunState, event: RunEvent<"CONFIRMATION_VOIDED">): void {
+  if (state.gate !== undefined && state.gate.status !== "rejected") {
+    state.gate.status = "voided";
+    state.gate.voidReason = event.reason;
+  }
+  state.revocations++;
+  if (event.compensations) state.approvedGates = [];
+  for (const step of state.steps.values()) {
+    const sent = step.status === "COMPLETED" || step.status === "RUNNING" || step.doubt;
+    if (!sent || event.compensations) step.grant = undefined;
+  }
+}
+
+export function questionAsked(state: RunState, event: RunEvent<"QUESTION_ASKED">): void {
+  const step = state.step(event.stepId);
+  setStatus(state, step, "WAITING");
+  step.question = { text: event.question, role: event.role, schema: event.schema };
+}
+
+export function reviewRequested(state: RunState, event: RunEvent<"REVIEW_REQUESTED">): void {
+  const track = state.track(event.item);
+  track.reviews.push(event.error);
+  state.dirty.add(track);
+  if (event.error.code !== "VERIFICATION_FAILED" || event.error.stepId === undefined) return;
+
+  const write = state.step(event.error.stepId);
+  track.applied = track.applied.filter((other) => other !== write);
+  setDoubt(write, true);
+  setStatus(state, write, "IN_DOUBT");
+}
+
+export function reviewSettled(state: RunState, event: RunEvent<"REVIEW_SETTLED">): void {
+  const track = state.track(event.item);
+  state.dirty.add(track);
+  if (event.decision === "abandon") {
+    track.reviews = [];
+    return;
+  }
+  track.reviews = track.reviews.filter((review) => review.stepId !== event.stepId);
+  if (event.decision === "applied") return;
+
+  const step = event.stepId === undefined ? undefined : state.step(event.stepId);
+  if (step !== undefined && needsOwnVerdict(step)) {
+    restart(state, step);
+    if (step.verifier !== undefined) restart(state, step.verifier);
+    return;
+  }
+  track.excluded = [];
+  track.replans = 0;
+  track.replansBySlot.clear();
+}
+
+/** Whether a review of this step is about what became of a write, and not about the plan. */
+export function needsOwnVerdict(step: Step): boolean {
+  return step.doubt || step.compensates !== undefined;
+}
+
+function restart(state: RunState, step: Step): void {
+  step.attempts = 0;
+  setDoubt(step, false);
+  setStatus(state, step, "PENDING");
+}

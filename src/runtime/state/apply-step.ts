@@ -1,0 +1,166 @@
+import type { FactRefs, RunEvent } from "../../model/events.js";
+import type { Usage } from "../../model/failure.js";
+import { addStep, putToSleep, releaseWaiters, setDoubt, setStatus, wire } from "./graph.js";
+import type { RunState } from "./run-state.js";
+import { type Source, Step } from "./step.js";
+
+export function addUsage(state: RunState, usage: Usage | undefined): void {
+  if (usage === undefined) return;
+  state.usage ??= {};
+  for (const key of ["modelCalls", "inputTokens", "outputTokens", "cost"] as const) {
+    if (usage[key] !== undefined) state.usage[key] = (state.usage[key] ?? 0) + usage[key];
+  }
+}
+
+export function stepStarted(state: RunState, event: RunEvent<"PLAN_STEP_STARTED">): void {
+  const step = state.step(event.stepId);
+  setStatus(state, step, "RUNNING");
+  step.attempts = event.attempt;
+  step.calls++;
+  step.used = event.facts;
+  step.resources = event.resources ?? [];
+  step.policies = event.policies;
+  step.startedAt = event.at;
+  step.endedAt = undefined;
+  step.checkedAtPosition = state.position;
+  step.idempotencyKey = event.write?.idempotencyKey;
+  step.batchKey = event.write?.batch;
+  step.sentUnder = event.write && { pin: event.write.pin, compensation: event.write.compensation };
+  step.appliedAtPosition = undefined;
+}
+
+export function stepCompleted(state: RunState, event: RunEvent<"PLAN_STEP_COMPLETED">): void {
+  const step = state.step(event.stepId);
+  if (step.status === "RUNNING") step.endedAt = event.at;
+  else step.checkedAtPosition = state.position;
+  step.observedAt = event.observedAt ?? step.startedAt ?? event.at;
+  step.completedBy = event.by ?? "call";
+  provide(state, step, event.outputs, event.removes, event.untrusted === true);
+  setDoubt(step, false);
+  setStatus(state, step, "COMPLETED");
+  if (step.isWrite && step.compensates === undefined) addToApplied(state, step);
+  addUsage(state, event.usage);
+}
+
+/** A write that a reviewer vouches for after a failed check goes back to its place, so that it is undone in turn. */
+function addToApplied(state: RunState, write: Step): void {
+  const { applied } = write.track;
+  const position = write.appliedAtPosition ?? state.position;
+  write.appliedAtPosition = position;
+  applied.splice(applied.findLastIndex((other) => (other.appliedAtPosition ?? 0) < position) + 1, 0, write);
+}
+
+export function stepSkipped(state: RunState, event: RunEvent<"PLAN_STEP_SKIPPED">): void {
+  const step = state.step(event.stepId);
+  provide(state, step, event.outputs, event.removes, false);
+  setStatus(state, step, "SKIPPED");
+}
+
+function provide(
+  state: RunState,
+  step: Step,
+  outputs: FactRefs,
+  removes: readonly string[] | undefined,
+  untrusted: boolean,
+): void {
+  const { track } = step;
+  const revision = ++step.revision;
+  step.outputs = outputs.map(([name, ref]) => ({ name, ref: ref ?? undefined, revision, untrusted }));
+  step.checkedInSession = state.session;
+  step.error = undefined;
+  step.pollingSince = undefined;
+  // Reading again renews values. It does not bring back a fact that a later step removed.
+  if (step.reopened !== undefined) {
+    step.reopened = undefined;
+    return;
+  }
+  for (const name of removes ?? []) {
+    track.providers.delete(name);
+    track.removed.add(name);
+  }
+  for (const [name] of outputs) track.providers.set(name, step);
+}
+
+export function stepFailed(state: RunState, event: RunEvent<"PLAN_STEP_FAILED">): void {
+  const step = state.step(event.stepId);
+  if (step.status === "RUNNING") step.endedAt = event.at;
+  step.error = { class: event.class, message: event.message, details: event.details };
+  setDoubt(step, event.inDoubt === true);
+  addUsage(state, event.usage);
+  if (event.retryAt !== undefined) {
+    putToSleep(state, step, { until: event.retryAt, reason: "retry" });
+    return;
+  }
+  setStatus(state, step, step.doubt ? "IN_DOUBT" : "FAILED");
+  releaseWaiters(step);
+}
+
+export function stepDeferred(state: RunState, event: RunEvent<"PLAN_STEP_DEFERRED">): void {
+  const step = state.step(event.stepId);
+  if (event.reason === "poll") {
+    step.pollingSince ??= step.startedAt;
+    step.endedAt = event.at;
+    step.attempts = 0;
+  }
+  putToSleep(state, step, { until: event.until, reason: event.reason });
+}
+
+export function stepInterrupted(state: RunState, event: RunEvent<"PLAN_STEP_INTERRUPTED">): void {
+  const step = state.step(event.stepId);
+  step.attempts = Math.max(0, step.attempts - 1);
+  // A write that was held back was never sent, so its approval must be judged again with the rest.
+  if (step.isWrite && !step.doubt && state.gate?.status === "voided") step.grant = undefined;
+  setStatus(state, step, "PENDING");
+}
+
+export function stepsDropped(state: RunState, event: RunEvent<"PLAN_STEPS_DROPPED">): void {
+  for (const id of event.stepIds) {
+    const step = state.step(id);
+    setStatus(state, step, "CANCELLED");
+    releaseWaiters(step);
+  }
+}
+
+export function readsReopened(state: RunState, event: RunEvent<"READS_REOPENED">): void {
+  for (const id of event.stepIds) {
+    const step = state.step(id);
+    step.reopened = event.force ? "always" : "ifStale";
+    step.attempts = 0;
+    setStatus(state, step, "PENDING");
+  }
+}
+
+export function factsWithdrawn(state: RunState, event: RunEvent<"FACTS_WITHDRAWN">): void {
+  for (const id of event.stepIds) {
+    const step = state.step(id);
+    setStatus(state, step, "WITHDRAWN");
+    // An approved input that has been refuted is no longer kept: the write takes the new value, and asks again.
+    for (const later of step.dependents) {
+      if (later.grant !== undefined) later.grant.frozen = false;
+    }
+  }
+}
+
+export function compensationPlanned(state: RunState, event: RunEvent<"COMPENSATION_PLANNED">): void {
+  const write = state.step(event.compensates);
+  const untrusted = write.outputs.some((output) => output.untrusted);
+  const sources = event.facts.map(
+    ([name, ref]): Source => ({ name, fact: name, fixed: { name, ref: ref ?? undefined, revision: 0, untrusted } }),
+  );
+  const step = new Step(event.stepId, event.capabilityId, event.effect, write.track);
+  step.sources = sources;
+  step.compensates = write;
+  step.afterWrite = true;
+  write.compensation = step;
+  addStep(state, step);
+  wire(state, step, [write], []);
+  if (event.verify === undefined) return;
+
+  const check = new Step(`${event.stepId}.verify`, event.verify, "read", write.track);
+  check.sources = sources;
+  check.verifies = step;
+  check.afterWrite = true;
+  step.verifier = check;
+  addStep(state, check);
+  wire(state, check, [step], []);
+}

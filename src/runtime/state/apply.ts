@@ -1,0 +1,111 @@
+import type { RunEvent } from "../../model/events.js";
+import type { Plan } from "../../model/plan.js";
+import * as people from "./apply-people.js";
+import * as plans from "./apply-plan.js";
+import * as steps from "./apply-step.js";
+import { RunState } from "./run-state.js";
+
+/** A run's state from its events alone: no catalog, no policy and no values are needed. */
+export function replay(runId: string, events: readonly RunEvent[], plansByRef: Map<string, Plan>): RunState {
+  const [created] = events;
+  if (created?.type !== "RUN_CREATED") throw new Error(`Run ${runId} does not start with RUN_CREATED.`);
+  const state = new RunState(runId, created, plansByRef);
+  for (const event of events) applyEvent(state, event);
+  return state;
+}
+
+export function applyEvent(state: RunState, event: RunEvent): void {
+  state.position++;
+  state.updatedAt = event.at;
+  // The table is keyed by type, so the entry found always takes this event.
+  const apply = APPLY[event.type] as ((state: RunState, event: RunEvent) => void) | null;
+  apply?.(state, event);
+}
+
+function addPlanningUsage(state: RunState, { usage }: RunEvent<"RUN_CREATED" | "MODEL_CONSULTED">): void {
+  steps.addUsage(state, usage);
+  state.planningModelCalls += usage?.modelCalls ?? 0;
+}
+
+/** `null` marks an event that is only for the record. */
+const APPLY: { [Type in RunEvent["type"]]: ((state: RunState, event: RunEvent<Type>) => void) | null } = {
+  RUN_CREATED(state, event) {
+    plans.setInputs(state.root, event.inputs, (name) => event.untrusted?.includes(name) === true);
+    addPlanningUsage(state, event);
+  },
+  PLAN_STARTED: plans.planStarted,
+  ITEMS_FOUND: plans.itemsFound,
+  ITEM_REFUSED: plans.itemRefused,
+  ITEM_ENDED: plans.itemEnded,
+
+  PLAN_STEP_STARTED: steps.stepStarted,
+  PLAN_STEP_COMPLETED: steps.stepCompleted,
+  PLAN_STEP_SKIPPED: steps.stepSkipped,
+  PLAN_STEP_FAILED: steps.stepFailed,
+  PLAN_STEP_DEFERRED: steps.stepDeferred,
+  PLAN_STEP_INTERRUPTED: steps.stepInterrupted,
+  PLAN_STEPS_DROPPED: steps.stepsDropped,
+  READS_REOPENED: steps.readsReopened,
+  FACTS_WITHDRAWN: steps.factsWithdrawn,
+  COMPENSATION_PLANNED: steps.compensationPlanned,
+  DRY_RUN_ENDED(state, { stepId, key, ok, result }) {
+    state.step(stepId).dryRun = { key, ok, result };
+  },
+
+  QUESTION_ASKED: people.questionAsked,
+  QUESTION_ANSWERED: null,
+  CONFIRMATION_REQUESTED(state, event) {
+    state.gate = { request: event, approvals: [], status: "open" };
+  },
+  CONFIRMATION_APPROVED: people.confirmationApproved,
+  CONFIRMATION_REJECTED(state) {
+    if (state.gate !== undefined) state.gate.status = "rejected";
+  },
+  CONFIRMATION_VOIDED: people.confirmationVoided,
+  REVIEW_REQUESTED: people.reviewRequested,
+  REVIEW_SETTLED: people.reviewSettled,
+  CANCEL_REQUESTED(state) {
+    state.cancelled = true;
+  },
+
+  SIGNAL_RECEIVED: null,
+  INPUT_CORRECTED(state, event) {
+    plans.setInputs(state.root, event.inputs, () => false);
+    for (const { grant } of state.root.steps) {
+      if (grant !== undefined) grant.frozen = false;
+    }
+  },
+  AUTHORITY_CHANGED(state, event) {
+    state.principal = { ...state.principal, roles: event.roles };
+    state.revoked = event.revoked === true;
+    state.revocations++;
+  },
+  PLAN_DEGRADED(state) {
+    state.degraded = true;
+  },
+  PLAN_INVALIDATED: plans.planInvalidated,
+  MODEL_CONSULTED: addPlanningUsage,
+  PLAN_REPLANNED: plans.planChanged,
+  BRANCH_TAKEN: plans.planChanged,
+  PLAN_ABANDONED: plans.planAbandoned,
+
+  RUN_WAITING(state, event) {
+    state.status = event.status;
+  },
+  RUN_RESUMED(state) {
+    state.status = "RUNNING";
+    state.session++;
+  },
+  PLAN_COMPLETED(state, event) {
+    state.status = "COMPLETED";
+    state.outputs = event.outputs;
+  },
+  RUN_FAILED(state, event) {
+    state.status = "FAILED";
+    state.error = event.error;
+  },
+  RUN_CANCELLED(state, event) {
+    state.status = "CANCELLED";
+    state.error = event.error;
+  },
+};

@@ -1,0 +1,123 @@
+import type { StepStatus } from "../../model/run.js";
+import type { RunState } from "./run-state.js";
+import type { Step } from "./step.js";
+
+/** The one place where a step's status changes. It keeps every index true, at the cost of the step's own edges. */
+export function setStatus(state: RunState, step: Step, status: StepStatus): void {
+  const { track } = step;
+  const wasDone = step.isDone;
+  if (step.isUnfinished) track.unfinished--;
+  step.status = status;
+  if (step.isUnfinished) track.unfinished++;
+
+  if (status === "RUNNING" || status === "WAITING") track.active.add(step);
+  else track.active.delete(step);
+  if (status === "PENDING" && step.unmet === 0) track.ready.add(step);
+  else track.ready.delete(step);
+  if (step.sleep !== undefined) {
+    step.sleep = undefined;
+    state.sleeping.delete(step);
+  }
+  step.question = undefined;
+
+  if (wasDone !== step.isDone) {
+    for (const dependent of step.dependents) changeUnmet(dependent, wasDone ? 1 : -1);
+  }
+  state.dirty.add(track);
+}
+
+function changeUnmet(step: Step, change: number): void {
+  step.unmet += change;
+  if (step.status !== "PENDING") return;
+  if (step.unmet === 0) step.track.ready.add(step);
+  else step.track.ready.delete(step);
+}
+
+export function setDoubt(step: Step, doubt: boolean): void {
+  step.doubt = doubt;
+  if (doubt) step.track.doubts.add(step);
+  else step.track.doubts.delete(step);
+}
+
+export function putToSleep(state: RunState, step: Step, sleep: NonNullable<Step["sleep"]>): void {
+  setStatus(state, step, "WAITING");
+  step.sleep = sleep;
+  state.sleeping.add(step);
+  state.earliestWake = Math.min(state.earliestWake, sleep.until);
+}
+
+/** Makes due sleepers ready. Their status stays, since no event records a waking. */
+export function wakeSleepers(state: RunState, now: number): void {
+  if (now < state.earliestWake) return;
+  state.earliestWake = Number.POSITIVE_INFINITY;
+  for (const step of state.sleeping) {
+    const until = step.sleep?.until ?? now;
+    if (until > now) {
+      state.earliestWake = Math.min(state.earliestWake, until);
+      continue;
+    }
+    state.sleeping.delete(step);
+    step.track.ready.add(step);
+    state.dirty.add(step.track);
+  }
+}
+
+export function addStep(state: RunState, step: Step): void {
+  state.steps.set(step.id, step);
+  step.track.steps.push(step);
+  step.track.unfinished++;
+}
+
+/** Replaces a step's dependencies and makes it pending. The two lists share no step. */
+export function wire(state: RunState, step: Step, dependsOn: readonly Step[], waitsFor: readonly Step[]): void {
+  unwire(step);
+  step.dependsOn = dependsOn;
+  step.waitsFor = waitsFor;
+  for (const earlier of waitsFor.length === 0 ? dependsOn : [...dependsOn, ...waitsFor]) {
+    earlier.dependents.add(step);
+    if (!earlier.isDone) step.unmet++;
+  }
+  setStatus(state, step, "PENDING");
+}
+
+export function unwire(step: Step): void {
+  for (const earlier of step.dependsOn) earlier.dependents.delete(step);
+  for (const earlier of step.waitsFor) earlier.dependents.delete(step);
+  step.dependsOn = [];
+  step.waitsFor = [];
+  step.unmet = 0;
+}
+
+/** A step that will never finish no longer holds a place in a pool's order. */
+export function releaseWaiters(step: Step): void {
+  for (const dependent of step.dependents) {
+    if (!dependent.waitsFor.includes(step)) continue;
+    dependent.waitsFor = dependent.waitsFor.filter((earlier) => earlier !== step);
+    step.dependents.delete(dependent);
+    changeUnmet(dependent, -1);
+  }
+}
+
+/** Every step reachable from `starts` (which are included) through `next`, without recursion. */
+export function reach(starts: Iterable<Step>, next: (step: Step) => Iterable<Step>): Set<Step> {
+  const found = new Set(starts);
+  for (const step of found) {
+    for (const neighbour of next(step)) found.add(neighbour);
+  }
+  return found;
+}
+
+/** The reads that gave `step` these facts (by default, all of its facts). */
+export function readsFeeding(step: Step, names?: readonly string[]): Step[] {
+  const reads: Step[] = [];
+  for (const source of step.sources) {
+    if (source.step === undefined || source.step.isWrite) continue;
+    if (names === undefined || names.includes(source.name)) reads.push(source.step);
+  }
+  return reads;
+}
+
+/** The reads that took a fact from `step`. */
+export function readsFedBy(step: Step): Step[] {
+  return [...step.dependents].filter((later) => !later.isWrite && later.sources.some((source) => source.step === step));
+}

@@ -1,0 +1,106 @@
+import type { EventData, FactRefs, RecordedError, RunEvent } from "../../model/events.js";
+import type { Usage } from "../../model/failure.js";
+import type { Plan } from "../../model/plan.js";
+import type { Principal } from "../../model/principal.js";
+import type { Released, Trial } from "../../model/released.js";
+import type { Health, RunStatus } from "../../model/run.js";
+import type { Step } from "./step.js";
+import { Track } from "./track.js";
+
+export interface Gate {
+  request: EventData["CONFIRMATION_REQUESTED"];
+  approvals: { by: Principal; at: number }[];
+  status: "open" | "approved" | "rejected" | "voided";
+  voidReason?: string;
+}
+
+/** All that a run's events say. Only `applyEvent` changes what it means. */
+export class RunState {
+  readonly runId: string;
+  readonly created: RunEvent<"RUN_CREATED">;
+  principal: Principal;
+  revoked = false;
+
+  status: RunStatus = "RUNNING";
+  position = 0;
+  updatedAt: number;
+  /** Counts resumptions. A value read in an earlier session has sat through a wait. */
+  session = 0;
+  deadlineAt: number | undefined;
+  /** Fixed when it starts, so that a replan never moves it to the other arm of a trial. */
+  released: Released | undefined;
+  trials: readonly Trial[] | undefined;
+
+  /** Plans by document, put here before the event that names them. */
+  readonly plans: Map<string, Plan>;
+  readonly root: Track;
+  items: Track[] | undefined;
+  duplicates = 0;
+  /** Which of the list and the items' inputs are not to be shown. */
+  sensitive: readonly string[] = [];
+  readonly openItems = new Set<Track>();
+  readonly steps = new Map<string, Step>();
+
+  /** Tracks that have changed since the machine last looked at them. */
+  readonly dirty = new Set<Track>();
+  readonly sleeping = new Set<Step>();
+  /** No sleeper is due before this. */
+  earliestWake = Number.POSITIVE_INFINITY;
+
+  /** The latest confirmation. */
+  gate: Gate | undefined;
+  /** The gates whose approvals still stand. */
+  approvedGates: Gate[] = [];
+  /** Counts voided approvals and changes of authority. */
+  revocations = 0;
+  replans = 0;
+  degraded = false;
+  cancelled = false;
+  usage: Usage | undefined;
+  /** The part of its model calls that chose the goal or a plan. */
+  planningModelCalls = 0;
+  error: RecordedError | undefined;
+  outputs: FactRefs = [];
+
+  constructor(runId: string, created: RunEvent<"RUN_CREATED">, plans: Map<string, Plan>) {
+    this.runId = runId;
+    this.created = created;
+    this.principal = created.principal;
+    this.updatedAt = created.at;
+    this.plans = plans;
+    this.root = new Track(undefined, created.goalId, created.onFailure);
+  }
+
+  get openGate(): Gate | undefined {
+    return this.gate?.status === "open" ? this.gate : undefined;
+  }
+
+  get health(): Health {
+    if (this.status === "REQUIRES_REVIEW" || this.root.doubts.size > 0) return "BLOCKED";
+    if (this.status === "FAILED" || (this.status === "RUNNING" && this.root.invalid !== undefined)) return "INVALID";
+    return this.degraded ? "DEGRADED" : "ON_TRACK";
+  }
+
+  /** The tracks that have not ended, the run's own first. */
+  openTracks(): Track[] {
+    return [this.root, ...this.openItems];
+  }
+
+  track(item: number | undefined): Track {
+    const track = item === undefined ? this.root : this.items?.[item];
+    if (track === undefined) throw new Error(`Run ${this.runId} has no item ${item}.`);
+    return track;
+  }
+
+  step(id: string): Step {
+    const step = this.steps.get(id);
+    if (step === undefined) throw new Error(`Run ${this.runId} has no step ${id}.`);
+    return step;
+  }
+
+  plan(ref: string): Plan {
+    const plan = this.plans.get(ref);
+    if (plan === undefined) throw new Error(`The plan ${ref} of run ${this.runId} is missing.`);
+    return plan;
+  }
+}

@@ -1,0 +1,134 @@
+import type { Effect } from "../../model/capability.js";
+import type { FactRefs, ListedWrite, ValueRef } from "../../model/events.js";
+import type { ErrorClass } from "../../model/failure.js";
+import type { PlanStep } from "../../model/plan.js";
+import type { RiskLevel } from "../../model/risk.js";
+import type { StepStatus } from "../../model/run.js";
+import type { Track } from "./track.js";
+
+/** One value of one fact. Its step says where it came from, and its track which item it belongs to. */
+export interface FactInstance {
+  name: string;
+  /** Absent when the fact simply holds. */
+  ref: ValueRef | undefined;
+  revision: number;
+  untrusted: boolean;
+}
+
+/** Where a step gets one fact: from a step, from a fixed instance, or else from its track's inputs. */
+export interface Source {
+  name: string;
+  fact: string;
+  step?: Step | undefined;
+  fixed?: FactInstance;
+  path?: readonly string[] | undefined;
+}
+
+/** The approval of one listed write. */
+export interface Grant {
+  gate: number;
+  write: ListedWrite;
+  /** The confirmations that the gate met. */
+  confirmations: readonly string[];
+  risk: RiskLevel;
+  expiresAt: number;
+  /** The write keeps its approved inputs when its facts are read again, until they are refuted. */
+  frozen: boolean;
+}
+
+export class Step {
+  readonly id: string;
+  readonly capabilityId: string;
+  readonly effect: Effect;
+  readonly track: Track;
+  /** Absent for a compensation and its check, which no plan holds. */
+  planned: PlanStep | undefined;
+
+  status: StepStatus = "PENDING";
+  sources: readonly Source[] = [];
+  sameValues: readonly (readonly [Source, Source])[] | undefined;
+  dependsOn: readonly Step[] = [];
+  /** Steps that come first only to share a pool. */
+  waitsFor: readonly Step[] = [];
+  readonly dependents = new Set<Step>();
+  /** How many of `dependsOn` and `waitsFor` are not done. */
+  unmet = 0;
+  /** Some write precedes it. */
+  afterWrite = false;
+  verifies: Step | undefined;
+  verifier: Step | undefined;
+  compensates: Step | undefined;
+  compensation: Step | undefined;
+
+  /** Calls since it was last given a fresh start, and in all. */
+  attempts = 0;
+  calls = 0;
+  /** What its latest call took. */
+  used: FactRefs = [];
+  resources: readonly ValueRef[] = [];
+  policies: readonly string[] = [];
+  startedAt: number | undefined;
+  endedAt: number | undefined;
+  outputs: readonly FactInstance[] = [];
+  revision = 0;
+  completedBy: "call" | "evidence" | "verification" | "review" | "answer" | undefined;
+  error: { class: ErrorClass; message: ValueRef; details?: ValueRef | undefined } | undefined;
+
+  /** When its value was really read, and the session and journal position at which that was last accepted. */
+  observedAt = 0;
+  checkedInSession = 0;
+  checkedAtPosition = 0;
+  /** It has completed before, and runs again so that a write can rely on it. */
+  reopened: "ifStale" | "always" | undefined;
+
+  sleep: { until: number; reason: "retry" | "poll" | "hours" } | undefined;
+  pollingSince: number | undefined;
+  question: { text: ValueRef; role?: string | undefined; schema?: unknown } | undefined;
+
+  /** It was sent, and nothing has shown yet whether it was applied. */
+  doubt = false;
+  idempotencyKey: string | undefined;
+  batchKey: string | undefined;
+  /** The digest of its capability when it was last sent, and the compensation that this named. */
+  sentUnder: { pin: string | undefined; compensation: string | undefined } | undefined;
+  /** The journal position at which it first counted as applied. A failed check does not move it. */
+  appliedAtPosition: number | undefined;
+  grant: Grant | undefined;
+  dryRun: { key: string; ok: boolean; result: ValueRef } | undefined;
+
+  constructor(id: string, capabilityId: string, effect: Effect, track: Track) {
+    this.id = id;
+    this.capabilityId = capabilityId;
+    this.effect = effect;
+    this.track = track;
+  }
+
+  get isWrite(): boolean {
+    return this.effect !== "read";
+  }
+
+  /** A withdrawn read counts: whatever still waits on it is rewired by the replan that follows. */
+  get isDone(): boolean {
+    return this.status === "COMPLETED" || this.status === "SKIPPED" || this.status === "WITHDRAWN";
+  }
+
+  /** Its facts hold. */
+  get holds(): boolean {
+    return this.status === "COMPLETED" || this.status === "SKIPPED";
+  }
+
+  get isUnfinished(): boolean {
+    const { status } = this;
+    return status === "PENDING" || status === "RUNNING" || status === "WAITING" || status === "IN_DOUBT";
+  }
+
+  /** It checks a write that was, or may have been, applied. Nothing may drop it. */
+  get isOwedCheck(): boolean {
+    const write = this.verifies;
+    return write !== undefined && (write.status === "COMPLETED" || write.status === "RUNNING" || write.doubt);
+  }
+
+  output(name: string): FactInstance | undefined {
+    return this.outputs.find((output) => output.name === name);
+  }
+}

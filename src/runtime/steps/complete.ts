@@ -1,0 +1,91 @@
+import type { Capability } from "../../model/capability.js";
+import type { EventData, FactRefs } from "../../model/events.js";
+import type { CallOutcome } from "../../model/failure.js";
+import type { Scope } from "../../policy/expression.js";
+import { judgeCondition } from "../../policy/step.js";
+import { settleByCheck } from "../repair/doubt.js";
+import { reopenDerived } from "../repair/refresh.js";
+import type { Session } from "../session.js";
+import type { Step } from "../state/step.js";
+import { failStep } from "./fail.js";
+import { sameRefs } from "./gather.js";
+import type { Allowed } from "./judge.js";
+import { readResult } from "./outputs.js";
+
+type Completion = Pick<EventData["PLAN_STEP_COMPLETED"], "outputs" | "by" | "observedAt" | "untrusted" | "usage">;
+
+/** Takes in how one step's call ended. `jitter` is shared by a batch, so that its items are tried again together. */
+export function takeOutcome(session: Session, allowed: Allowed, outcome: CallOutcome, jitter?: number): void {
+  const { step, capability } = allowed;
+  if (!outcome.ok) {
+    failStep(session, step, outcome.failure, { jitter, usage: outcome.usage });
+    return;
+  }
+  const { facts, principal } = allowed.view.scope;
+  const scope: Scope = { facts, principal, now: session.now, result: outcome.result, response: outcome.response };
+  if (capability.poll !== undefined && keepsPolling(session, step, capability.poll, scope)) return;
+
+  const reading = readResult(session, capability, scope);
+  if (!reading.ok) {
+    const failure = { class: reading.class, message: reading.message, delivery: "unknown", transient: false } as const;
+    failStep(session, step, failure, { usage: outcome.usage });
+    return;
+  }
+  if (step.verifies !== undefined && capability.expect === undefined && outcome.result === false) {
+    failStep(session, step, {
+      class: "BUSINESS_RULE",
+      message: "It answered false.",
+      delivery: "unknown",
+      transient: false,
+    });
+    return;
+  }
+  const untrusted = allowed.gathered.untrusted || capability.untrusted || namesUntrusted(session, reading.outputs);
+  completeStep(session, step, capability, {
+    outputs: reading.outputs,
+    untrusted: untrusted || undefined,
+    usage: outcome.usage,
+  });
+}
+
+function namesUntrusted(session: Session, outputs: FactRefs): boolean {
+  const { facts } = session.world.catalog;
+  return facts.size > 0 && outputs.some(([name]) => facts.get(name)?.untrusted === true);
+}
+
+export function completeStep(
+  session: Session,
+  step: Step,
+  capability: Capability | undefined,
+  completion: Completion,
+): void {
+  const before = step.reopened === undefined ? undefined : outputRefs(step);
+  const removes = capability?.removes.length && step.planned?.reuses === undefined ? capability.removes : undefined;
+  session.emit("PLAN_STEP_COMPLETED", { stepId: step.id, capabilityId: step.capabilityId, removes, ...completion });
+
+  if (before !== undefined && !sameRefs(before, completion.outputs)) reopenDerived(session, step);
+  if (step.verifies?.doubt) settleByCheck(session, step.verifies, step);
+}
+
+export function outputRefs(step: Step): FactRefs {
+  return step.outputs.map(({ name, ref }) => (ref === undefined ? [name] : [name, ref]));
+}
+
+/** Returns false once the result is final. Otherwise the step sleeps, or has failed. */
+function keepsPolling(session: Session, step: Step, poll: NonNullable<Capability["poll"]>, scope: Scope): boolean {
+  const waiting = judgeCondition(poll.while, scope);
+  if (waiting.truth === "false") return false;
+
+  const endsAt = (step.pollingSince ?? step.startedAt ?? session.now) + poll.forMs;
+  if (waiting.truth === "unknown") {
+    const message = `\`${poll.while}\` cannot be decided: ${waiting.reason}`;
+    failStep(session, step, { class: "VALIDATION_ERROR", message, delivery: "unknown", transient: false });
+  } else if (session.now >= endsAt) {
+    const message = `\`${poll.while}\` was still true after ${poll.forMs} ms of polling.`;
+    failStep(session, step, { class: "TIMEOUT", message, delivery: "unknown", transient: false });
+  } else {
+    const until = Math.min(session.now + poll.everyMs, endsAt);
+    session.emit("PLAN_STEP_DEFERRED", { stepId: step.id, until, reason: "poll" });
+  }
+  return true;
+}

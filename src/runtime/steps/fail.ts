@@ -1,0 +1,74 @@
+import type { Capability } from "../../model/capability.js";
+import type { ErrorClass, Failure, Usage } from "../../model/failure.js";
+import { respondToFailure } from "../repair/respond.js";
+import type { Session } from "../session.js";
+import type { Step } from "../state/step.js";
+
+/** A service that asks for a longer pause than this is treated as down. */
+const LONGEST_RETRY_AFTER_MS = 3_600_000;
+
+interface Circumstances {
+  jitter?: number | undefined;
+  usage?: Usage | undefined;
+  /** The process died during the call, which uses up no attempt and needs no pause. */
+  crashed?: boolean;
+}
+
+export function failUnsent(session: Session, step: Step, errorClass: ErrorClass, message: string): void {
+  failStep(session, step, { class: errorClass, message, delivery: "unsent", transient: false });
+}
+
+export function failStep(session: Session, step: Step, failure: Failure, circumstances: Circumstances = {}): void {
+  // Doubt is sticky: a refusal of the second attempt says nothing about the first.
+  const inDoubt = step.isWrite && (step.doubt || leavesDoubt(step, failure));
+  const retryAt = nextAttemptAt(session, step, failure, inDoubt, circumstances);
+  session.emit("PLAN_STEP_FAILED", {
+    stepId: step.id,
+    capabilityId: step.capabilityId,
+    class: failure.class,
+    message: session.vault.put(failure.message),
+    details: failure.details === undefined ? undefined : session.vault.put(failure.details),
+    delivery: failure.delivery,
+    status: failure.status,
+    inDoubt: inDoubt || undefined,
+    crashed: circumstances.crashed,
+    retryAt,
+    usage: circumstances.usage,
+  });
+  if (!session.state.degraded) session.emit("PLAN_DEGRADED", { reason: failure.class, stepId: step.id });
+  if (retryAt === undefined && !inDoubt) respondToFailure(session, step, failure);
+}
+
+function leavesDoubt(step: Step, failure: Failure): boolean {
+  if (failure.delivery === "errored") return step.effect !== "transactional";
+  return failure.delivery === "unknown";
+}
+
+function nextAttemptAt(
+  session: Session,
+  step: Step,
+  failure: Failure,
+  inDoubt: boolean,
+  { jitter, crashed }: Circumstances,
+): number | undefined {
+  const capability = session.capabilityOf(step);
+  if (capability === undefined || !failure.transient) return undefined;
+  if ((inDoubt || !step.isWrite) && !capability.idempotent) return undefined;
+  // A check or a compensation is owed whatever becomes of the goal.
+  const owed = step.verifies !== undefined || step.compensates !== undefined;
+  if (step.track.isStopping && !owed) return undefined;
+  if (crashed) return session.now;
+  if (step.attempts >= capability.retry.attempts) return undefined;
+
+  const asked = failure.retryAfterMs ?? 0;
+  if (asked > LONGEST_RETRY_AFTER_MS) return undefined;
+  const at = session.now + Math.max(asked, backoffMs(capability, step.attempts, jitter ?? session.options.random()));
+  const { deadlineAt } = session.state;
+  return !owed && deadlineAt !== undefined && at > deadlineAt ? undefined : at;
+}
+
+/** Exponential, with half of each pause left to chance. */
+function backoffMs({ retry }: Capability, attempts: number, jitter: number): number {
+  const pause = Math.min(retry.maxDelayMs, retry.baseDelayMs * 2 ** Math.max(0, attempts - 1));
+  return Math.round((pause * (1 + jitter)) / 2);
+}

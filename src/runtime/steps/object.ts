@@ -1,0 +1,64 @@
+import { leaveBranch } from "../branches.js";
+import { abandon, refuse, requestReview } from "../repair/give-up.js";
+import type { Session } from "../session.js";
+import type { Step } from "../state/step.js";
+import { failUnsent } from "./fail.js";
+import type { Objection } from "./judge.js";
+
+/** Acts on what stands against a step. */
+export function upholdObjection(session: Session, step: Step, objection: Objection): void {
+  const { track } = step;
+  switch (objection.verdict) {
+    case "branch":
+      if (track.isStopping) failUnsent(session, step, "BUSINESS_RULE", 'Its "when" is false.');
+      else leaveBranch(session, track, step);
+      return;
+    case "skip":
+      skip(session, step);
+      return;
+    case "outdated":
+      session.emit("CONFIRMATION_VOIDED", { reason: objection.reason });
+      session.cleared.clear();
+      session.state.dirty.add(track);
+      return;
+    case "invalid":
+      failUnsent(session, step, "VALIDATION_ERROR", objection.message);
+      return;
+    default:
+      upholdRule(session, step, objection);
+  }
+}
+
+function upholdRule(session: Session, step: Step, objection: Extract<Objection, { code: string }>): void {
+  const { code, message, constraintId } = objection;
+  const denied = code === "POLICY_DENIED";
+  // A denied read may have an allowed equivalent. What settles a write has no way round, and ends in review.
+  // A track that is stopping runs nothing else, so there this goes for the reads behind a check too.
+  const settlesWrite = step.doubt || step.verifies !== undefined || step.track.isStopping;
+  if (settlesWrite || (denied && !step.isWrite && !session.state.revoked)) {
+    failUnsent(session, step, denied ? "AUTHORIZATION_ERROR" : "BUSINESS_RULE", message);
+    return;
+  }
+  const error = session.error(code, message, { stepId: step.id, constraintId });
+  if (objection.verdict === "unknown") requestReview(session, step.track, error);
+  else if (session.state.revoked) abandon(session, step.track, error, "stop");
+  else refuse(session, step.track, error);
+}
+
+function skip(session: Session, step: Step): void {
+  const capability = session.capabilityOf(step);
+  session.emit("PLAN_STEP_SKIPPED", {
+    stepId: step.id,
+    capabilityId: step.capabilityId,
+    outputs: capability?.provides.map((name) => [name] as const) ?? [],
+    removes: capability?.removes.length ? capability.removes : undefined,
+  });
+  skipCheck(session, step);
+}
+
+/** A write that was not sent, or that a person has vouched for, needs no check. */
+export function skipCheck(session: Session, write: Step): void {
+  const { verifier } = write;
+  if (verifier === undefined || verifier.holds) return;
+  session.emit("PLAN_STEP_SKIPPED", { stepId: verifier.id, capabilityId: verifier.capabilityId, outputs: [] });
+}

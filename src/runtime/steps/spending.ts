@@ -1,0 +1,65 @@
+import type { Capability } from "../../model/capability.js";
+import type { Session } from "../session.js";
+import type { Step } from "../state/step.js";
+import { modelOverrun } from "./model-budget.js";
+
+const FLOAT_NOISE = 1e-9;
+
+/** A step is paid for once, however often it is tried or read again, as in the plan's estimate. */
+function isPaid(step: Step): boolean {
+  return step.calls > 0 || step.planned === undefined || step.planned.reuses !== undefined;
+}
+
+/** Says which of the run's budgets the step would overrun, if any. A check of an applied write is always owed. */
+export function overrun(session: Session, step: Step, capability: Capability): string | undefined {
+  const overModels = modelOverrun(session, step, capability);
+  if (overModels !== undefined) return overModels;
+  if (isPaid(step) || step.verifies !== undefined) return undefined;
+  const maxCost = session.state.root.plan?.bounds.maxCost;
+  if (maxCost !== undefined && session.spent.cost + (step.planned?.cost ?? 0) > maxCost + FLOAT_NOISE) {
+    return `It would take the run past its maxCost of ${maxCost}.`;
+  }
+  for (const id in capability.uses) {
+    const pool = session.world.catalog.pools.get(id);
+    if (pool?.kind !== "budget") continue;
+    const total = (session.spent.units.get(id) ?? 0) + (capability.uses[id] ?? 0);
+    if (total > pool.capacity + FLOAT_NOISE) return `It would overspend the budget "${id}".`;
+  }
+  return undefined;
+}
+
+export function pay(session: Session, step: Step, capability: Capability): void {
+  session.spent.modelCalls += capability.modelCalls;
+  if (!isPaid(step)) addToSpent(session, step, capability);
+}
+
+/** Works out what earlier sessions spent. */
+export function recountSpending(session: Session): void {
+  for (const step of session.state.steps.values()) {
+    const capability = session.capabilityOf(step);
+    if (step.planned?.reuses === undefined) session.spent.modelCalls += step.calls * (capability?.modelCalls ?? 0);
+    const wasPaid = step.calls > 0 && step.planned !== undefined && step.planned.reuses === undefined;
+    if (wasPaid && capability !== undefined) addToSpent(session, step, capability);
+  }
+}
+
+function addToSpent(session: Session, step: Step, capability: Capability): void {
+  const { spent } = session;
+  spent.cost += step.planned?.cost ?? 0;
+  for (const id in capability.uses) {
+    if (session.world.catalog.pools.get(id)?.kind !== "budget") continue;
+    spent.units.set(id, (spent.units.get(id) ?? 0) + (capability.uses[id] ?? 0));
+  }
+}
+
+/** The units that a call holds while it is in flight, or undefined if none. */
+export function concurrencyUnits(session: Session, capability: Capability): Record<string, number> | undefined {
+  let units: [string, number][] | undefined;
+  for (const id in capability.uses) {
+    const amount = capability.uses[id] ?? 0;
+    if (amount <= 0 || session.world.catalog.pools.get(id)?.kind !== "concurrency") continue;
+    units ??= [];
+    units.push([id, amount]);
+  }
+  return units && Object.fromEntries(units);
+}

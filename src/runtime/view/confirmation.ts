@@ -1,0 +1,57 @@
+import type { ListedWrite } from "../../model/events.js";
+import { setOwn } from "../../model/facts.js";
+import type { Confirmation, ConfirmationWrite } from "../../model/run.js";
+import { rolesAmong } from "../confirmation/approvers.js";
+import type { Shown, ShownInput } from "../confirmation/listing.js";
+import { reach, readsFeeding } from "../state/graph.js";
+import type { Gate, RunState } from "../state/run-state.js";
+import { isoTime, MASKED, type ValueReader, withoutAbsent } from "./values.js";
+
+const MOST_EVIDENCE = 20;
+
+export function viewConfirmation(state: RunState, { request, approvals }: Gate, values: ValueReader): Confirmation {
+  return withoutAbsent({
+    fingerprint: request.fingerprint,
+    gate: request.gate,
+    writes: request.writes.map((write) => viewWrite(state, write, values)),
+    later: request.later,
+    roles: rolesAmong(request.confirmations),
+    approvals: approvals.map(({ by, at }) => ({ user: by.user, roles: by.roles, at: isoTime(at) })),
+    risk: request.risk,
+    blastRadius: request.blastRadius,
+    expiresAt: isoTime(request.expiresAt),
+    changes: request.changes === undefined ? undefined : (values.value(request.changes) as string[]),
+  });
+}
+
+function viewWrite(state: RunState, write: ListedWrite, values: ValueReader): ConfirmationWrite {
+  const step = state.step(write.stepId);
+  const shown = values.value(write.shown) as Shown;
+  const input: Record<string, unknown> = {};
+  for (const [name, entry] of shown.input) setOwn(input, name, viewInput(entry, values));
+
+  let room = MOST_EVIDENCE;
+  const reads = reach(readsFeeding(step), (read) => (room-- > 0 ? readsFeeding(read) : []));
+  const dryRun = step.dryRun?.key === write.key ? step.dryRun : undefined;
+  return withoutAbsent({
+    stepId: write.stepId,
+    capabilityId: write.capabilityId,
+    effect: write.effect,
+    risk: write.risk,
+    summary: shown.summary,
+    resources: shown.resources,
+    input,
+    compensation: write.compensation,
+    item: step.track.item,
+    untrusted: write.untrusted,
+    evidence: [...reads]
+      .filter((read) => read.status === "COMPLETED")
+      .map((read) => ({ stepId: read.id, capabilityId: read.capabilityId, readAt: isoTime(read.observedAt) })),
+    dryRun: dryRun && { ok: dryRun.ok, result: values.value(dryRun.result) },
+  });
+}
+
+function viewInput(entry: ShownInput, values: ValueReader): unknown {
+  if ("masked" in entry) return MASKED;
+  return "ref" in entry ? values.value(entry.ref) : entry;
+}

@@ -1,0 +1,142 @@
+import type { FactRefs } from "../../model/events.js";
+import { hasEnded, type Run, type RunItem, type RunStep } from "../../model/run.js";
+import type { RunState } from "../state/run-state.js";
+import type { Step } from "../state/step.js";
+import type { Track } from "../state/track.js";
+import { instanceOf } from "../steps/gather.js";
+import type { Vault } from "../vault.js";
+import { viewConfirmation } from "./confirmation.js";
+import { isoTime, ValueReader, withoutAbsent } from "./values.js";
+
+/** A run as users see it. Without a vault, its values have been erased. */
+export function viewRun(state: RunState, vault: Vault | undefined): Run {
+  const values = new ValueReader(vault);
+  const tracks = [state.root, ...(state.items ?? [])];
+  const steps = tracks.flatMap((track) => track.steps);
+  const reviews = hasEnded(state.status) ? [] : viewReviews(tracks, values);
+  const questions = viewQuestions(steps, values);
+  const gate = state.status === "AWAITING_CONFIRMATION" ? state.openGate : undefined;
+  const items = state.items?.map((track) => viewItem(track, values, state.sensitive));
+  const sleeps = state.status === "RUNNING" && state.sleeping.size > 0;
+  const error = state.error === undefined ? undefined : values.error(state.error);
+  const outputs = state.status === "COMPLETED" ? state.outputs : outputsSoFar(state.root);
+
+  return withoutAbsent({
+    runId: state.runId,
+    tenant: state.principal.tenant,
+    user: state.principal.user,
+    goalId: state.created.goalId,
+    status: state.status,
+    health: state.health,
+    planId: state.root.plan?.planId,
+    createdAt: isoTime(state.created.at),
+    updatedAt: isoTime(state.updatedAt),
+    steps: steps.map((step) => viewStep(step, values)),
+    confirmation: gate && viewConfirmation(state, gate, values),
+    questions: questions.length > 0 ? questions : undefined,
+    reviews: reviews.length > 0 ? reviews : undefined,
+    writes: viewWrites(steps, state.status !== "RUNNING"),
+    items,
+    totals: items && totalsOf(items, state.duplicates),
+    error: state.status === "REQUIRES_REVIEW" ? reviews[0] : error,
+    replans: state.replans,
+    outputs: values.erased ? {} : values.facts(outputs, state.sensitive),
+    usage: state.usage,
+    wakeAt: sleeps ? isoTime(nextWake(state)) : undefined,
+    erased: values.erased || undefined,
+  });
+}
+
+function viewStep(step: Step, values: ValueReader): RunStep {
+  const { startedAt, endedAt, error } = step;
+  const view: RunStep = {
+    id: step.id,
+    capabilityId: step.capabilityId,
+    status: step.status,
+    effect: step.effect,
+    dependsOn: step.dependsOn.map((earlier) => earlier.id),
+    attempts: step.calls,
+    estimatedMs: step.planned?.latencyMs ?? 0,
+  };
+  if (startedAt !== undefined) view.startedAt = isoTime(startedAt);
+  if (startedAt !== undefined && endedAt !== undefined) view.durationMs = endedAt - startedAt;
+  if (step.track.item !== undefined) view.item = step.track.item;
+  if (step.planned?.agentId !== undefined) view.agentId = step.planned.agentId;
+  if (step.verifies !== undefined) view.verifies = step.verifies.id;
+  if (step.compensates !== undefined) view.compensates = step.compensates.id;
+  if (error !== undefined) view.error = { code: error.class, message: values.text(error.message) };
+  if (view.error !== undefined && error?.details !== undefined) view.error.details = values.value(error.details);
+  return view;
+}
+
+/** A compensation shows as the outcome of its write, and by itself only while it is in doubt. */
+function viewWrites(steps: readonly Step[], atRest: boolean): Run["writes"] {
+  const writes: Run["writes"][number][] = [];
+  for (const step of steps) {
+    if (!step.isWrite) continue;
+    const inDoubt = step.doubt || (step.status === "RUNNING" && !atRest);
+    if (!inDoubt && (step.status !== "COMPLETED" || step.compensates !== undefined)) continue;
+    const settled = step.compensation?.holds ? "compensated" : "applied";
+    const outcome = inDoubt ? "inDoubt" : settled;
+    writes.push(withoutAbsent({ stepId: step.id, capabilityId: step.capabilityId, outcome, item: step.track.item }));
+  }
+  return writes;
+}
+
+function viewReviews(tracks: readonly Track[], values: ValueReader): NonNullable<Run["reviews"]> {
+  return tracks.flatMap((track) =>
+    track.reviews.map((review) => withoutAbsent({ ...values.error(review), item: track.item })),
+  );
+}
+
+function viewQuestions(steps: readonly Step[], values: ValueReader): NonNullable<Run["questions"]> {
+  return steps.flatMap(({ id, question }) =>
+    question === undefined
+      ? []
+      : [
+          withoutAbsent({
+            stepId: id,
+            question: values.text(question.text),
+            role: question.role,
+            schema: question.schema,
+          }),
+        ],
+  );
+}
+
+function viewItem(track: Track, values: ValueReader, sensitive: readonly string[]): RunItem {
+  const inputs: FactRefs = [...track.inputs].map(([name, { ref }]) => [name, ref]);
+  const error = track.reviews[0] ?? track.abandoned?.error ?? track.refusal;
+  return withoutAbsent({
+    item: track.item ?? 0,
+    input: values.facts(inputs, sensitive),
+    outcome: itemOutcome(track),
+    error: error && values.error(error),
+  });
+}
+
+function itemOutcome({ outcome, refusal, reviews }: Track): RunItem["outcome"] {
+  if (outcome === undefined) return reviews.length > 0 ? "review" : "pending";
+  return outcome === "completed" && refusal !== undefined ? "diverted" : outcome;
+}
+
+function totalsOf(items: readonly RunItem[], duplicates: number): Run["totals"] {
+  const totals: NonNullable<Run["totals"]> = { items: items.length, duplicates };
+  for (const { outcome } of items) totals[outcome] = (totals[outcome] ?? 0) + 1;
+  return totals;
+}
+
+/** The goal's facts that steps have provided and that still stand. */
+function outputsSoFar(root: Track): FactRefs {
+  return root.outputs.flatMap((source) => {
+    const stands = source.step?.holds && !source.step.compensation?.holds && source.path === undefined;
+    const instance = stands ? instanceOf(root, source) : undefined;
+    return instance === undefined ? [] : [[source.name, instance.ref] as const];
+  });
+}
+
+function nextWake(state: RunState): number {
+  let earliest = Number.POSITIVE_INFINITY;
+  for (const { sleep } of state.sleeping) earliest = Math.min(earliest, sleep?.until ?? earliest);
+  return earliest;
+}

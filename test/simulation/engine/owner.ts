@@ -1,0 +1,122 @@
+import type { Run } from "../../../src/model/run.js";
+import { receive, tick, wakeAt } from "../../../src/runtime/machine.js";
+import type { Command, Input, Records } from "../../../src/runtime/protocol.js";
+import type { Session } from "../../../src/runtime/session.js";
+import { viewRun } from "../../../src/runtime/view/run.js";
+import type { Stage } from "../stage.js";
+import { ensure } from "../violation.js";
+import { Dispatcher, type Surroundings } from "./dispatcher.js";
+
+const LONGEST_SLEEP_MS = 1000;
+
+export interface Host extends Surroundings {
+  /** `live` is the run as its owner saw it when the records were taken, where that is to be compared. */
+  commit(records: Records, live: Run | undefined): void;
+  released(wakeAt: number | undefined): void;
+  afterMove(session: Session): void;
+}
+
+/** One process's turn at the run. It keeps the contract of the local engine's driver, on virtual time. */
+export class Owner {
+  readonly session: Session;
+  readonly dispatcher: Dispatcher;
+  phase: "driving" | "releasing" | "gone" = "driving";
+  private readonly stage: Stage;
+  private readonly host: Host;
+  private afterSave: Command[] = [];
+  private saving = false;
+  private alarm: number | undefined;
+
+  constructor(stage: Stage, host: Host, session: Session) {
+    this.stage = stage;
+    this.host = host;
+    this.session = session;
+    this.dispatcher = new Dispatcher(stage, host, {
+      later: (delayMs, task) => this.later(delayMs, task),
+      deliver: (input) => this.deliver(input),
+    });
+  }
+
+  move(transition: (now: number) => void): void {
+    if (this.phase !== "driving") return;
+    transition(this.stage.clock.now);
+    this.host.afterMove(this.session);
+    for (const command of this.session.takeCommands()) {
+      if (command.type === "call" && command.call.write) this.afterSave.push(command);
+      else this.dispatcher.dispatch(command);
+    }
+    if (this.afterSave.length > 0 || this.release() !== undefined) this.save();
+    else if (this.session.hasRecords) this.later(this.stage.random.pick([0, 20]), () => this.save());
+    this.setAlarm();
+  }
+
+  private deliver(input: Input): void {
+    this.move((now) => receive(this.session, input, now));
+  }
+
+  private later(delayMs: number, task: () => void): void {
+    this.stage.clock.after(delayMs, () => {
+      if (this.phase !== "gone") task();
+    });
+  }
+
+  private release(): { wakeAt: number | undefined } | undefined {
+    const { session } = this;
+    if (session.outstanding.size > 0) return undefined;
+    if (session.state.status !== "RUNNING") return { wakeAt: undefined };
+    if (session.suspended) return { wakeAt: session.now };
+    const at = wakeAt(session);
+    ensure(at !== undefined, "settles", "the run is RUNNING, but awaits nothing and never wakes");
+    return at - session.now > LONGEST_SLEEP_MS ? { wakeAt: at } : undefined;
+  }
+
+  private setAlarm(): void {
+    const at = wakeAt(this.session);
+    if (at === undefined || at === this.alarm || this.phase !== "driving") return;
+    this.alarm = at;
+    this.later(at - this.stage.clock.now, () => {
+      if (this.alarm !== at) return;
+      this.alarm = undefined;
+      this.move((now) => tick(this.session, now));
+    });
+  }
+
+  /** A crash may fall before the commit, or between the commit and its acknowledgement. */
+  private save(): void {
+    const { session, afterSave } = this;
+    const { random } = this.stage;
+    if (this.saving || this.phase !== "driving") return;
+    const release = this.release();
+    if (!session.hasRecords && afterSave.length === 0 && release === undefined) return;
+    this.saving = true;
+    this.afterSave = [];
+    if (release !== undefined) this.phase = "releasing";
+    const records = session.takeRecords();
+    const live = release !== undefined || random.chance(0.1) ? viewRun(session.state, session.vault) : undefined;
+
+    this.later(random.between(0, 6), () => {
+      this.host.commit(records, live);
+      if (release === undefined) {
+        this.later(random.between(0, 3), () => this.saved(afterSave));
+      } else {
+        this.phase = "gone";
+        this.host.released(release.wakeAt);
+      }
+    });
+  }
+
+  private saved(writes: readonly Command[]): void {
+    for (const command of writes) {
+      const outstanding = this.session.outstanding.get(command.ticket);
+      ensure(outstanding !== undefined, "machine", "a write was dropped after its intent");
+      if (this.session.suspended || outstanding.isOvertaken?.()) {
+        this.stage.note("write held back");
+        this.deliver({ type: "heldBack", ticket: command.ticket });
+      } else {
+        this.dispatcher.dispatch(command);
+      }
+    }
+    this.saving = false;
+    this.save();
+  }
+}

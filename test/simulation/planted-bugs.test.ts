@@ -1,0 +1,65 @@
+import { afterEach, describe, expect, it, vi } from "vitest";
+import * as approvers from "../../src/runtime/confirmation/approvers.js";
+import * as compensate from "../../src/runtime/repair/compensate.js";
+import * as refresh from "../../src/runtime/repair/refresh.js";
+import * as fail from "../../src/runtime/steps/fail.js";
+import * as launch from "../../src/runtime/steps/launch.js";
+import { simulate } from "./simulate.js";
+import type { Invariant } from "./violation.js";
+
+/** The seeds that the suite runs, on which the real machine breaks no invariant. */
+const SEEDS = 2000;
+
+async function isCaughtBy(invariant: Invariant): Promise<boolean> {
+  for (let seed = 0; seed < SEEDS; seed++) {
+    if ((await simulate(seed)).violation?.invariant === invariant) return true;
+    vi.clearAllMocks();
+  }
+  return false;
+}
+
+afterEach(() => vi.restoreAllMocks());
+
+describe("the simulator catches a machine that", () => {
+  it("takes a time-out for a refusal", async () => {
+    const { failStep } = fail;
+    vi.spyOn(fail, "failStep").mockImplementation((session, step, failure, circumstances) => {
+      const delivery = failure.class === "TIMEOUT" ? "refused" : failure.delivery;
+      failStep(session, step, { ...failure, delivery }, circumstances);
+    });
+    expect(await isCaughtBy("repeated")).toBe(true);
+    expect(await isCaughtBy("lost")).toBe(true);
+  });
+
+  it("forgets a write's idempotency key", async () => {
+    const real = launch.launch;
+    vi.spyOn(launch, "launch").mockImplementation((session, what) => {
+      for (const { step } of what.members) step.idempotencyKey = `key ${step.id} ${step.calls}`;
+      real(session, what);
+    });
+    expect(await isCaughtBy("repeated")).toBe(true);
+  });
+
+  it("lets one person answer for two roles", async () => {
+    vi.spyOn(approvers, "rolesMet").mockImplementation(
+      (roles, people) => roles.filter((role) => people.some((person) => person.roles.includes(role))).length,
+    );
+    expect(await isCaughtBy("unconfirmed")).toBe(true);
+  });
+
+  it("trusts what it read before a wait", async () => {
+    vi.spyOn(refresh, "refreshStaleReads").mockReturnValue(false);
+    expect(await isCaughtBy("guard")).toBe(true);
+  });
+
+  it("compensates first things first", async () => {
+    const { compensateNext } = compensate;
+    vi.spyOn(compensate, "compensateNext").mockImplementation((session, track) => {
+      track.applied.reverse();
+      const planned = compensateNext(session, track);
+      track.applied.reverse();
+      return planned;
+    });
+    expect(await isCaughtBy("compensation")).toBe(true);
+  });
+});

@@ -1,0 +1,16 @@
+export const SPEC = {
+  runId: "w1",
+  goal: "Add the expiry check",
+  model: "provider/model",
+  agents: 1,
+  cwd: "work/w1",
+  files: ["src/expiry.ts"],
+  timeoutMs: 90_000,
+  budget: { maxTokens: 50_000 },
+  validation: ["npm", "test"],
+  rollback: "restore the declared files",
+  abort: "SIGTERM",
+  logPath: "work/w1.log",
+  reloadConfirmed: true,
+  state: "planned",
+};
