@@ -1,0 +1,33 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { createRumo, type ImportResult, importOpenApi, type OpenApiImportOptions, type Rumo } from "../../src/index.js";
+import { tempProject } from "../support/cli.js";
+
+export const PERMIT_ALL = [{ text: "permit(principal, action, resource);" }];
+
+/** Imports an OpenAPI 3.1 document with these fields. Its variables start with `SHOP_`. */
+export function importApi(fields: object, options?: OpenApiImportOptions): Promise<ImportResult> {
+  const version = "swagger" in fields ? {} : { openapi: "3.1.0" };
+  const folder = tempProject({ "api.json": { ...version, info: { title: "Shop" }, ...fields } });
+  return importOpenApi(join(folder, "api.json"), options);
+}
+
+/** A Rumo whose catalog includes the printed YAML. */
+export async function including(imported: ImportResult, own: object, env: Record<string, string> = {}): Promise<Rumo> {
+  const folder = tempProject({ "rumo.json": { include: "imported.yaml", ...own } });
+  writeFileSync(join(folder, "imported.yaml"), imported.yaml);
+  const rumo = await createRumo({ catalog: join(folder, "rumo.json"), db: ":memory:", env });
+  onTestFinished(() => rumo.close());
+  return rumo;
+}
+
+export function byId(imported: ImportResult, id: string): ImportResult["catalog"]["capabilities"][number] {
+  const capability = imported.catalog.capabilities.find((each) => each.id === id);
+  if (capability === undefined) throw new Error(`There is no ${id}`);
+  return capability;
+}
+
+export function warningsOf({ warnings }: ImportResult): string {
+  return warnings.map(({ code, message }) => `${code} ${message}`).join("\n");
+}
