@@ -1,0 +1,107 @@
+import type { Diagnostic } from "../../model/diagnostic.js";
+import { appendEvents } from "../events/append.js";
+import type { Intake } from "../events/intake.js";
+import type { TaskMemory } from "../events/memory.js";
+import { prepareReports } from "../report/days.js";
+import type { LogColumns } from "./activity.js";
+import { Admission } from "./admission.js";
+import type { Entry } from "./entry.js";
+import { readJsonLines } from "./json-lines.js";
+import { fileError, openText, type TextSource } from "./source.js";
+
+export const LOG_FORMATS = ["jsonl", "csv", "xes"] as const;
+export type LogFormat = (typeof LOG_FORMATS)[number];
+
+export interface ImportProgress {
+  stage: "reading" | "summarising";
+  events: number;
+  bytes: number;
+  totalBytes?: number;
+}
+
+export interface ImportResult {
+  format: LogFormat;
+  imported: number;
+  /** Their ids had been seen before. */
+  duplicates: number;
+  rejected: number;
+  /** The first thousand of the rejected, each with its line. */
+  problems: Diagnostic[];
+  /** Events that name another tenant. They were left for an import into that one. */
+  otherTenants: { tenant: string; events: number; firstLine: number }[];
+}
+
+export interface ImportSettings extends LogColumns {
+  format?: LogFormat;
+  onProgress?: (progress: ImportProgress) => void;
+}
+
+/** A commit takes this many events, or the events of this much text. */
+const BATCH_EVENTS = 35_000;
+const BATCH_CHUNKS = 64;
+
+function formatOf(file: string, head: string): LogFormat {
+  const start = head.trimStart();
+  if (start.startsWith("<")) return "xes";
+  const isJson = start === "" || /^(\{|\[\s*[{\]])/.test(start) || /^\{"/m.test(start);
+  return isJson || /\.(nd)?jsonl?(\.gz)?$/i.test(file) ? "jsonl" : "csv";
+}
+
+async function* entriesOf(
+  file: string,
+  source: TextSource,
+  format: LogFormat,
+  columns: LogColumns,
+): AsyncGenerator<Entry[]> {
+  if (format === "jsonl") yield* readJsonLines(source.chunks, Date.now());
+  else if (format === "csv") yield* (await import("./csv.js")).readCsv(file, source, columns);
+  else yield* (await import("./xes.js")).readXes(file, source.chunks, columns);
+}
+
+/** Keeps the good lines and reports the others. After a crash or a mended line, importing again adds just what is missing. */
+export async function importFile(
+  memory: TaskMemory,
+  intake: Intake,
+  file: string,
+  settings: ImportSettings,
+): Promise<ImportResult> {
+  const source = await openText(file);
+  const format = settings.format ?? formatOf(file, source.head);
+  const admission = new Admission(file, intake);
+  const counts = { events: 0, imported: 0, chunks: 0 };
+  const tell = (stage: ImportProgress["stage"]): void => {
+    const events = counts.events + admission.admitted.length;
+    settings.onProgress?.({ stage, events, bytes: source.bytes.read, totalBytes: source.bytes.total });
+  };
+  const commit = async (): Promise<void> => {
+    const events = admission.admitted.splice(0, BATCH_EVENTS);
+    counts.imported += await appendEvents(memory, events);
+    counts.events += events.length;
+    counts.chunks = 0;
+  };
+  try {
+    for await (const entries of entriesOf(file, source, format, settings)) {
+      for (const entry of entries) admission.take(entry);
+      if (++counts.chunks >= BATCH_CHUNKS) await commit();
+      while (admission.admitted.length >= BATCH_EVENTS) await commit();
+      tell("reading");
+    }
+  } finally {
+    source.close();
+  }
+  admission.finish();
+  await commit();
+  const { rejected, problems } = admission;
+  const otherTenants = [...admission.otherTenants.values()];
+  if (counts.events + rejected === 0 && otherTenants.length > 0) throw allForeign(file, memory.tenant, otherTenants);
+  tell("summarising");
+  await prepareReports(memory, Date.now());
+  const { imported } = counts;
+  return { format, imported, duplicates: counts.events - imported, rejected, problems, otherTenants };
+}
+
+function allForeign(file: string, tenant: string, others: ImportResult["otherTenants"]): Error {
+  const names = others.slice(0, 5).map((other) => JSON.stringify(other.tenant));
+  const message = `No event of ${file} belongs to the tenant ${JSON.stringify(tenant)}. They name ${names.join(", ")}.`;
+  return fileError(file, "OTHER_TENANT", message, `Import it with --tenant ${names[0]}.`, others[0]?.firstLine);
+}

@@ -1,0 +1,77 @@
+import { isRecord } from "../../model/facts.js";
+import { ContentIds, type Entry } from "./entry.js";
+import { eventsOfTrajectory, isTrajectory } from "./trajectory.js";
+
+const LONGEST_LINE = 4_000_000;
+const TOO_LONG = `it is longer than ${LONGEST_LINE} characters; write one event to a line`;
+/** The parser's own message quotes the line, which has not been redacted. */
+const NOT_JSON = "it is not JSON; each line must hold one whole event";
+
+/** Each line is an operational event or an agent's trajectory. An array of them is read too, indented or not. */
+class JsonLines {
+  readonly entries: Entry[] = [];
+  private readonly ids = new ContentIds();
+  private line = 0;
+  /** An indented object, whose lines are gathered until one is back at its margin. */
+  private block: { line: number; margin: number; text: string } | undefined;
+
+  constructor(private readonly now: number) {}
+
+  take(raw: string): void {
+    const line = ++this.line;
+    const text = raw.trim();
+    if (text === "") return;
+    if (this.block !== undefined) {
+      const isInside = raw.search(/\S/) > this.block.margin;
+      const isPart = isInside || text.startsWith("}");
+      if (isPart && this.block.text.length <= LONGEST_LINE) this.block.text += text;
+      if (!isInside) this.endBlock();
+      if (isPart) return;
+    }
+    if (text === "{") this.block = { line, margin: raw.indexOf("{"), text };
+    else if (text !== "[" && text !== "]") this.parse(line, text);
+  }
+
+  endBlock(): void {
+    if (this.block !== undefined) this.parse(this.block.line, this.block.text);
+    this.block = undefined;
+  }
+
+  private parse(line: number, text: string): void {
+    const value = text.length > LONGEST_LINE ? undefined : jsonOf(text.endsWith(",") ? text.slice(0, -1) : text);
+    if (value === undefined) this.entries.push({ line, problem: text.length > LONGEST_LINE ? TOO_LONG : NOT_JSON });
+    else if (Array.isArray(value) && value.every(isRecord)) for (const item of value) this.add(line, item);
+    else this.add(line, value);
+  }
+
+  private add(line: number, value: unknown): void {
+    const events = isTrajectory(value) ? eventsOfTrajectory(value, this.ids, this.now) : [value];
+    for (const event of events) this.entries.push({ line, event });
+  }
+}
+
+function jsonOf(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export async function* readJsonLines(chunks: AsyncIterable<string>, now: number): AsyncGenerator<Entry[]> {
+  const reader = new JsonLines(now);
+  let separator: string | undefined;
+  let rest = "";
+  for await (const chunk of chunks) {
+    if (separator === undefined && /\n|\r[^\n]/.test(chunk)) separator = chunk.includes("\n") ? "\n" : "\r";
+    const lines = chunk.split(separator ?? "\n");
+    // What is far past the limit is not needed to refuse the line.
+    lines[0] = rest.length > 2 * LONGEST_LINE ? rest : rest + lines[0];
+    rest = lines.pop() ?? "";
+    for (const line of lines) reader.take(line);
+    yield reader.entries.splice(0);
+  }
+  reader.take(rest);
+  reader.endBlock();
+  yield reader.entries;
+}
