@@ -1,0 +1,56 @@
+import { isUtf8 } from "node:buffer";
+import { randomBytes } from "node:crypto";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { Refused } from "../../model/failure.js";
+
+export const LARGEST_FILE = 2 * 1024 * 1024;
+/** Opening a pipe must not wait for a writer. */
+const READING = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
+
+/** Nothing says where a file's other names are, so one that has several may be outside the folder, or protected. */
+export function requirePlainFile(stats: fs.Stats, path: string): void {
+  if (!stats.isFile()) throw new Refused(`${path} is not a file.`);
+  if (stats.nlink > 1) throw new Refused(`${path} is a hard link, which may lead outside the workspace.`);
+}
+
+/** `path` is the name for messages. */
+export function readText(place: string, path: string): string {
+  const descriptor = fs.openSync(place, READING);
+  try {
+    const stats = fs.fstatSync(descriptor);
+    requirePlainFile(stats, path);
+    if (stats.size > LARGEST_FILE) throw new Refused(`${path} is larger than ${LARGEST_FILE} bytes.`);
+    const bytes = fs.readFileSync(descriptor);
+    if (bytes.includes(0) || !isUtf8(bytes)) throw new Refused(`${path} is not UTF-8 text.`);
+    return bytes.toString();
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** All or nothing: a crash leaves the old file or the new one. */
+export function replaceFile(place: string, text: string): void {
+  const mode = fs.lstatSync(place, { throwIfNoEntry: false })?.mode;
+  fs.mkdirSync(dirname(place), { recursive: true });
+  const temporary = join(dirname(place), `.rumo-${randomBytes(8).toString("hex")}.tmp`);
+  try {
+    fs.writeFileSync(temporary, text, { flag: "wx", mode, flush: true });
+    if (mode !== undefined) fs.chmodSync(temporary, mode & 0o777);
+    fs.renameSync(temporary, place);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+/** An error of the file system becomes a refusal, with no absolute path in it. */
+export function refusingFileErrors<Result>(path: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (syscall === undefined) throw error;
+    throw new Refused(code === "ENOENT" ? `${path} does not exist.` : `${path} cannot be used (${code}).`);
+  }
+}

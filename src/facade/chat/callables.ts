@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { INPUT_FACT, RESULT_FACT } from "../../agents/ai-sdk/tool-capability.js";
+import type { OfferedTool } from "../../agents/chat/model-turn.js";
+import { parseInput } from "../../agents/plan-mode/inputs.js";
+import type { WorkspaceTool } from "../../agents/workspace/catalog.js";
+import { type Capability, isWrite } from "../../model/capability.js";
+import { RumoError } from "../../model/diagnostic.js";
+import { sha256 } from "../../model/digest.js";
+import { isRecord } from "../../model/facts.js";
+import type { Run } from "../../model/run.js";
+import { callCapability, callTool } from "../calling.js";
+import { runGoal } from "../starting.js";
+import { mayBeAllowed, schemasOf } from "../tools/listing.js";
+import { goalFields, planField } from "../tools/planning.js";
+import type { ToolContext } from "../tools/tool.js";
+import { type RunPlanOptions, runPlan } from "../validating.js";
+import type { Workspace } from "../workspace.js";
+
+/** A tool whose call is a run. */
+export interface Callable extends OfferedTool {
+  isRead: boolean;
+  /** Whether the model is told of it. */
+  isListed: boolean;
+  start(input: unknown, options: RunPlanOptions): Promise<Run>;
+  resultOf?(run: Run): unknown;
+}
+
+/** Providers take about 128 tools. The rest of a large catalog is reached through `run`. */
+const MOST_CAPABILITIES_LISTED = 100;
+const LONGEST_NAME = 64;
+
+export function jsonSchemaOf(input: z.ZodType): OfferedTool["inputSchema"] {
+  const { $schema: _, ...schema } = z.toJSONSchema(input, { io: "input", unrepresentable: "any" });
+  return schema;
+}
+
+/** Providers allow few characters in a name, so two ids may come to the same one. */
+function nameFor(id: string, taken: Set<string>): string {
+  const plain = id.replace(/[^\w-]/g, "_");
+  const isFree = plain.length <= LONGEST_NAME && !taken.has(plain);
+  const name = isFree ? plain : `${plain.slice(0, LONGEST_NAME - 9)}_${sha256(id).slice(0, 8)}`;
+  taken.add(name);
+  return name;
+}
+
+function ofWorkspaceTool(workspace: Workspace, tool: WorkspaceTool): Omit<Callable, "name" | "isListed"> {
+  return {
+    description: tool.description,
+    inputSchema: jsonSchemaOf(tool.input),
+    isRead: tool.isRead,
+    start: async (input, options) => callTool(workspace, tool.id, { [INPUT_FACT]: tool.prepare(input) }, options),
+    resultOf({ outputs }) {
+      const stored = outputs[RESULT_FACT];
+      return isRecord(stored) ? stored.value : undefined;
+    },
+  };
+}
+
+function ofCapability(workspace: Workspace, capability: Capability): Omit<Callable, "name" | "isListed"> {
+  const { id, description = "", effect, needs, optional, provides } = capability;
+  const names = [...needs, ...optional];
+  const properties = {
+    ...Object.fromEntries(names.map((name) => [name, {}])),
+    ...schemasOf(workspace.rules.catalog, names, capability),
+  };
+  return {
+    description: `${description} (${id}; effect: ${effect}; provides: ${provides.join(", ") || "nothing"})`.trim(),
+    inputSchema: { type: "object", properties, required: needs },
+    isRead: !isWrite(capability),
+    start: (input, options) => callCapability(workspace, id, input as Record<string, unknown>, options),
+  };
+}
+
+const runInput = z.strictObject({ ...goalFields, goal: goalFields.goal.optional(), plan: planField.optional() });
+
+function runner(workspace: Workspace, isListed: boolean): Callable {
+  return {
+    name: "run",
+    description:
+      "Runs a goal of the catalog, or a plan of several capabilities. Use it where a capability's guards need facts from earlier steps.",
+    inputSchema: jsonSchemaOf(runInput),
+    isRead: false,
+    isListed,
+    async start(given, options) {
+      const { goal, plan, ...request } = parseInput(runInput, given);
+      if (goal !== undefined && plan === undefined) return runGoal(workspace, goal, { ...request, ...options });
+      if (plan !== undefined && goal === undefined) return runPlan(workspace, plan, { ...request, ...options });
+      throw new RumoError("invalid", "INVALID_INPUT", 'Give either "goal" or "plan".');
+    },
+  };
+}
+
+/** The workspace's capabilities and the user's own, under names that none of `reserved` has. */
+export function callablesOf(
+  { workspace, principal }: ToolContext,
+  bundled: readonly WorkspaceTool[],
+  reserved: readonly string[],
+): Callable[] {
+  const { rules } = workspace;
+  const taken = new Set([...reserved, "run"]);
+  const isAllowed = (id: string): boolean => {
+    const capability = rules.catalog.capabilities.get(id);
+    return capability !== undefined && mayBeAllowed(rules, principal, capability);
+  };
+  const own = [...rules.catalog.capabilities.values()].filter(({ id, run }) => run && !workspace.isTool(id));
+  const listed = new Set(own.filter(({ id }) => isAllowed(id)).slice(0, MOST_CAPABILITIES_LISTED));
+  return [
+    ...bundled.map((tool) => ({
+      ...ofWorkspaceTool(workspace, tool),
+      name: nameFor(tool.id, taken),
+      isListed: isAllowed(tool.id),
+    })),
+    ...own.map((capability) => ({
+      ...ofCapability(workspace, capability),
+      name: nameFor(capability.id, taken),
+      isListed: listed.has(capability),
+    })),
+    runner(workspace, own.length > 0),
+  ];
+}

@@ -1,0 +1,87 @@
+import { type LoadedRun, loadRun, runNotFound } from "../engines/load-run.js";
+import { RumoError } from "../model/diagnostic.js";
+import { hasEnded, RUN_STATUSES } from "../model/run.js";
+import { viewRun } from "../runtime/view/run.js";
+import type { RunKey, Store } from "../store/store.js";
+import { choiceOption, invalidOption, nameOption, numberOption, tenantOf } from "./checks.js";
+import type { Identity } from "./options.js";
+import type { RunOperations } from "./run-operations.js";
+import type { Workspace } from "./workspace.js";
+
+type LookingBack = Pick<RunOperations, "runs" | "show" | "events" | "erase">;
+
+async function locate(workspace: Workspace, runId: string, identity: Identity | undefined): Promise<[Store, RunKey]> {
+  const key = { tenant: tenantOf(identity), runId: nameOption("runId", runId) };
+  const memory = await workspace.memoryIfAny();
+  if (memory === undefined) throw runNotFound(runId);
+  return [memory.store, key];
+}
+
+export async function loadNamedRun(
+  workspace: Workspace,
+  runId: string,
+  identity: Identity | undefined,
+): Promise<LoadedRun> {
+  return loadRun(...(await locate(workspace, runId, identity)));
+}
+
+async function eraseRuns(
+  store: Store,
+  tenant: string,
+  which: Parameters<Store["erase"]>[1],
+): Promise<readonly string[]> {
+  const erased = await store.erase(tenant, which);
+  const { eraseRunMessages } = await import("../learning/events/erase.js");
+  await eraseRunMessages({ store, tenant }, erased);
+  return erased;
+}
+
+/** The operations that need no catalog, and create no store. */
+export function lookingBackOperations(workspace: Workspace): LookingBack {
+  return {
+    async runs(options = {}) {
+      const filter = {
+        status: options.status === undefined ? undefined : choiceOption("status", options.status, RUN_STATUSES),
+        goalId: options.goal,
+        user: options.requester,
+        limit: options.limit === undefined ? undefined : numberOption("limit", options.limit),
+        cursor: options.cursor,
+      };
+      const tenant = tenantOf(options);
+      return (await workspace.memoryIfAny())?.store.list(tenant, filter) ?? { runs: [] };
+    },
+
+    async show(runId, options) {
+      const { state, vault } = await loadNamedRun(workspace, runId, options);
+      return viewRun(state, vault);
+    },
+
+    async events(runId, options) {
+      const [store, key] = await locate(workspace, runId, options);
+      if ((await store.summary(key)) === undefined) throw runNotFound(runId);
+      return { events: await store.events(key, numberOption("after", options?.after ?? 0)) };
+    },
+
+    async erase(options) {
+      const { runId, olderThanMs } = options;
+      if ((runId === undefined) === (olderThanMs === undefined))
+        throw invalidOption("runId", 'or "olderThanMs" is needed, and not both');
+      if (runId === undefined) {
+        const endedBefore = Date.now() - numberOption("olderThanMs", olderThanMs) + 1;
+        const store = (await workspace.memoryIfAny())?.store;
+        return { erased: store === undefined ? [] : await eraseRuns(store, tenantOf(options), { endedBefore }) };
+      }
+      const [store, key] = await locate(workspace, runId, options);
+      const summary = await store.summary(key);
+      if (summary === undefined) throw runNotFound(runId);
+      if (!hasEnded(summary.status)) {
+        throw new RumoError(
+          "conflict",
+          "RUN_NOT_ENDED",
+          `Run ${runId} is ${summary.status}, and needs its values. End it first.`,
+        );
+      }
+      return { erased: await eraseRuns(store, key.tenant, { runId }) };
+    },
+  };
+}

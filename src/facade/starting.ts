@@ -1,0 +1,151 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { goalOf } from "../catalog/inputs.js";
+import { loadRun } from "../engines/load-run.js";
+import type { Drive } from "../engines/local/engine.js";
+import { DuplicateKey } from "../engines/local/recorder.js";
+import type { Rules } from "../engines/rules.js";
+import { RumoError } from "../model/diagnostic.js";
+import { isRecord } from "../model/facts.js";
+import { NoPlanError } from "../model/no-plan.js";
+import type { Run } from "../model/run.js";
+import type { NewRun } from "../runtime/machine.js";
+import { viewRun } from "../runtime/view/run.js";
+import { choiceOption, invalidOption, nameOption, numberOption, principalOf } from "./checks.js";
+import type { ResumeOptions, RunOptions } from "./options.js";
+import { holdToPlan, type InConversation } from "./plan-mode-gate.js";
+import { asStored, inputsOf, type PlannedGoal, planGoal } from "./planning.js";
+import { JOINED_TRIALS, type TriedRunOptions } from "./trying.js";
+import type { Workspace } from "./workspace.js";
+
+/** What makes two requests under one key the same request. */
+type KeyedRequest = Pick<NewRun, "goalId" | "principal" | "inputs">;
+
+export function driveOf(options: ResumeOptions): Drive {
+  const until =
+    options.until === undefined ? "settled" : choiceOption("until", options.until, ["settled", "idle", "stored"]);
+  return { until, autoApprover: options.yes === true ? principalOf(options) : undefined };
+}
+
+export async function runGoal(workspace: Workspace, goalId: string, options: RunOptions): Promise<Run> {
+  const { rules } = workspace;
+  // Before planning: the earlier run's answer stands even if there would be no plan now.
+  if (options.key !== undefined) {
+    const inputs = inputsOf(rules, goalOf(rules.catalog, goalId), options, false);
+    const earlier = await runWithKey(workspace, options, { goalId, principal: principalOf(options), inputs });
+    if (earlier !== undefined) return earlier;
+  }
+  const planned = await planGoal(rules, await workspace.memoryIfAny(), goalId, options, { runnable: true });
+  return launchRun(workspace, rules, newRunOf(planned, options), options);
+}
+
+/** Throws a `NoPlanError` if planning gave no plan. */
+export function newRunOf({ goal, request, planning, trials }: PlannedGoal, options: RunOptions): NewRun {
+  if (planning.selectedPlan === undefined || planning.status !== "PLANNED") throw new NoPlanError(planning);
+  const { runId, secret, context, priority } = identifiersFor(options);
+  return {
+    runId,
+    secret,
+    context,
+    priority,
+    goalId: goal.id,
+    principal: request.principal,
+    inputs: request.facts,
+    untrusted: request.principal.agent ? Object.keys(request.facts) : undefined,
+    preferences: request.preferences,
+    onFailure: goal.onFailure,
+    down: options.down?.length ? options.down : undefined,
+    plan: planning.selectedPlan,
+    planning,
+    conditions: request.conditions,
+    trials: trials?.length ? trials : undefined,
+    plannedAt: request.now,
+  };
+}
+
+/** What every new run has, whatever its plan came from. */
+export function identifiersFor({
+  context,
+  priority,
+}: RunOptions): Pick<NewRun, "runId" | "secret" | "context" | "priority"> {
+  if (context !== undefined && !isRecord(context)) throw invalidOption("context", "must be an object");
+  return {
+    runId: randomUUID(),
+    secret: newSecret(),
+    context: context && asStored(context),
+    priority: priority === undefined ? undefined : Math.round(numberOption("priority", priority, 1000)),
+  };
+}
+
+const SECRET_BYTES = 32;
+let entropy = Buffer.alloc(0);
+
+/** Random bytes are fetched in bulk: one call to the system costs as much as a whole step. */
+function newSecret(): string {
+  if (entropy.length < SECRET_BYTES) entropy = randomBytes(SECRET_BYTES * 128);
+  const secret = entropy.toString("hex", 0, SECRET_BYTES);
+  entropy.fill(0, 0, SECRET_BYTES);
+  entropy = entropy.subarray(SECRET_BYTES);
+  return secret;
+}
+
+export async function launchRun(
+  workspace: Workspace,
+  rules: Rules,
+  run: NewRun,
+  options: TriedRunOptions & InConversation,
+): Promise<Run> {
+  const joined = options[JOINED_TRIALS];
+  if (joined?.length) run.trials = [...joined, ...(run.trials ?? [])];
+  const drive = driveOf(options);
+  checkModelCalls(run, rules);
+  const key = options.key === undefined ? undefined : nameOption("key", options.key);
+  const refusal = run.principal.agent ? await holdToPlan(workspace, rules.catalog, run, options) : undefined;
+  if (refusal !== undefined) {
+    const earlier = key === undefined ? undefined : await runWithKey(workspace, options, run);
+    if (earlier === undefined) throw refusal;
+    return earlier;
+  }
+  try {
+    return await (await workspace.engine()).start(run, rules, key, drive);
+  } catch (error) {
+    const earlier = error instanceof DuplicateKey ? await runWithKey(workspace, options, run) : undefined;
+    if (earlier === undefined) throw error;
+    return earlier;
+  }
+}
+
+/** A run that would reach the limit half-way, perhaps after a write, does not start. */
+function checkModelCalls({ plan, usage }: NewRun, { catalog }: Rules): void {
+  const needed = plan.estimate.modelCalls + (usage?.modelCalls ?? 0);
+  const { maxLLMCalls } = catalog.limits;
+  if (needed <= maxLLMCalls) return;
+  throw new RumoError("noPlan", "LLM_LIMIT", `The run needs ${needed} model calls, and maxLLMCalls is ${maxLLMCalls}.`);
+}
+
+/** The run that already has this key, carried on if its process has died. */
+export async function runWithKey(
+  workspace: Workspace,
+  options: RunOptions,
+  request: KeyedRequest,
+): Promise<Run | undefined> {
+  const { tenant, user } = request.principal;
+  const memory = await workspace.memoryIfAny();
+  const runId = await memory?.store.findByKey(tenant, nameOption("key", options.key));
+  if (memory === undefined || runId === undefined) return undefined;
+
+  const { state, vault } = await loadRun(memory.store, { tenant, runId });
+  const { goalId, principal, inputs } = state.created;
+  const sameInputs =
+    inputs.length === Object.keys(request.inputs).length &&
+    inputs.every(
+      ([name, ref]) =>
+        vault === undefined || (ref !== undefined && isDeepStrictEqual(vault.get(ref), request.inputs[name])),
+    );
+  if (goalId !== request.goalId || principal.user !== user || !sameInputs) {
+    const message = "That key has started a run with another goal, input or user. Use a new key for a new request.";
+    throw new RumoError("conflict", "KEY_REUSED", message);
+  }
+  if (state.status !== "RUNNING") return viewRun(state, vault);
+  return (await workspace.engine()).join({ tenant, runId }, viewRun(state, vault), driveOf(options));
+}

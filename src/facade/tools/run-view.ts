@@ -1,0 +1,88 @@
+import type { Confirmation, Run } from "../../model/run.js";
+import type { Handoff, ToolContext } from "./tool.js";
+import { Withholding } from "./withholding.js";
+
+const MOST_LISTED = 100;
+
+/** A run as an agent may see it, with what to hand to a person if it waits for one. */
+export function runForAgent(run: Run, { workspace, handoff }: ToolContext): object {
+  const { runId, goalId, status, health, totals, replans, wakeAt, confirmation } = run;
+  const withholding = new Withholding(workspace.rules.catalog, run.steps, { isOwnPlan: goalId === undefined });
+  const steps = run.steps.slice(0, MOST_LISTED).map(({ id, capabilityId, status: stepStatus, error }) => ({
+    id,
+    capabilityId,
+    status: stepStatus,
+    error: error && withholding.error(error, id),
+  }));
+  return {
+    runId,
+    goalId,
+    status,
+    health,
+    steps,
+    stepCount: run.steps.length,
+    writes: run.writes.slice(0, MOST_LISTED),
+    totals,
+    replans,
+    wakeAt,
+    error: run.error && withholding.error(run.error),
+    outputs: withholding.facts(run.outputs),
+    confirmation: confirmation && confirmationForAgent(confirmation, withholding),
+    handoff: handoffOf(run, handoff),
+  };
+}
+
+function confirmationForAgent(
+  { fingerprint, writes, roles, risk, blastRadius, expiresAt }: Confirmation,
+  withholding: Withholding,
+): object {
+  const listed = writes
+    .slice(0, MOST_LISTED)
+    .map(({ stepId, capabilityId, effect, summary, resources, input, untrusted }) => {
+      const texts = withholding.isSensitive(stepId) ? {} : { summary, resources, input: withholding.facts(input) };
+      return { stepId, capabilityId, effect, ...texts, untrusted };
+    });
+  return { fingerprint, writes: listed, roles, risk, blastRadius, expiresAt };
+}
+
+function handoffOf(run: Run, { command, url }: Handoff): object | undefined {
+  const wanted = whatIsWanted(run);
+  if (wanted === undefined) return undefined;
+  return {
+    message: `${wanted.what} You cannot do that: hand this to a person, and call inspect afterwards. Do not start the run again.`,
+    url: run.confirmation?.url ?? url?.(run),
+    lookFirst: command?.("show", run.runId),
+    command: command?.(...wanted.words),
+  };
+}
+
+function whatIsWanted({
+  runId,
+  status,
+  user,
+  confirmation,
+  questions,
+}: Run): { what: string; words: string[] } | undefined {
+  const actingAs = (role?: string): string[] =>
+    role === undefined ? ["--user", user] : ["--user", "YOUR_NAME", "--role", role];
+  if (confirmation !== undefined) {
+    const { roles, approvals, fingerprint } = confirmation;
+    const role = roles.find((each) => !approvals.some((approval) => approval.roles.includes(each))) ?? roles[0];
+    const who = role === undefined ? "The user" : `Someone other than the user, with the role "${role}",`;
+    return {
+      what: `${who} must approve these writes before they are sent.`,
+      words: ["approve", runId, "--fingerprint", fingerprint, ...actingAs(role)],
+    };
+  }
+  if (status === "WAITING_HUMAN") {
+    return {
+      what: "A person must answer a question.",
+      words: ["answer", runId, "ANSWER", ...actingAs(questions?.[0]?.role)],
+    };
+  }
+  if (status !== "REQUIRES_REVIEW") return undefined;
+  return {
+    what: "A person must review this run.",
+    words: ["settle", runId, "DECISION", "--reason", "WHY", ...actingAs()],
+  };
+}

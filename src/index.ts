@@ -1,0 +1,61 @@
+export { isToolNotice, type ToolNotice } from "./agents/ai-sdk/notice.js";
+export type { ToolSettings } from "./agents/ai-sdk/tool-capability.js";
+export type { Metrics } from "./audit/metrics.js";
+export type { AuditReport } from "./audit/verify.js";
+export { capability } from "./catalog/capability.js";
+export type { CapabilityDefinition, CatalogDefinition, GoalDefinition } from "./catalog/definition.js";
+export type { TemporalOptions } from "./engines/temporal/options.js";
+export { check } from "./facade/checking.js";
+export type { ExplainOptions } from "./facade/explaining.js";
+export type { ConfirmAnswer, ConfirmRequest, GovernOptions } from "./facade/governing.js";
+export {
+  type ImportResult,
+  importMcp,
+  importOpenApi,
+  type McpImportOptions,
+  type OpenApiImportOptions,
+} from "./facade/importing.js";
+export type * from "./facade/improving-options.js";
+export type {
+  LearnEraseOptions,
+  LearnExportOptions,
+  LearnImportOptions,
+  LearnMineOptions,
+  LearnReportOptions,
+} from "./facade/learning-options.js";
+export type * from "./facade/options.js";
+export type { PlanModeState } from "./facade/plan-mode.js";
+export type { EventListener } from "./facade/run-operations.js";
+export type { SimulateOptions } from "./facade/simulating.js";
+export type { RunPlanOptions, ValidateOptions } from "./facade/validating.js";
+export type { RumoOptions } from "./facade/workspace.js";
+export type { CapabilityEstimate } from "./learning/estimates/listing.js";
+export type {
+  AgentOperationalEvent,
+  EventPayload,
+  OperationalEventType,
+  TaskOutcome,
+} from "./learning/events/event.js";
+export type { ImportResult as LearnImportResult } from "./learning/import/import.js";
+export type { Mining } from "./learning/mining/mine.js";
+export type { Artifact } from "./learning/releases/artifact.js";
+export type { ReleaseView as Release } from "./learning/releases/manage.js";
+export type { LearningReport } from "./learning/report/report.js";
+export type { ImprovementSuggestion } from "./learning/suggestions/suggestion.js";
+export type { TaskRecord } from "./learning/tasks/record.js";
+export type { TaskTrace } from "./learning/tasks/trace.js";
+export { type AskedPlanning, type Interpretation, QuestionError } from "./model/asking.js";
+export { type Diagnostic, RumoError } from "./model/diagnostic.js";
+export type { JournalEvent, RunEvent } from "./model/events.js";
+export { type ErrorClass, Refused } from "./model/failure.js";
+export type { HandlerContext } from "./model/handler.js";
+export { NoPlanError } from "./model/no-plan.js";
+export type { Plan, PlanStep } from "./model/plan.js";
+export type { PlanningResult } from "./model/planning.js";
+export type { Principal } from "./model/principal.js";
+export type { Confirmation, ConfirmationWrite, Run, RunStatus, RunStep, RunSummary, Trigger } from "./model/run.js";
+export type { RunExplanation } from "./model/run-explanation.js";
+export type { Simulation } from "./model/simulation.js";
+export { type PlanDocument, type PlanProblem, PlanRejectedError, type Validation } from "./model/validation.js";
+export type { WorkerOutcome, WorkerReport, WorkerSpec } from "./model/worker.js";
+export { createRumo, type Rumo } from "./rumo.js";
