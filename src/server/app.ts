@@ -1,0 +1,62 @@
+import { readFileSync } from "node:fs";
+import type { HttpBindings } from "@hono/node-server";
+import { Hono } from "hono";
+import { CONSOLE_FOLDER, ConsoleFiles } from "./http/console.js";
+import { errorReply, HttpError } from "./http/errors.js";
+import { describeApi } from "./http/openapi.js";
+import { Pipeline } from "./http/pipeline.js";
+import { jsonReply, type Reply } from "./http/reply.js";
+import type { RequestContext, Route } from "./http/route.js";
+import { describeError } from "./observe/log.js";
+import { ROUTE_GROUPS } from "./routes/index.js";
+import type { Service } from "./service.js";
+
+export function createApp(service: Service, consoleFolder = CONSOLE_FOLDER): Hono<{ Bindings: HttpBindings }> {
+  const app = new Hono<{ Bindings: HttpBindings }>();
+  const pipeline = new Pipeline(service);
+  const routes = Object.values(ROUTE_GROUPS).flat();
+  for (const route of routes) {
+    app.on(route.method, route.path.replace("{id}", ":id"), (context) => pipeline.answer(route, context));
+  }
+
+  let description: object | undefined;
+  app.get("/openapi.json", () => {
+    description ??= describeApi(ROUTE_GROUPS, packageVersion());
+    return jsonReply(description).toResponse();
+  });
+  app.get("/healthz", async ({ env }) => (await health(service)).send(env.outgoing));
+
+  const files = new ConsoleFiles(consoleFolder);
+  app.notFound(async (context) => {
+    const { method, path } = context.req;
+    const file = ["GET", "HEAD"].includes(method) && files.respond(path, context.req.header("accept-encoding"));
+    if (file) return file;
+    // Without a credential, a route that does not exist looks like one that does.
+    if (path.startsWith("/v1/")) await service.authenticator.callerOf(context.env.incoming.headers);
+    return errorReply(noRoute(routes, context)).toResponse();
+  });
+  app.onError((error) => errorReply(error).toResponse());
+  return app;
+}
+
+async function health({ store, log, stopping }: Service): Promise<Reply> {
+  if (stopping) return jsonReply({ status: "stopping" }, 503);
+  try {
+    await store.tables.select("SELECT 1");
+    return jsonReply({ status: "ok" });
+  } catch (error) {
+    log.error({ error: describeError(error) }, "the database does not answer");
+    return jsonReply({ status: "unavailable" }, 503);
+  }
+}
+
+function noRoute(routes: readonly Route[], { req }: RequestContext): HttpError {
+  const fitting = routes.filter(({ path }) => new RegExp(`^${path.replace("{id}", "[^/]+")}$`).test(req.path));
+  if (fitting.length === 0) return new HttpError(404, "NO_ROUTE", "There is no such route. See /openapi.json.");
+  const allow = fitting.map(({ method }) => method.toUpperCase()).join(", ");
+  return new HttpError(405, "METHOD_NOT_ALLOWED", `This route takes ${allow}.`, { allow });
+}
+
+function packageVersion(): string {
+  return JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version;
+}

@@ -1,0 +1,47 @@
+import { type Principal, sameParty } from "../../model/principal.js";
+import { REVIEWER } from "../../runtime/actions/settle.js";
+import { forbidden } from "../http/errors.js";
+
+export const VIEWER = "viewer";
+export const APPROVER = "approver";
+export const ADMIN = "admin";
+
+export const ACCESS_RULES = {
+  read: "any credential",
+  act: "any credential but a `viewer`'s",
+  decide: "people only: no agent, and no `viewer`",
+  admin: "the role `admin`",
+} as const;
+
+export type Access = keyof typeof ACCESS_RULES;
+
+/** Why the caller lacks this access, or nothing if they have it. */
+export function refusalOf({ roles, agent }: Principal, access: Access): string | undefined {
+  if (access === "read") return undefined;
+  if (roles.includes(VIEWER)) return `The role "${VIEWER}" makes this credential read-only.`;
+  if (access === "decide" && agent) return "An agent cannot do this. Hand it to a person.";
+  if (access === "admin" && !roles.includes(ADMIN)) return `This needs the role "${ADMIN}".`;
+  return undefined;
+}
+
+export function requireAccess(caller: Principal, access: Access): void {
+  const refusal = refusalOf(caller, access);
+  if (refusal !== undefined) throw forbidden(refusal);
+}
+
+/** The runtime judges a confirmation that names roles. One that names none it would take from anybody. */
+export function requireConfirmer(caller: Principal, requester: Principal, namedRoles: readonly string[]): void {
+  if (namedRoles.length > 0 || caller.user === requester.user) return;
+  if (sameParty(caller, requester)) throw forbidden("A delegate cannot ask as one user and confirm as another.");
+  if (!caller.roles.includes(APPROVER)) {
+    throw forbidden(`Only the requester, or someone with the role "${APPROVER}", can answer this confirmation.`);
+  }
+}
+
+/** For cancelling, signalling and resuming. `confirmingRoles` are those that the run's confirmations have named. */
+export function requireSteerer(caller: Principal, requester: Principal, confirmingRoles: readonly string[]): void {
+  const roles = [...new Set([...confirmingRoles, REVIEWER, ADMIN])];
+  if (caller.user === requester.user || roles.some((role) => caller.roles.includes(role))) return;
+  const listed = roles.map((role) => `"${role}"`).join(" or ");
+  throw forbidden(`Only the requester, or someone with the role ${listed}, can do this to the run.`);
+}

@@ -1,0 +1,70 @@
+import { type SSEStreamingApi, streamSSE } from "hono/streaming";
+import { runNotFound } from "../../engines/load-run.js";
+import { RumoError } from "../../model/diagnostic.js";
+import type { JournalEvent } from "../../model/events.js";
+import { hasEnded } from "../../model/run.js";
+import { describeError } from "../observe/log.js";
+import { tooMany } from "./errors.js";
+import { toJson } from "./json.js";
+import type { Call } from "./route.js";
+
+const MOST_STREAMS_PER_TENANT = 500;
+const KEEP_ALIVE_MS = 15_000;
+const REAUTHENTICATE_MS = 1000;
+
+/** Server-sent events, read from the journal, so that it does not matter which process drives the run. */
+export async function streamEvents(call: Call, after: number): Promise<Response> {
+  const { service, caller, id, context } = call;
+  const { tenant } = caller;
+  if ((await service.store.summary({ tenant, runId: id })) === undefined) throw runNotFound(id);
+  const count = (change: number): number => {
+    const open = (service.openStreams.get(tenant) ?? 0) + change;
+    service.openStreams.set(tenant, open);
+    return open;
+  };
+  if (count(0) >= MOST_STREAMS_PER_TENANT) {
+    throw tooMany("TOO_MANY_STREAMS", `The tenant has ${MOST_STREAMS_PER_TENANT} streams open.`, 5000);
+  }
+  count(1);
+  context.header("x-accel-buffering", "no");
+  return streamSSE(context, async (stream) => {
+    // A reader that has gone may never take what is being written.
+    context.env.outgoing.once("close", () => stream.abort());
+    try {
+      await follow(call, stream, after);
+    } catch (error) {
+      // The stream just ends. The client asks again, and is told why.
+      if (!(error instanceof RumoError)) service.log.error({ error: describeError(error) }, "a stream failed");
+    } finally {
+      count(-1);
+    }
+  });
+}
+
+async function follow({ service, caller, id, context }: Call, stream: SSEStreamingApi, after: number): Promise<void> {
+  const { store, watcher, authenticator } = service;
+  const key = { tenant: caller.tenant, runId: id };
+  let position = after;
+  let wroteAt = 0;
+  let checkedAt = Date.now();
+  for await (const _ of watcher.changes(key)) {
+    // Read first: a run that had ended by now has no events beyond those read next.
+    const summary = await store.summary(key);
+    const events = await store.events(key, position);
+    const now = Date.now();
+    if (events.length > 0 || now - checkedAt > REAUTHENTICATE_MS) {
+      await authenticator.callerOf(context.env.incoming.headers);
+      checkedAt = now;
+    }
+    if (events.length > 0 || now - wroteAt > KEEP_ALIVE_MS) {
+      await stream.write(events.map(frameOf).join("") || ":\n\n");
+      wroteAt = now;
+    }
+    position = events.at(-1)?.position ?? position;
+    if (stream.aborted || context.env.outgoing.destroyed || summary === undefined || hasEnded(summary.status)) return;
+  }
+}
+
+function frameOf(event: JournalEvent): string {
+  return `id: ${event.position}\ndata: ${toJson(event)}\n\n`;
+}

@@ -1,0 +1,64 @@
+import { z } from "@hono/zod-openapi";
+import type { Me } from "../../model/service-views.js";
+import { type Access, refusalOf } from "../auth/access.js";
+import { viewCatalog } from "../catalog-view.js";
+import { route } from "../http/route.js";
+import { anyObject } from "../schemas/answers.js";
+
+const me = route({
+  operationId: "getMe",
+  method: "get",
+  path: "/v1/me",
+  summary: "Who the credential says you are, and your tenant's quota",
+  access: "read",
+  answer: z.looseObject({
+    tenant: z.string(),
+    user: z.string(),
+    roles: z.array(z.string()),
+    agent: z.boolean(),
+    delegate: z.boolean(),
+    via: z.string().optional(),
+    can: z.looseObject({ act: z.boolean(), decide: z.boolean(), admin: z.boolean() }),
+    quota: anyObject,
+    load: z.looseObject({ active: z.int(), queued: z.int() }),
+    spent: z.looseObject({ runs: z.number(), cost: z.number(), tokens: z.number(), until: z.string() }).optional(),
+  }),
+  async handle({ service, caller }): Promise<Me> {
+    const { tenant, agent = false, delegate = false } = caller;
+    const may = (access: Access): boolean => refusalOf(caller, access) === undefined;
+    const account = await service.ledger.accountOf(tenant);
+    return {
+      ...caller,
+      agent,
+      delegate,
+      can: { act: may("act"), decide: may("decide"), admin: may("admin") },
+      quota: service.quotas.of(tenant),
+      load: service.conductor.loadOf(tenant),
+      spent: account && { ...account.total, until: new Date(account.endsAt).toISOString() },
+    };
+  },
+});
+
+const named = z.looseObject({ id: z.string() });
+const input = z.looseObject({ name: z.string(), required: z.boolean(), schema: z.unknown().optional() });
+
+const catalog = route({
+  operationId: "getCatalog",
+  method: "get",
+  path: "/v1/catalog",
+  summary: "The catalog in force, without handlers, credentials or other tenants",
+  access: "read",
+  answer: z.looseObject({
+    version: z.string(),
+    goals: z.array(named.extend({ inputs: z.array(input) })),
+    capabilities: z.array(named.extend({ requires: z.array(z.string()), provides: z.array(z.string()) })),
+    constraints: z.array(named.extend({ expression: z.string() })),
+    policies: z.array(z.looseObject({ text: z.string(), layer: z.string() })),
+    pools: z.array(named.extend({ capacity: z.number(), held: z.number(), queued: z.number() })),
+    limits: anyObject,
+  }),
+  handle: async ({ service, caller }) =>
+    viewCatalog(service.workspace.rules.catalog, caller.tenant, await service.store.poolLoad()),
+});
+
+export const catalogRoutes = [me, catalog];

@@ -1,0 +1,56 @@
+import { z } from "@hono/zod-openapi";
+import { refusalOf } from "../auth/access.js";
+import { requireOwnSite } from "../http/hosts.js";
+import { type Call, route } from "../http/route.js";
+import { anyObject } from "../schemas/answers.js";
+import { choice } from "../schemas/requests.js";
+import { linkTo } from "../service.js";
+
+const mcpQuery = z.strictObject({
+  planMode: choice(["true", "false"]).describe("Whether to offer plan mode's tools. Default `false`.").optional(),
+});
+
+const mcp = route({
+  operationId: "mcp",
+  method: "post",
+  path: "/v1/mcp",
+  summary: "MCP over Streamable HTTP, with no sessions",
+  description: "Its caller is always an agent. A `viewer` gets only the tools that call nothing.",
+  access: "read",
+  query: mcpQuery,
+  body: z.unknown().describe("A JSON-RPC message."),
+  answer: { "application/json": anyObject, "text/event-stream": z.string() },
+  handle(call) {
+    requireOwnSite(call.context.env.incoming.headers, call.service.publicUrl);
+    return answerMcp(call);
+  },
+});
+
+/** A server is made for each request, so that nothing of one caller's can reach the next. */
+async function answerMcp(call: Call<unknown, z.output<typeof mcpQuery>>): Promise<Response> {
+  const { service, caller, body, query, context } = call;
+  const [{ createMcpHandler }, { createMcpServer }, { AGENT_TOOLS }, { PLAN_MODE_TOOLS }] = await Promise.all([
+    import("@modelcontextprotocol/server"),
+    import("../../mcp/server.js"),
+    import("../../facade/tools/registry.js"),
+    import("../../facade/tools/plan-mode.js"),
+  ]);
+  const mayAct = refusalOf(caller, "act") === undefined;
+  // Only on request: an agent that enters plan mode cannot write until its user answers, who needs a way to.
+  const offered = AGENT_TOOLS.filter((tool) => query.planMode === "true" || !PLAN_MODE_TOOLS.includes(tool));
+  const handler = createMcpHandler(
+    () =>
+      createMcpServer(service.rumo, {
+        identity: { ...caller, agent: true },
+        handoff: { url: ({ runId }) => linkTo(service, runId) },
+        tools: offered.filter((tool) => mayAct || (tool.readOnly && tool.name !== "simulate")),
+      }),
+    { maxSubscriptions: 0 },
+  );
+  context.env.outgoing.once("close", () => handler.close().catch(() => undefined));
+  // The body has been read already, within the service's limits.
+  const { url, method, headers } = context.req.raw;
+  return handler.fetch(new Request(url, { method, headers }), { parsedBody: body });
+}
+
+export const mcpRoutes = [mcp];

@@ -1,0 +1,108 @@
+import { settingsOf } from "../engines/temporal/options.js";
+import { type Workspace, workspaceOf } from "../facade/workspace.js";
+import type { Catalog } from "../model/catalog.js";
+import type { Run } from "../model/run.js";
+import { openRumo, type Rumo } from "../rumo.js";
+import type { RunKey, Store } from "../store/store.js";
+import { Authenticator } from "./auth/authenticator.js";
+import { chargeSimulation, spendingMeter, withBudgets } from "./capacity/budgets.js";
+import { Ledger } from "./capacity/ledger.js";
+import { Quotas } from "./capacity/quota.js";
+import type { Conductor, ConductorMeans } from "./engine/conductor.js";
+import { InProcessConductor } from "./engine/in-process.js";
+import { RunWatcher } from "./engine/watcher.js";
+import { DEFAULT_BODY_BYTES } from "./http/body.js";
+import { createLog, describeError, type Log } from "./observe/log.js";
+import { Prometheus } from "./observe/prometheus.js";
+import type { ServerOptions } from "./options.js";
+import { PlannerPool } from "./planning/pool.js";
+import { Scanner } from "./scanning/scanner.js";
+
+/** What the routes of one server share. */
+export interface Service {
+  /** Its runs pass through the budgets and the conductor, whichever route starts them. */
+  readonly rumo: Rumo;
+  readonly workspace: Workspace;
+  readonly store: Store;
+  readonly authenticator: Authenticator;
+  readonly conductor: Conductor;
+  readonly watcher: RunWatcher;
+  readonly planners: PlannerPool;
+  /** Routes ask it, and not `rumo`, for whatever reads a tenant's whole history. */
+  readonly scanner: Scanner;
+  readonly quotas: Quotas;
+  readonly ledger: Ledger;
+  readonly prometheus: Prometheus;
+  readonly log: Log;
+  readonly maxBodyBytes: number;
+  /** By tenant. */
+  readonly openStreams: Map<string, number>;
+  /** With no slash at the end. It is known once the server listens. */
+  publicUrl: string;
+  stopping: boolean;
+}
+
+export async function openService(options: ServerOptions): Promise<Service> {
+  const { catalog, db, env, leaseMs, currentRoles, oidc, log = createLog("silent") } = options;
+  const onError = (error: unknown, run?: RunKey): void =>
+    log.error({ tenant: run?.tenant, runId: run?.runId, error: describeError(error) }, "background work failed");
+  const tokens = oidc && new (await import("./auth/oidc.js")).TokenChecker(oidc);
+  const rumo = await openRumo({ catalog, db, env, leaseMs, currentRoles, onError });
+  try {
+    const workspace = workspaceOf(rumo);
+    const planners = new PlannerPool();
+    const currentCatalog = (): Catalog => workspace.rules.catalog;
+    const quotas = new Quotas(currentCatalog);
+    const memory = await workspace.memory();
+    memory.plan = (rules, request) => planners.plan(rules, request);
+    const { store } = memory;
+    const local = await workspace.local();
+    const watcher = new RunWatcher(store, local);
+    const ledger = new Ledger(store, quotas);
+    const prometheus = new Prometheus();
+
+    const means = { local, store, quotas, watcher, onError };
+    const conductor = await openConductor(options, means, workspace.db);
+    workspace.hooks.engine = withBudgets(conductor, ledger, quotas);
+    workspace.hooks.admitSimulation = (run) => chargeSimulation(ledger, quotas, run);
+    rumo.subscribe(watcher.onEvent);
+    rumo.subscribe(prometheus.onEvent);
+    rumo.subscribe(spendingMeter(ledger, currentCatalog, onError));
+
+    const authenticator = new Authenticator(store, tokens);
+    const maxBodyBytes = options.maxBodyBytes ?? DEFAULT_BODY_BYTES;
+    const parts = { authenticator, conductor, watcher, planners, quotas, ledger, prometheus };
+    return {
+      rumo,
+      workspace,
+      store,
+      ...parts,
+      scanner: new Scanner(rumo),
+      log,
+      maxBodyBytes,
+      openStreams: new Map(),
+      publicUrl: "",
+      stopping: false,
+    };
+  } catch (error) {
+    await rumo.close();
+    throw error;
+  }
+}
+
+async function openConductor(options: ServerOptions, means: ConductorMeans, db: string): Promise<Conductor> {
+  if (options.conductor !== undefined) return options.conductor(means);
+  if (options.temporal === undefined) return new InProcessConductor(means);
+  const { ClusterConductor } = await import("./cluster/conductor.js");
+  return ClusterConductor.open(settingsOf(options.temporal, db), means);
+}
+
+export function linkTo({ publicUrl }: Service, runId: string): string {
+  return `${publicUrl}/#/runs/${encodeURIComponent(runId)}`;
+}
+
+/** A run as the service shows it: its confirmation says where a person can answer it. */
+export function withLink(service: Service, run: Run): Run {
+  if (run.confirmation === undefined) return run;
+  return { ...run, confirmation: { ...run.confirmation, url: linkTo(service, run.runId) } };
+}

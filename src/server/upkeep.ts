@@ -1,0 +1,36 @@
+import { backgroundAnalysis } from "./analysis.js";
+import { CatalogWatcher } from "./catalog-watcher.js";
+import { describeError } from "./observe/log.js";
+import type { ServerOptions } from "./options.js";
+import { repeat } from "./repeat.js";
+import type { Service } from "./service.js";
+import { Webhooks } from "./webhook/webhooks.js";
+
+const DEFAULT_UPKEEP_MS = 1000;
+const DEFAULT_ANALYSIS_MS = 60_000;
+
+/** Starts what a server does unasked. It has recovered once by the time this resolves. Returns the way to stop. */
+export async function startUpkeep(service: Service, options: ServerOptions): Promise<() => Promise<void>> {
+  const { upkeepMs = DEFAULT_UPKEEP_MS, analysisMs = DEFAULT_ANALYSIS_MS } = options;
+  const { rumo, log, ledger } = service;
+  const failed = (job: string) => (error: unknown) => log.error({ job, error: describeError(error) }, "upkeep failed");
+  const recover = async (): Promise<void> => {
+    const { resumed } = await rumo.recover();
+    if (resumed > 0) log.info({ runs: resumed }, "recovered runs");
+  };
+  const webhooks = new Webhooks(service, upkeepMs);
+  const catalog = new CatalogWatcher(service);
+  await recover();
+
+  const stops = [
+    repeat(upkeepMs, recover, failed("recovery")),
+    repeat(upkeepMs / 4, () => ledger.sync(), failed("spending")),
+    repeat(upkeepMs / 2, () => catalog.look(), failed("catalog")),
+    repeat(upkeepMs, () => webhooks.sweep(), failed("webhooks")),
+    repeat(analysisMs, backgroundAnalysis(service), failed("analysis")),
+    () => webhooks.close(),
+  ];
+  return async () => {
+    await Promise.all(stops.map((stop) => stop()));
+  };
+}
