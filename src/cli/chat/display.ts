@@ -1,0 +1,90 @@
+import type { ChatEvent } from "../../agents/chat/loop.js";
+import type { Checklist } from "../../agents/plan-mode/checklist.js";
+import type { Session } from "../session.js";
+import { showLive } from "../terminal/live-region.js";
+import { isTerminal } from "../terminal/output.js";
+import { cyan, dim, type Text } from "../terminal/text.js";
+import { calledView, saidView } from "../views/chat.js";
+import { checklistView } from "../views/checklist.js";
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+
+/** Prints what the agent does, above a panel that follows the plan. It also keeps what `--json` reports. */
+export class ChatDisplay {
+  readonly messages: string[] = [];
+  readonly calls: { tool: string; ok: boolean; error?: string | undefined; runId?: string | undefined }[] = [];
+  readonly #session: Session;
+  #plan: Checklist | undefined;
+  #printedPlan = "";
+  #activity = "Working";
+  #isCalling = false;
+  #stopLive: (() => void) | undefined;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  follow(event: ChatEvent): void {
+    this.#isCalling = event.type === "calling";
+    if (event.type === "plan") {
+      this.#plan = event.plan;
+      this.#activity = "Working";
+    } else if (event.type === "thinking") {
+      this.#activity = event.role === "planner" ? "Planning" : "Thinking";
+    } else if (event.type === "calling") {
+      this.#activity = `Calling ${event.call.name}`;
+    } else if (event.type === "said") {
+      this.messages.push(event.text);
+      this.print(saidView(event.text, this.#session.screen));
+    } else {
+      const { problem, runId } = event.answer;
+      this.calls.push({ tool: event.call.name, ok: problem === undefined, error: problem, runId });
+      this.print(calledView(event.call, event.answer, this.#session.screen));
+    }
+    this.resume();
+  }
+
+  /** The live panel makes way, until the agent next does something. */
+  print(lines: readonly Text[]): void {
+    if (lines.length === 0) return;
+    this.pause();
+    this.#session.output.print(lines);
+  }
+
+  /** Leaves the panel on the screen while the person is asked, if it has changed since it was last left there. */
+  printPanel(): void {
+    const state = JSON.stringify(this.#plan);
+    if (state !== this.#printedPlan) this.print(this.#panel());
+    this.#printedPlan = state;
+  }
+
+  resume(): void {
+    if (this.#session.output.json || !isTerminal(process.stderr)) return;
+    this.#stopLive ??= showLive((frame) => [
+      ...this.#panel(),
+      [cyan(SPINNER.charAt(frame % SPINNER.length)), dim(` ${this.#activity}…`)],
+    ]);
+  }
+
+  pause(): void {
+    this.#stopLive?.();
+    this.#stopLive = undefined;
+  }
+
+  /** The agent has stopped, so no call is in flight. */
+  rest(): void {
+    this.#isCalling = false;
+    this.pause();
+  }
+
+  /** Closing waits for a write, and a command may take minutes. */
+  close(): void {
+    this.pause();
+    if (!this.#isCalling) return;
+    this.#session.output.note(["", dim("Stopping once the call in flight has ended. Ctrl-C again stops at once.")]);
+  }
+
+  #panel(): Text[] {
+    return this.#plan?.phase === "active" ? checklistView(this.#plan, this.#session.screen) : [];
+  }
+}

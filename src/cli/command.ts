@@ -1,0 +1,15 @@
+import type { Argument, Option } from "commander";
+import type { CommonFlags } from "./flags/common.js";
+import type { Session } from "./session.js";
+
+/** One command. It imports what is heavy inside `run`, so that `--help` stays fast. */
+export interface CommandDefinition<Flags extends CommonFlags = CommonFlags> {
+  /** One word, or a group and a word: `audit verify`. */
+  name: string;
+  summary: string;
+  arguments?: readonly Argument[];
+  /** Beyond those that every command takes. */
+  options?: readonly Option[];
+  /** Prints through `session.output`, and returns the exit status. */
+  run(session: Session, flags: Flags, ...args: unknown[]): Promise<number>;
+}

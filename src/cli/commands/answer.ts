@@ -1,0 +1,63 @@
+import { Argument, Option } from "commander";
+import { isRecord } from "../../model/facts.js";
+import { REVIEW_DECISIONS, type ReviewDecision, type Run } from "../../model/run.js";
+import type { CommandDefinition } from "../command.js";
+import { drive } from "../drive.js";
+import { identityOf } from "../flags/common.js";
+import { type DrivingFlags, driveOptionsOf, NO_WAIT_OPTION, RUN_ARGUMENT } from "../flags/driving.js";
+import { jsonOrText, nonEmpty, oneOf, wholeNumberFrom } from "../flags/values.js";
+
+interface SettleFlags extends DrivingFlags {
+  reason: string;
+  step?: string;
+  item?: number;
+  all?: boolean;
+  result?: string;
+}
+
+const STEP_OPTION = new Option("--step <step>", "which one, when several are open").argParser(nonEmpty);
+
+/** Where the question asks for text, `42` and `@ada` are that text. */
+function answerFrom(text: string, run: Run, step: string | undefined): unknown {
+  const schema = run.questions?.find(({ stepId }) => step === undefined || stepId === step)?.schema;
+  return isRecord(schema) && schema.type === "string" ? text : jsonOrText(text);
+}
+
+export const answer: CommandDefinition<DrivingFlags & { step?: string }> = {
+  name: "answer",
+  summary: "answer a run's question, and carry it on",
+  arguments: [RUN_ARGUMENT, new Argument("<answer>", "JSON, text or @file.json")],
+  options: [STEP_OPTION, NO_WAIT_OPTION],
+  async run(session, flags, runId: string, text: string) {
+    const rumo = await session.open("optional");
+    const value = answerFrom(text, await rumo.show(runId, identityOf(flags)), flags.step);
+    const options = { ...driveOptionsOf(flags), answer: value, step: flags.step };
+    return drive(session, rumo, flags, () => rumo.answer(runId, options));
+  },
+};
+
+export const settle: CommandDefinition<SettleFlags> = {
+  name: "settle",
+  summary: "decide a run that requires review",
+  arguments: [
+    RUN_ARGUMENT,
+    new Argument("<decision>", "applied (it happened), retry (it did not) or abandon").argParser(
+      oneOf(REVIEW_DECISIONS),
+    ),
+  ],
+  options: [
+    new Option("--reason <text>", "why, for the record (required)").argParser(nonEmpty).makeOptionMandatory(),
+    STEP_OPTION,
+    new Option("--item <number>", "the item whose review this is").argParser(wholeNumberFrom(0)),
+    new Option("--all", "settle every open review alike").conflicts(["step", "item"]),
+    new Option("--result <value>", "with applied, what the write would have answered: JSON, text or @file.json"),
+    NO_WAIT_OPTION,
+  ],
+  async run(session, flags, runId: string, decision: ReviewDecision) {
+    const { reason, step, item, all } = flags;
+    const result = flags.result === undefined ? undefined : jsonOrText(flags.result);
+    const rumo = await session.open("optional");
+    const options = { ...driveOptionsOf(flags), decision, reason, step, item, all, result };
+    return drive(session, rumo, flags, () => rumo.settle(runId, options));
+  },
+};

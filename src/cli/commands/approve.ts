@@ -1,0 +1,54 @@
+import { Option } from "commander";
+import { RumoError } from "../../model/diagnostic.js";
+import type { Run } from "../../model/run.js";
+import type { Rumo } from "../../rumo.js";
+import type { CommandDefinition } from "../command.js";
+import { drive } from "../drive.js";
+import { identityOf } from "../flags/common.js";
+import { type DrivingFlags, driveOptionsOf, NO_WAIT_OPTION, REASON_OPTION, RUN_ARGUMENT } from "../flags/driving.js";
+import { nonEmpty, usageError } from "../flags/values.js";
+
+interface ConfirmationFlags extends DrivingFlags {
+  fingerprint?: string;
+  reason?: string;
+}
+
+const FINGERPRINT_OPTION = new Option("--fingerprint <fingerprint>", "of the confirmation that you saw").argParser(
+  nonEmpty,
+);
+
+async function awaitingConfirmation(rumo: Rumo, runId: string, flags: DrivingFlags): Promise<Run> {
+  const run = await rumo.show(runId, identityOf(flags));
+  if (run.confirmation !== undefined) return run;
+  throw new RumoError("conflict", "NOTHING_TO_CONFIRM", `The run is ${run.status} and awaits no confirmation.`);
+}
+
+export const approve: CommandDefinition<ConfirmationFlags> = {
+  name: "approve",
+  summary: "confirm a run's writes, and carry it on",
+  arguments: [RUN_ARGUMENT],
+  options: [FINGERPRINT_OPTION, NO_WAIT_OPTION],
+  async run(session, flags, runId: string) {
+    const { fingerprint } = flags;
+    if (fingerprint === undefined && !session.output.canPrompt) {
+      const hint = `See the writes and their fingerprint with: ${session.screen.command("show", runId)}`;
+      throw usageError("Without a terminal, approve needs --fingerprint.", hint);
+    }
+    const rumo = await session.open("optional");
+    // With no fingerprint nothing is approved unseen: the confirmation is shown, and the prompt answers it.
+    if (fingerprint === undefined) return drive(session, rumo, flags, () => awaitingConfirmation(rumo, runId, flags));
+    return drive(session, rumo, flags, () => rumo.approve(runId, { ...driveOptionsOf(flags), fingerprint }));
+  },
+};
+
+export const reject: CommandDefinition<ConfirmationFlags> = {
+  name: "reject",
+  summary: "refuse a run's writes",
+  arguments: [RUN_ARGUMENT],
+  options: [FINGERPRINT_OPTION, REASON_OPTION, NO_WAIT_OPTION],
+  async run(session, flags, runId: string) {
+    const rumo = await session.open("optional");
+    const options = { ...driveOptionsOf(flags), fingerprint: flags.fingerprint, reason: flags.reason };
+    return drive(session, rumo, flags, () => rumo.reject(runId, options));
+  },
+};

@@ -1,0 +1,38 @@
+import { Argument } from "commander";
+import type { CommandDefinition } from "../command.js";
+import { EXIT } from "../exit-status.js";
+import { nonEmpty } from "../flags/values.js";
+import type { Session } from "../session.js";
+import { count } from "../terminal/figures.js";
+
+/** `--db`, or the store beside the catalog. It is not opened. */
+async function sourceOf(session: Session): Promise<string> {
+  const { workspaceOf } = await import("../../facade/workspace.js");
+  return workspaceOf(await session.open("unread")).db;
+}
+
+export const dbCopy: CommandDefinition = {
+  name: "db copy",
+  summary: "copy a SQLite store into an empty PostgreSQL database",
+  arguments: [new Argument("<url>", "the postgres:// URL to copy to").argParser(nonEmpty)],
+  async run(session, _flags, url: string) {
+    const { copyStore } = await import("../../store/copy.js");
+    const report = await copyStore(await sourceOf(session), url);
+    const rows = Object.values(report.tables).reduce((sum, each) => sum + each, 0);
+    const runs = count(report.tables.runs ?? 0, "run");
+    session.output.result(report, () => [`Copied ${runs} (${count(rows, "row")} in all), and read every row back.`]);
+    return EXIT.done;
+  },
+};
+
+export const dbBackup: CommandDefinition = {
+  name: "db backup",
+  summary: "write one moment of a SQLite store to a new file, while it is in use",
+  arguments: [new Argument("<file>", "where to write it").argParser(nonEmpty)],
+  async run(session, _flags, file: string) {
+    const { backupStore } = await import("../../store/backup.js");
+    await backupStore(await sourceOf(session), file);
+    session.output.result({ file }, () => [`Backed up to ${file}.`]);
+    return EXIT.done;
+  },
+};

@@ -1,0 +1,71 @@
+import { Argument, Option } from "commander";
+import { type ImportResult, importMcp, importOpenApi } from "../../facade/importing.js";
+import type { CommandDefinition } from "../command.js";
+import { EXIT } from "../exit-status.js";
+import type { CommonFlags } from "../flags/common.js";
+import { nonEmpty, repeated, usageError } from "../flags/values.js";
+import type { Session } from "../session.js";
+import { count } from "../terminal/figures.js";
+import { diagnosticView } from "../views/diagnostics.js";
+
+interface ImportFlags extends CommonFlags {
+  name?: string;
+  prefix?: string;
+  auth?: string;
+  url?: string;
+  env?: readonly string[];
+  header?: readonly string[];
+}
+
+const NAMING = [
+  new Option("--name <name>", "names its environment variables and domain (default: its title)").argParser(nonEmpty),
+  new Option("--prefix <prefix>", "put before every id and fact, to keep two imports apart").argParser(nonEmpty),
+];
+
+function print({ output }: Session, { catalog, yaml, environment, warnings }: ImportResult): number {
+  if (output.json) output.document(catalog);
+  // It is a file's content, so it is not escaped for a terminal as a view would be.
+  else process.stdout.write(yaml);
+  output.note([
+    ...warnings.flatMap(diagnosticView),
+    `Imported ${count(catalog.capabilities.length, "capability", "capabilities")}.`,
+    ...environment.map(({ name, description }) => `  ${name}: ${description}`),
+  ]);
+  return EXIT.done;
+}
+
+function headerOf(text: string): [string, string] {
+  const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):\s*(.+)$/.exec(text) ?? [];
+  if (name !== undefined && value !== undefined) return [name, value];
+  throw usageError("A header is a name, a colon and a value.", "For example: 'Authorization: Bearer ${env.TOKEN}'");
+}
+
+export const importOpenApiCommand: CommandDefinition<ImportFlags> = {
+  name: "import openapi",
+  summary: "print a catalog of an OpenAPI document's operations",
+  arguments: [new Argument("<file>", "Swagger 2.0 or OpenAPI 3.0 to 3.2, in JSON or YAML")],
+  options: [...NAMING, new Option("--auth <scheme>", "the security scheme to prefer").argParser(nonEmpty)],
+  async run(session, { name, prefix, auth }, file: string) {
+    if (/^https?:\/\//i.test(file)) throw usageError("A document is never fetched.", "Download it, and name the file.");
+    return print(session, await importOpenApi(file, { name, prefix, auth }));
+  },
+};
+
+export const importMcpCommand: CommandDefinition<ImportFlags> = {
+  name: "import mcp",
+  summary: "print a catalog of an MCP server's tools",
+  arguments: [new Argument("[command...]", "after --, the program that starts the server, and its arguments")],
+  options: [
+    ...NAMING,
+    new Option("--env <name>", "an environment variable that the command is given; repeatable").argParser(repeated),
+    new Option("--url <url>", "a server on streamable HTTP, in place of a command").argParser(nonEmpty),
+    new Option("--header <header>", "with --url: 'Name: value', which may read ${env.NAME}; repeatable").argParser(
+      repeated,
+    ),
+  ],
+  async run(session, { name, prefix, url, env, header = [] }, words: string[]) {
+    const command = words.length === 0 ? undefined : words;
+    const headers = Object.fromEntries(header.map(headerOf));
+    return print(session, await importMcp({ name, prefix, command, passEnv: env, url, headers }));
+  },
+};

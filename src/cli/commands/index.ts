@@ -1,0 +1,47 @@
+import type { CommandDefinition } from "../command.js";
+import { agentsCommands } from "./agents.js";
+import { answer, settle } from "./answer.js";
+import { approve, reject } from "./approve.js";
+import { auditHead, auditVerify } from "./audit.js";
+import { CHAT_COMMANDS } from "./chat.js";
+import { check } from "./check.js";
+import { dbBackup, dbCopy } from "./db.js";
+import { demo } from "./demo.js";
+import { erase } from "./erase.js";
+import { importMcpCommand, importOpenApiCommand } from "./import.js";
+import { init } from "./init.js";
+import { keysCreate, keysList, keysRevoke } from "./keys.js";
+import { TASK_MEMORY_COMMANDS } from "./learn.js";
+import { events, explain, metrics, runs, show } from "./look-back.js";
+import { mcp } from "./mcp.js";
+import { plan, simulate } from "./plan.js";
+import { RELEASE_COMMANDS } from "./releases.js";
+import { cancel, resume, run } from "./run.js";
+import { serve } from "./serve.js";
+import { signal } from "./signal.js";
+import { SUGGESTION_COMMANDS } from "./suggestions.js";
+import { validate } from "./validate.js";
+import { worker } from "./worker.js";
+
+/** Every command, under its heading in `--help`. */
+export const COMMANDS: Readonly<Record<string, readonly CommandDefinition[]>> = {
+  "Start:": [demo, init, check, importOpenApiCommand, importMcpCommand],
+  "Plan:": [plan, simulate, validate],
+  "Run:": [run, approve, reject, answer, settle, resume, cancel, signal],
+  "Serve:": [serve, worker, keysCreate, keysList, keysRevoke, dbCopy, dbBackup, mcp],
+  "Plan mode:": CHAT_COMMANDS,
+  "Workers:": agentsCommands,
+  "Look back:": [runs, show, events, explain, metrics, auditHead, auditVerify, erase],
+  "Learn:": [...TASK_MEMORY_COMMANDS, ...SUGGESTION_COMMANDS, ...RELEASE_COMMANDS],
+};
+
+/** The first word of each command that has two. */
+export const GROUP_SUMMARIES: ReadonlyMap<string, string> = new Map([
+  ["import", "make a catalog from an OpenAPI document or an MCP server"],
+  ["agents", "check the work that is handed to worker agents"],
+  ["plan-mode", "read, accept or discard the plan of an agent that uses the library or MCP"],
+  ["audit", "checkpoint and verify the journal"],
+  ["learn", "task memory: import events, report on them, and learn from them"],
+  ["keys", "make, list and revoke API keys"],
+  ["db", "copy or back up the store"],
+]);

@@ -1,0 +1,64 @@
+import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Argument } from "commander";
+import { messageOf, RumoError } from "../../model/diagnostic.js";
+import type { CommandDefinition } from "../command.js";
+import { EXIT } from "../exit-status.js";
+import { nonEmpty, usageError } from "../flags/values.js";
+import { STARTER_HANDLERS, starterCatalog } from "../starter.js";
+import { section } from "../terminal/layout.js";
+import { commandLineFor } from "../terminal/shell.js";
+import { cyan, green, type Text } from "../terminal/text.js";
+
+const MUST_BE_FREE = ["rumo.yaml", "rumo.yml", "rumo.json", "handlers.mjs"];
+
+/** A link that leads nowhere counts too. */
+function exists(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+}
+
+function writeProject(folder: string): string[] {
+  mkdirSync(folder, { recursive: true });
+  const taken = MUST_BE_FREE.map((name) => join(folder, name)).find(exists);
+  if (taken !== undefined) {
+    const message = `${taken} is already there, so nothing was written.`;
+    const hint = "Name another folder: rumo init FOLDER";
+    throw new RumoError("invalid", "ALREADY_EXISTS", message, [{ code: "ALREADY_EXISTS", message, hint }]);
+  }
+  const files = new Map([
+    [join(folder, "rumo.yaml"), starterCatalog(folder)],
+    [join(folder, "handlers.mjs"), STARTER_HANDLERS],
+  ]);
+  if (!exists(join(folder, ".gitignore"))) files.set(join(folder, ".gitignore"), ".rumo/\n");
+  for (const [path, content] of files) writeFileSync(path, content, { flag: "wx" });
+  return [...files.keys()];
+}
+
+function createProject(folder: string): string[] {
+  try {
+    return writeProject(folder);
+  } catch (error) {
+    if (error instanceof RumoError) throw error;
+    throw new RumoError("invalid", "CANNOT_WRITE", `A project cannot be written in ${folder}: ${messageOf(error)}`);
+  }
+}
+
+function createdView(folder: string, created: readonly string[]): Text[] {
+  const command = commandLineFor(folder === "." ? {} : { file: join(folder, "rumo.yaml") });
+  return [
+    ...created.map((path) => [green("✓ "), "Created ", path]),
+    ...section("Try", [cyan(command("plan", "greet")), cyan(command("run", "greet", "--input", "name=Ada"))]),
+  ];
+}
+
+export const init: CommandDefinition = {
+  name: "init",
+  summary: "start a small project that runs at once",
+  arguments: [new Argument("[folder]", "where to write it").default(".").argParser(nonEmpty)],
+  async run(session, flags, folder: string) {
+    if (flags.file !== undefined) throw usageError("init writes rumo.yaml and takes no -f.", "Use: rumo init FOLDER");
+    const created = createProject(folder);
+    session.output.result({ created }, () => createdView(folder, created));
+    return EXIT.done;
+  },
+};

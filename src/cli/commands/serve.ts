@@ -1,0 +1,83 @@
+import { Option } from "commander";
+import type { OidcOptions } from "../../server/auth/oidc.js";
+import type { LogLevel } from "../../server/observe/log.js";
+import type { CommandDefinition } from "../command.js";
+import { EXIT } from "../exit-status.js";
+import type { CommonFlags } from "../flags/common.js";
+import { TEMPORAL_OPTIONS, type TemporalFlags, temporalOf } from "../flags/temporal.js";
+import { assignments, nonEmpty, oneOf, portNumber, repeated, usageError, wholeNumberFrom } from "../flags/values.js";
+import { leaseMsFromEnvironment } from "../session.js";
+
+const DEFAULT_PORT = 7866;
+export const LOG_LEVELS: readonly LogLevel[] = ["debug", "info", "warn", "error", "silent"];
+const CLAIMS = ["tenant", "user", "roles", "agent"];
+
+interface ServeFlags extends CommonFlags, TemporalFlags {
+  port: number;
+  host?: string;
+  publicUrl?: string;
+  maxBodyBytes?: number;
+  logLevel: LogLevel;
+  oidcIssuer?: string;
+  oidcAudience?: string;
+  oidcJwks?: string;
+  oidcClaim?: readonly string[];
+  oidcTenant?: string;
+}
+
+function oidcOf(flags: ServeFlags): OidcOptions | undefined {
+  const { oidcIssuer: issuer, oidcAudience: audience, oidcJwks: jwksUrl, oidcTenant: tenant, oidcClaim } = flags;
+  if ([issuer, audience, jwksUrl, tenant, oidcClaim].every((flag) => flag === undefined)) return undefined;
+  if (issuer === undefined || audience === undefined) throw usageError("OIDC needs --oidc-issuer and --oidc-audience.");
+  const claims = assignments("--oidc-claim", oidcClaim, (name, claim) => {
+    if (CLAIMS.includes(name) && claim !== "") return claim;
+    throw usageError(`--oidc-claim names the claim for one of ${CLAIMS.join(", ")}, such as roles=groups.`);
+  });
+  return { issuer, audience, jwksUrl, tenant, claims };
+}
+
+export const serve: CommandDefinition<ServeFlags> = {
+  name: "serve",
+  summary: "serve the HTTP API, MCP and the console",
+  options: [
+    new Option("--port <port>", "0 takes any free one").default(DEFAULT_PORT).argParser(portNumber),
+    new Option("--host <address>", "where to listen (default: loopback)").argParser(nonEmpty),
+    new Option("--public-url <url>", "where people reach it, for links and MCP's Host check").argParser(nonEmpty),
+    new Option("--max-body-bytes <bytes>", "the largest request body (default: 1 MiB)").argParser(wholeNumberFrom(1)),
+    new Option("--log-level <level>", LOG_LEVELS.join(", ")).default("info").argParser(oneOf(LOG_LEVELS)),
+    new Option("--oidc-issuer <url>", "also accept this issuer's tokens").argParser(nonEmpty),
+    new Option("--oidc-audience <audience>", "the audience that they must name").argParser(nonEmpty),
+    new Option("--oidc-jwks <url>", "the issuer's keys (default: discovered)").argParser(nonEmpty),
+    new Option("--oidc-claim <field=claim>", `the claim for ${CLAIMS.join(", ")}; repeatable`).argParser(repeated),
+    new Option("--oidc-tenant <tenant>", "put every token's holder in this tenant").argParser(nonEmpty),
+    ...TEMPORAL_OPTIONS,
+  ],
+  async run(session, flags) {
+    const { db, host, port, publicUrl, maxBodyBytes } = flags;
+    const oidc = oidcOf(flags);
+    const temporal = temporalOf(flags);
+    const catalog = await session.requireCatalog();
+    const { createLog, reloadCatalog, startServer } = await import("../../server/index.js");
+    const log = createLog(flags.logLevel);
+    const leaseMs = leaseMsFromEnvironment();
+    const server = await startServer({
+      catalog,
+      db,
+      leaseMs,
+      host,
+      port,
+      publicUrl,
+      maxBodyBytes,
+      oidc,
+      temporal,
+      log,
+    });
+    const stopped = new Promise<void>((resolve) => session.defer(() => server.close().finally(resolve)));
+    // A refusal is logged where it happens.
+    process.on("SIGHUP", () => reloadCatalog(server.service).catch(() => undefined));
+
+    session.output.result({ url: server.url }, () => [`Rumo is listening on ${server.url}`]);
+    await stopped;
+    return EXIT.done;
+  },
+};

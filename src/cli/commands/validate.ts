@@ -1,0 +1,20 @@
+import { Argument } from "commander";
+import type { CommandDefinition } from "../command.js";
+import { EXIT } from "../exit-status.js";
+import { withPlanFile } from "../flags/plan-file.js";
+import { PLANNING_OPTIONS, type PlanningFlags, planOptionsOf } from "../flags/planning.js";
+import { validationView } from "../views/validation.js";
+
+export const validate: CommandDefinition<PlanningFlags> = {
+  name: "validate",
+  summary: "judge a plan that something else wrote",
+  arguments: [new Argument("<file>", "JSON, bare or in Markdown; - reads standard input")],
+  options: PLANNING_OPTIONS,
+  async run(session, flags, file: string) {
+    const rumo = await session.open("required");
+    const options = await planOptionsOf(flags, rumo);
+    const validation = await withPlanFile(file, (text) => rumo.validate(text, options));
+    session.output.result(validation, () => validationView(validation, session.screen));
+    return validation.valid ? EXIT.done : EXIT.noPlan;
+  },
+};

@@ -1,0 +1,62 @@
+import { DEFAULT_USER } from "../model/principal.js";
+import { type Confirmation, hasEnded, type Run } from "../model/run.js";
+import type { Rumo } from "../rumo.js";
+import { EXIT_FOR_RUN } from "./exit-status.js";
+import type { CommonFlags } from "./flags/common.js";
+import { type DrivingFlags, driveOptionsOf } from "./flags/driving.js";
+import { showProgress } from "./progress.js";
+import type { Session } from "./session.js";
+import { askDecision } from "./terminal/prompt.js";
+import { nextStepsView } from "./views/next-steps.js";
+import { runView } from "./views/run.js";
+
+/** Decides only whether to prompt. The runtime judges the answer. */
+function mayAnswer(run: Run, confirmation: Confirmation, flags: CommonFlags): boolean {
+  const user = flags.user ?? DEFAULT_USER;
+  if (confirmation.roles.length === 0) return user === run.user;
+  if (user === run.user || confirmation.approvals.some((approval) => approval.user === user)) return false;
+  return confirmation.roles.some((role) => flags.role?.includes(role));
+}
+
+async function withProgress(session: Session, rumo: Rumo, action: () => Promise<Run>): Promise<Run> {
+  const progress = showProgress(session.output);
+  const unsubscribe = rumo.subscribe((event, { runId }) => {
+    session.runId = runId;
+    progress.add(event);
+  });
+  session.defer(progress.stop);
+  try {
+    const run = await action();
+    if (hasEnded(run.status)) session.runId = undefined;
+    return run;
+  } finally {
+    unsubscribe();
+    progress.stop();
+  }
+}
+
+/** Carries a run on, asks this user each confirmation that is theirs to answer, and prints where the run stands. */
+export async function drive(
+  session: Session,
+  rumo: Rumo,
+  flags: DrivingFlags,
+  action: () => Promise<Run>,
+): Promise<number> {
+  const { output, screen } = session;
+  const run = await withProgress(session, rumo, action);
+  if (!hasEnded(run.status)) session.throwIfClosing();
+  output.result(run, () => runView(run, screen));
+
+  const { confirmation } = run;
+  if (confirmation !== undefined && output.canPrompt && mayAnswer(run, confirmation, flags)) {
+    output.print([""]);
+    const decision = await askDecision();
+    if (decision !== "later") {
+      output.print([""]);
+      const options = { ...driveOptionsOf(flags), fingerprint: confirmation.fingerprint };
+      return drive(session, rumo, flags, () => rumo[decision](run.runId, options));
+    }
+  }
+  output.print(nextStepsView(run, screen));
+  return EXIT_FOR_RUN[run.status];
+}
