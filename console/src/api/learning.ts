@@ -1,0 +1,7 @@
+export type {
+  ImprovementSuggestion as Suggestion,
+  LearningReport,
+  Mining,
+  Release,
+} from "../../../src/client/index.js";
+export type { Figures } from "../../../src/learning/report/figures.js";

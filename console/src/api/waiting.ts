@@ -1,0 +1,20 @@
+import type { RunSummary } from "../../../src/client/index.js";
+import { api } from "./client.js";
+
+export const WAITING_STATUSES = ["AWAITING_CONFIRMATION", "WAITING_HUMAN", "REQUIRES_REVIEW"] as const;
+export type WaitingStatus = (typeof WAITING_STATUSES)[number];
+
+export interface WaitingRuns {
+  /** Newest first. */
+  runs: RunSummary[];
+  hasMore: boolean;
+}
+
+/** The runs that need a person: at most `limit` of each status. */
+export async function waitingRuns(statuses: readonly WaitingStatus[], limit: number): Promise<WaitingRuns> {
+  const pages = await Promise.all(statuses.map((status) => api.runs({ status, limit })));
+  return {
+    runs: pages.flatMap((page) => page.runs).sort((a, b) => b.createdAt.localeCompare(a.createdAt)),
+    hasMore: pages.some((page) => page.next !== undefined),
+  };
+}

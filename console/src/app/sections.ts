@@ -1,0 +1,47 @@
+import { BookOpen, ChartLine, Inbox, Lightbulb, ListChecks, type LucideIcon, Rocket, Workflow } from "lucide-react";
+import { type ComponentType, lazy } from "react";
+import { phrases } from "../text/phrases.js";
+
+export const sectionNames = phrases({
+  plan: ["Plan", "Plano"],
+  runs: ["Runs", "Execuções"],
+  inbox: ["Inbox", "Pendências"],
+  quality: ["Quality", "Qualidade"],
+  suggestions: ["Suggestions", "Sugestões"],
+  releases: ["Releases", "Versões"],
+  catalog: ["Catalog", "Catálogo"],
+});
+
+export interface Section {
+  name: keyof typeof sectionNames;
+  Icon: LucideIcon;
+  Page: ComponentType;
+  /** For `#/<name>/<id>`. */
+  Detail?: ComponentType<{ id: string }>;
+}
+
+/** Each page is a file of its own, fetched when it is first opened. */
+export const SECTIONS: readonly Section[] = [
+  { name: "plan", Icon: Workflow, Page: lazy(() => import("../pages/plan/plan-page.js")) },
+  {
+    name: "runs",
+    Icon: ListChecks,
+    Page: lazy(() => import("../pages/runs/runs-page.js")),
+    Detail: lazy(() => import("../pages/runs/run-page.js")),
+  },
+  { name: "inbox", Icon: Inbox, Page: lazy(() => import("../pages/inbox/inbox-page.js")) },
+  { name: "quality", Icon: ChartLine, Page: lazy(() => import("../pages/quality/quality-page.js")) },
+  {
+    name: "suggestions",
+    Icon: Lightbulb,
+    Page: lazy(() => import("../pages/learning/suggestions-page.js")),
+    Detail: lazy(() => import("../pages/learning/suggestion-page.js")),
+  },
+  {
+    name: "releases",
+    Icon: Rocket,
+    Page: lazy(() => import("../pages/learning/releases-page.js")),
+    Detail: lazy(() => import("../pages/learning/release-page.js")),
+  },
+  { name: "catalog", Icon: BookOpen, Page: lazy(() => import("../pages/catalog/catalog-page.js")) },
+];

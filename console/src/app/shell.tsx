@@ -1,0 +1,102 @@
+import { LogOut } from "lucide-react";
+import { type ReactNode, Suspense, useEffect, useRef } from "react";
+import { signOut } from "../api/credential.js";
+import { useResource } from "../api/use-resource.js";
+import { WAITING_STATUSES, waitingRuns } from "../api/waiting.js";
+import { phrases } from "../text/phrases.js";
+import { Button, IconButton } from "../ui/controls.js";
+import { Page } from "../ui/page.js";
+import { Empty, Loading } from "../ui/states.js";
+import { Boundary } from "./boundary.js";
+import { useMe } from "./me.js";
+import { hrefOf, useRoute } from "./router.js";
+import { SECTIONS, type Section, sectionNames } from "./sections.js";
+import { Switches } from "./switches.js";
+
+const MOST_COUNTED = 50;
+const COUNT_POLL_MS = 10_000;
+
+const t = phrases({
+  skip: ["Skip to the content", "Ir para o conteúdo"],
+  sections: ["Sections", "Seções"],
+  signOut: ["Sign out", "Sair"],
+  notFound: ["Page not found", "Página não encontrada"],
+  nothingHere: ["There is nothing at this address.", "Não há nada neste endereço."],
+});
+
+export function Shell(): ReactNode {
+  const route = useRoute();
+  const section = SECTIONS.find(({ name }) => name === (route.section || "plan"));
+  const place = hrefOf(route.section, route.id);
+  const main = useRef<HTMLElement>(null);
+  const lastPlace = useRef(place);
+
+  useEffect(() => {
+    if (lastPlace.current === place) return;
+    lastPlace.current = place;
+    main.current?.focus({ preventScroll: true });
+    window.scrollTo(0, 0);
+  }, [place]);
+
+  return (
+    <div className="shell">
+      <header className="sidebar">
+        <Button className="skip" onClick={() => main.current?.focus()}>
+          {t.skip}
+        </Button>
+        <a className="brand" href="#/plan">
+          <img src="./icon.svg" alt="" width={24} height={24} /> Rumo
+        </a>
+        <nav aria-label={t.sections}>
+          {SECTIONS.map(({ name, Icon }) => (
+            <a key={name} href={hrefOf(name)} aria-current={name === section?.name ? "page" : undefined}>
+              <Icon /> <span className="name">{sectionNames[name]}</span>{" "}
+              {name === "inbox" && <WaitingCount place={place} />}
+            </a>
+          ))}
+        </nav>
+        <Account />
+      </header>
+      <main ref={main} tabIndex={-1}>
+        <Boundary key={place}>
+          <Suspense fallback={<Loading />}>
+            <Content section={section} id={route.id} />
+          </Suspense>
+        </Boundary>
+      </main>
+    </div>
+  );
+}
+
+function Content({ section, id }: { section: Section | undefined; id: string | undefined }): ReactNode {
+  if (section !== undefined && id === undefined) return <section.Page />;
+  if (section?.Detail !== undefined && id !== undefined) return <section.Detail id={id} />;
+  return (
+    <Page title={t.notFound}>
+      <Empty title={t.nothingHere} />
+    </Page>
+  );
+}
+
+function WaitingCount({ place }: { place: string }): ReactNode {
+  const { data } = useResource(place, () => waitingRuns(WAITING_STATUSES, MOST_COUNTED), COUNT_POLL_MS);
+  if (data === undefined || data.runs.length === 0) return null;
+  return <span className="count">{`${data.runs.length}${data.hasMore ? "+" : ""}`}</span>;
+}
+
+function Account(): ReactNode {
+  const { user, tenant, roles } = useMe();
+  const standing = [tenant, ...roles].join(" · ");
+  return (
+    <div className="account">
+      <div className="who" title={standing}>
+        <strong>{user}</strong>
+        <span>{standing}</span>
+      </div>
+      <Switches />
+      <IconButton label={t.signOut} onClick={() => signOut()}>
+        <LogOut />
+      </IconButton>
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import { type ReactNode, useEffect, useState } from "react";
+import { api } from "../../api/client.js";
+import { useResource } from "../../api/use-resource.js";
+import { hrefOf } from "../../app/router.js";
+import { common } from "../../text/common.js";
+import { phrases } from "../../text/phrases.js";
+import { Status } from "../../ui/badge.js";
+import { Time } from "../../ui/lists.js";
+import { Loading, Problem } from "../../ui/states.js";
+import { Outcome } from "../runs/outcome.js";
+import { Decisions } from "./decisions.js";
+
+const RUNNING_POLL_MS = 1000;
+
+const t = phrases({
+  askedBy: ["Asked for by", "Pedida por"],
+  open: ["Open the run", "Abrir a execução"],
+});
+
+/** `version` changes when the list shows that the run has. */
+export function InboxCard({ runId, version }: { runId: string; version: string }): ReactNode {
+  const [pollMs, setPollMs] = useState<number>();
+  const { data: run, error, reload } = useResource(version, () => api.show(runId), pollMs);
+  const isRunning = run?.status === "RUNNING";
+  useEffect(() => setPollMs(isRunning ? RUNNING_POLL_MS : undefined), [isRunning]);
+
+  if (run === undefined) return error ? <Problem error={error} onRetry={reload} /> : <Loading />;
+  return (
+    <article className="card" data-run={runId}>
+      <div className="card-head">
+        <div>
+          <div className="row">
+            <h2>{run.goalId ?? common.ownPlan}</h2>
+            <Status value={run.status} />
+          </div>
+          <small>
+            {t.askedBy} <strong>{run.user}</strong> · <Time at={run.createdAt} />
+          </small>
+        </div>
+        <a href={hrefOf("runs", runId)}>{t.open}</a>
+      </div>
+      <div className="padded stack">
+        <Problem error={error} onRetry={reload} />
+        <Decisions run={run} onChange={reload} />
+        <Outcome run={run} />
+      </div>
+    </article>
+  );
+}

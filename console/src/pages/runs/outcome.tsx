@@ -1,0 +1,52 @@
+import type { ReactNode } from "react";
+import type { Run } from "../../../../src/client/index.js";
+import { hasEnded } from "../../../../src/model/run.js";
+import { counted, dateTime } from "../../text/format.js";
+import { phrases } from "../../text/phrases.js";
+import { toneOf } from "../../ui/badge.js";
+import { ErrorText } from "../../ui/error-text.js";
+import { Notice } from "../../ui/notice.js";
+
+const t = phrases({
+  RUNNING: ["The run is under way.", "A execução está em andamento."],
+  COMPLETED: ["The run completed.", "A execução foi concluída."],
+  FAILED: ["The run failed.", "A execução falhou."],
+  CANCELLED: ["The run was cancelled.", "A execução foi cancelada."],
+  nothing: ["Nothing was written.", "Nada foi gravado."],
+  applied: [
+    (count: number) => `${counted(count, "write was", "writes were")} applied.`,
+    (count: number) => `${counted(count, "gravação aplicada", "gravações aplicadas")}.`,
+  ],
+  compensated: [
+    (count: number) => `${counted(count, "write was", "writes were")} undone.`,
+    (count: number) => `${counted(count, "gravação desfeita", "gravações desfeitas")}.`,
+  ],
+  inDoubt: [
+    (count: number) => `${counted(count, "write is", "writes are")} in doubt.`,
+    (count: number) => `${counted(count, "gravação", "gravações")} em dúvida.`,
+  ],
+  sleeps: [(until: string) => `It sleeps until ${until}.`, (until: string) => `Ela dorme até ${until}.`],
+  erased: ["Its values have been erased.", "Seus valores foram apagados."],
+});
+
+function writesInWords({ writes }: Run): string {
+  const sentences = (["applied", "compensated", "inDoubt"] as const).flatMap((outcome) => {
+    const count = writes.filter((write) => write.outcome === outcome).length;
+    return count === 0 ? [] : t[outcome](count);
+  });
+  return sentences.join(" ") || t.nothing;
+}
+
+/** Where a run stands, unless it waits for a person. */
+export function Outcome({ run }: { run: Run }): ReactNode {
+  const { status, error, wakeAt } = run;
+  if (status === "AWAITING_CONFIRMATION" || status === "WAITING_HUMAN" || status === "REQUIRES_REVIEW") return null;
+  return (
+    <Notice tone={toneOf(status)} title={t[status]}>
+      {error && <ErrorText error={error} />}
+      {hasEnded(status) && <p>{writesInWords(run)}</p>}
+      {wakeAt && <p>{t.sleeps(dateTime(wakeAt))}</p>}
+      {run.erased && <p>{t.erased}</p>}
+    </Notice>
+  );
+}

@@ -1,0 +1,20 @@
+import { afterAll, describe } from "vitest";
+import { closeBrowser } from "./browser.js";
+import { executablePath } from "./chromium.js";
+import { testAccess } from "./journeys/access.js";
+import { testEveryPage } from "./journeys/every-page.js";
+import { testInbox } from "./journeys/inbox.js";
+import { testLearning } from "./journeys/learning.js";
+import { testPlanning } from "./journeys/planning.js";
+import { testScale } from "./journeys/scale.js";
+
+// One test file, so that one browser serves them all.
+describe.skipIf(executablePath === undefined)("the console, in Chromium", () => {
+  afterAll(closeBrowser);
+  describe("access", testAccess);
+  describe("plans and runs", testPlanning);
+  describe("the inbox", testInbox);
+  describe("suggestions and releases", testLearning);
+  describe("at scale", testScale);
+  describe("every page of the demo", testEveryPage);
+});
