@@ -1,0 +1,66 @@
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import pg from "pg";
+import { startWorker } from "../../dist/server/cluster/worker.js";
+import type { ServerOptions } from "../../dist/server/index.js";
+import { Work } from "../runs/contender.js";
+import { benchCatalog } from "./catalog.js";
+
+export interface Setup {
+  /** Beside the catalog. */
+  options: ServerOptions & { db: string };
+  remove(): Promise<void>;
+}
+
+/** One row of the throughput table. */
+export interface Backend {
+  name: string;
+  /** Why it cannot be measured here, if it cannot. */
+  missing?: string | undefined;
+  setUp(): Promise<Setup>;
+}
+
+const POSTGRES = process.env.RUMO_TEST_POSTGRES ?? "";
+const TEMPORAL = process.env.RUMO_TEST_TEMPORAL ?? "";
+
+export const sqlite: Backend = {
+  name: "SQLite",
+  async setUp() {
+    const folder = mkdtempSync(join(tmpdir(), "rumo-bench-"));
+    return { options: { db: join(folder, "rumo.db") }, remove: async () => rmSync(folder, { recursive: true }) };
+  },
+};
+
+async function onPostgres(sql: string): Promise<void> {
+  const client = new pg.Client({ connectionString: POSTGRES });
+  await client.connect();
+  await client.query(sql).finally(() => client.end());
+}
+
+export const postgres: Backend = {
+  name: "PostgreSQL",
+  missing: POSTGRES ? undefined : "RUMO_TEST_POSTGRES holds no URL",
+  async setUp() {
+    const name = `rumo_bench_${randomBytes(6).toString("hex")}`;
+    await onPostgres(`CREATE DATABASE ${name}`);
+    const db = Object.assign(new URL(POSTGRES), { pathname: `/${name}` }).href;
+    return { options: { db }, remove: () => onPostgres(`DROP DATABASE ${name} WITH (FORCE)`) };
+  },
+};
+
+/** The worker shares the server's process, so the CPU time is of both. The library beside it uses no Temporal. */
+export const temporal: Backend = {
+  name: "Temporal, one worker",
+  missing: TEMPORAL ? postgres.missing : "RUMO_TEST_TEMPORAL holds no address",
+  async setUp() {
+    const database = await postgres.setUp();
+    const taskQueue = `rumo-bench-${randomBytes(6).toString("hex")}`;
+    const options = { db: database.options.db, temporal: { address: TEMPORAL, taskQueue } };
+    const worker = await startWorker({ ...options, catalog: benchCatalog(new Work()) });
+    return { options, remove: () => worker.close().then(database.remove) };
+  },
+};
+
+export const BACKENDS: readonly Backend[] = [sqlite, postgres, temporal];
