@@ -138,6 +138,7 @@ describe("configuration", () => {
     [{}, {}, /No model is configured.*RUMO_MODEL/],
     [{}, { RUMO_MODEL: "small" }, /RUMO_MODEL_URL is not set/],
     [{}, { RUMO_MODEL: "small", RUMO_MODEL_PROVIDER: "other" }, /RUMO_MODEL_PROVIDER must be/],
+    [{}, { RUMO_MODEL: "small", RUMO_MODEL_URL: "http://ana:hunter2@127.0.0.1" }, /cannot hold a user name/],
     [{ models: [entry] }, {}, /URL is not set/],
   ])("with %j and %j the step says what to set", async (more, env, message) => {
     const run = await (await open(classify({}, more), { env })).run("g", INPUT);

@@ -70,6 +70,12 @@ describe("OIDC tokens", () => {
     expect(await client.me()).toMatchObject({ tenant: "only", user: "bia@example.com", roles: ["admin"] });
   });
 
+  it("need an issuer whose URL holds no password", async () => {
+    await expect(withIssuer({ issuer: "http://ana:hunter2@127.0.0.1" })).rejects.toMatchObject({
+      code: "INVALID_OIDC",
+    });
+  });
+
   it("get 503 while the issuer is down", async () => {
     expect(await statusOf((await (await withIssuer({}, 500)).holding({})).me())).toBe(503);
   });

@@ -80,6 +80,31 @@ describe("the webhook", () => {
       code: "INVALID_WEBHOOK",
     });
   });
+
+  it.each([
+    ["a secret that is not base64", "http://127.0.0.1", `whsec_${"!".repeat(32)}`, "in base64"],
+    ["a secret that decodes to too little", "http://127.0.0.1", `whsec_${"A".repeat(12)}`, "16 bytes or more"],
+    ["a password in its URL", "http://ana:hunter2@127.0.0.1", SECRET, "user name or password"],
+  ])("does not start with %s", async (_, url, secret, cause) => {
+    const env = { RUMO_WEBHOOK_URL: url, RUMO_WEBHOOK_SECRET: secret };
+    await expect(serve({ catalog: new Plant().catalog(), env })).rejects.toMatchObject({
+      code: "INVALID_WEBHOOK",
+      message: expect.stringContaining(cause),
+    });
+  });
+
+  it("is signed with the decoded bytes of a whsec_ secret", async () => {
+    const key = Buffer.alloc(24, 0xfb);
+    const receiver = await startLoopback(() => ({ status: 204 }));
+    onTestFinished(() => receiver.close());
+    const env = { RUMO_WEBHOOK_URL: receiver.url, RUMO_WEBHOOK_SECRET: `whsec_${key.toString("base64")}` };
+    const site = await serve({ catalog: new Plant().catalog(), env });
+    await start(await site.as("ana"), "ask");
+    await eventually(() => expect(receiver.requests).toHaveLength(1));
+    const [{ headers, body }] = receiver.requests;
+    const signed = `${headers["webhook-id"]}.${headers["webhook-timestamp"]}.${body}`;
+    expect(headers["webhook-signature"]).toBe(`v1,${createHmac("sha256", key).update(signed).digest("base64")}`);
+  });
 });
 
 describePostgres("the webhook", (newDatabase) => {

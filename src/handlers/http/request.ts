@@ -2,6 +2,7 @@ import { isRecord } from "../../model/facts.js";
 import type { HttpHandler } from "../../model/handler.js";
 import type { StyleMap } from "../../model/http-style.js";
 import type { Service } from "../../model/service.js";
+import { holdsCredentials } from "../../model/url.js";
 import type { Attempt } from "../attempt.js";
 import { unsent } from "../call-error.js";
 import { stringifyJson } from "../json.js";
@@ -67,7 +68,7 @@ function targetOf(handler: HttpHandler, service: Service | undefined, attempt: A
 
 /** Moves `user:password@` out of the URL, so that it follows the same rules as any other credential. */
 function takeUserInfo(url: URL, attempt: Attempt): Record<string, string> {
-  if (url.username === "" && url.password === "") return {};
+  if (!holdsCredentials(url)) return {};
   const password = percentDecoded(url.password);
   const authorization = basicAuthorization(percentDecoded(url.username), password);
   attempt.noteCredential(password);

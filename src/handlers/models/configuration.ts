@@ -3,6 +3,7 @@ import { RumoError } from "../../model/diagnostic.js";
 import { newFacts } from "../../model/facts.js";
 import { MODEL_DEFAULTS, MODEL_PROVIDERS, type ModelEntry, type ModelRole } from "../../model/language-model.js";
 import type { Principal } from "../../model/principal.js";
+import { holdsCredentials } from "../../model/url.js";
 import { compileTemplate, renderText } from "../../policy/template.js";
 import { type Env, tenantEnv } from "../environment.js";
 import { createScrubber, type Scrubber } from "../scrub.js";
@@ -68,6 +69,11 @@ export class Models {
     const apiKey = entry.apiKey === undefined ? undefined : this.#render(entry, entry.apiKey);
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
       throw misconfigured(`The URL of the model "${entry.id}" is not an http or https URL.`);
+    }
+    if (holdsCredentials(new URL(url))) {
+      throw misconfigured(
+        `The URL of the model "${entry.id}" cannot hold a user name or password. Give a key instead.`,
+      );
     }
     if (entry.provider === "anthropic" && apiKey === undefined) {
       throw misconfigured(`The model "${entry.id}" needs a key: set RUMO_MODEL_KEY, or \`apiKey\` in the catalog.`);

@@ -3,6 +3,7 @@ import { principalOf } from "../../facade/checks.js";
 import { RumoError } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
 import type { Principal } from "../../model/principal.js";
+import { holdsCredentials } from "../../model/url.js";
 import { HttpError, unauthenticated } from "../http/errors.js";
 import { isLoopback } from "../http/hosts.js";
 
@@ -95,6 +96,9 @@ function claim(payload: JWTPayload, name: string): unknown {
 
 function secureUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url !== undefined && holdsCredentials(url)) {
+    throw new RumoError("invalid", "INVALID_OIDC", "An OIDC URL cannot hold a user name or password.");
+  }
   if (url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url.hostname))) return url;
   throw new RumoError("invalid", "INVALID_OIDC", "The OIDC issuer and its keys need an https URL, or one on loopback.");
 }

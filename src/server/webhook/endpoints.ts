@@ -1,6 +1,8 @@
 import type { Workspace } from "../../facade/workspace.js";
 import { type Env, tenantEnv } from "../../handlers/environment.js";
 import { RumoError } from "../../model/diagnostic.js";
+import { holdsCredentials } from "../../model/url.js";
+import { signingKeyOf } from "./signature.js";
 
 const URL_NAME = "RUMO_WEBHOOK_URL";
 const SECRET_NAME = "RUMO_WEBHOOK_SECRET";
@@ -8,7 +10,7 @@ const SHORTEST_SECRET = 16;
 
 export interface Endpoint {
   url: string;
-  secret: string;
+  key: Buffer;
 }
 
 /** The tenants that may have a webhook: all of them if the process has one. */
@@ -37,8 +39,15 @@ function endpointIn({ [URL_NAME]: url, [SECRET_NAME]: secret = "" }: Env, tenant
   const invalid = (problem: string): RumoError =>
     new RumoError("invalid", "INVALID_WEBHOOK", tenant === undefined ? problem : `Tenant "${tenant}": ${problem}`);
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) throw invalid(`${URL_NAME} must be an http or https URL.`);
+  if (holdsCredentials(new URL(url))) throw invalid(`${URL_NAME} cannot hold a user name or password.`);
   if (secret.length < SHORTEST_SECRET) {
     throw invalid(`${URL_NAME} needs a ${SECRET_NAME} beside it, of ${SHORTEST_SECRET} characters or more.`);
   }
-  return { url, secret };
+  const key = signingKeyOf(secret);
+  if (key === undefined || key.length < SHORTEST_SECRET) {
+    throw invalid(
+      `A ${SECRET_NAME} that starts with whsec_ must go on with ${SHORTEST_SECRET} bytes or more, in base64.`,
+    );
+  }
+  return { url, key };
 }

@@ -114,12 +114,12 @@ export class Webhooks {
   }
 
   /** The reply's status, or nothing if there was none. */
-  private async post({ url, secret }: Endpoint, id: string, body: string): Promise<number | undefined> {
+  private async post({ url, key }: Endpoint, id: string, body: string): Promise<number | undefined> {
     const controller = new AbortController();
     const timer = setTimeout(() => controller.abort(), this.closed ? 0 : TIMEOUT_MS);
     this.inFlight.add(controller);
     try {
-      const headers = { "content-type": "application/json", ...signedHeaders(secret, id, body, Date.now()) };
+      const headers = { "content-type": "application/json", ...signedHeaders(key, id, body, Date.now()) };
       const reply = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal: controller.signal });
       await reply.body?.cancel();
       return reply.status;
