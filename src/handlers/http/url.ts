@@ -1,4 +1,5 @@
 import { isRecord } from "../../model/facts.js";
+import { httpUrlOf } from "../../model/url.js";
 import { textOf } from "../../policy/template.js";
 import { unsent } from "../call-error.js";
 import type { Piece } from "../render.js";
@@ -59,7 +60,8 @@ function segmentAt(url: string, offset: number): string {
 }
 
 function parseUrl(text: string, where: string): URL {
-  if (/^https?:\/\//i.test(text) && URL.canParse(text)) return new URL(text);
+  const url = httpUrlOf(text);
+  if (url !== undefined) return url;
   throw unsent(`Cannot render ${where}: it is not an http or https URL`);
 }
 

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { Client, ProtocolError, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { holdsCredentials } from "../../model/url.js";
+import { holdsCredentials, httpUrlOf } from "../../model/url.js";
 import { describeThrown } from "../classify.js";
 
 /** Where a server is, with every template rendered. */
@@ -109,7 +109,7 @@ export class Connection {
 }
 
 function httpUrl(text: string): URL {
-  const url = /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
+  const url = httpUrlOf(text);
   if (url === undefined) throw new Error("Its url is not an http or https URL");
   if (!holdsCredentials(url)) return url;
   throw new Error("Its url holds a user name or password; send those in a header");

@@ -3,7 +3,7 @@ import { RumoError } from "../../model/diagnostic.js";
 import { newFacts } from "../../model/facts.js";
 import { MODEL_DEFAULTS, MODEL_PROVIDERS, type ModelEntry, type ModelRole } from "../../model/language-model.js";
 import type { Principal } from "../../model/principal.js";
-import { holdsCredentials } from "../../model/url.js";
+import { holdsCredentials, httpUrlOf } from "../../model/url.js";
 import { compileTemplate, renderText } from "../../policy/template.js";
 import { type Env, tenantEnv } from "../environment.js";
 import { createScrubber, type Scrubber } from "../scrub.js";
@@ -67,10 +67,11 @@ export class Models {
   #resolve({ roles: _, ...entry }: ModelEntry): Model {
     const url = this.#render(entry, entry.url ?? ANTHROPIC_URL);
     const apiKey = entry.apiKey === undefined ? undefined : this.#render(entry, entry.apiKey);
-    if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+    const parsed = httpUrlOf(url);
+    if (parsed === undefined) {
       throw misconfigured(`The URL of the model "${entry.id}" is not an http or https URL.`);
     }
-    if (holdsCredentials(new URL(url))) {
+    if (holdsCredentials(parsed)) {
       throw misconfigured(
         `The URL of the model "${entry.id}" cannot hold a user name or password. Give a key instead.`,
       );
