@@ -1,34 +1,19 @@
-export { isToolNotice, type ToolNotice } from "./agents/ai-sdk/notice.js";
-export type { ToolSettings } from "./agents/ai-sdk/tool-capability.js";
+export type { ConfirmAnswer, ConfirmRequest, GovernOptions } from "./adapters/ai-sdk/govern.js";
 export type { Metrics } from "./audit/metrics.js";
 export type { AuditReport } from "./audit/verify.js";
+export { isToolNotice, type ToolNotice } from "./calls/notice.js";
+export type { ToolSettings } from "./calls/tool-capability.js";
 export { capability } from "./catalog/capability.js";
+export { check } from "./catalog/check.js";
 export type { CapabilityDefinition, CatalogDefinition, GoalDefinition } from "./catalog/definition.js";
 export type { TemporalOptions } from "./engines/temporal/options.js";
-export { check } from "./facade/checking.js";
-export type { ExplainOptions } from "./facade/explaining.js";
-export type { ConfirmAnswer, ConfirmRequest, GovernOptions } from "./facade/governing.js";
 export {
   type ImportResult,
   importMcp,
   importOpenApi,
   type McpImportOptions,
   type OpenApiImportOptions,
-} from "./facade/importing.js";
-export type * from "./facade/improving-options.js";
-export type {
-  LearnEraseOptions,
-  LearnExportOptions,
-  LearnImportOptions,
-  LearnMineOptions,
-  LearnReportOptions,
-} from "./facade/learning-options.js";
-export type * from "./facade/options.js";
-export type { PlanModeState } from "./facade/plan-mode.js";
-export type { EventListener } from "./facade/run-operations.js";
-export type { SimulateOptions } from "./facade/simulating.js";
-export type { RunPlanOptions, ValidateOptions } from "./facade/validating.js";
-export type { RumoOptions } from "./facade/workspace.js";
+} from "./importers/on-demand.js";
 export type { CapabilityEstimate } from "./learning/estimates/listing.js";
 export type {
   AgentOperationalEvent,
@@ -37,11 +22,19 @@ export type {
   TaskOutcome,
 } from "./learning/events/event.js";
 export type { ImportResult as LearnImportResult } from "./learning/import/import.js";
+export type * from "./learning/improving-options.js";
 export type { Mining } from "./learning/mining/mine.js";
 export type { Artifact } from "./learning/releases/artifact.js";
 export type { ReleaseView as Release } from "./learning/releases/manage.js";
 export type { LearningReport } from "./learning/report/report.js";
 export type { ImprovementSuggestion } from "./learning/suggestions/suggestion.js";
+export type {
+  LearnEraseOptions,
+  LearnExportOptions,
+  LearnImportOptions,
+  LearnMineOptions,
+  LearnReportOptions,
+} from "./learning/task-memory-options.js";
 export type { TaskRecord } from "./learning/tasks/record.js";
 export type { TaskTrace } from "./learning/tasks/trace.js";
 export { type AskedPlanning, type Interpretation, QuestionError } from "./model/asking.js";
@@ -58,4 +51,11 @@ export type { RunExplanation } from "./model/run-explanation.js";
 export type { Simulation } from "./model/simulation.js";
 export { type PlanDocument, type PlanProblem, PlanRejectedError, type Validation } from "./model/validation.js";
 export type { WorkerOutcome, WorkerReport, WorkerSpec } from "./model/worker.js";
+export type { RumoOptions } from "./operations/context.js";
+export type * from "./operations/options.js";
+export type { PlanModeState } from "./plan-mode/operations.js";
 export { createRumo, type Rumo } from "./rumo.js";
+export type { ExplainOptions } from "./runs/explaining.js";
+export type { EventListener } from "./runs/run-operations.js";
+export type { SimulateOptions } from "./runs/simulating.js";
+export type { RunPlanOptions, ValidateOptions } from "./runs/validating.js";

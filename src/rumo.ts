@@ -1,38 +1,32 @@
 import type { ToolSet } from "ai";
-import type { Governed } from "./agents/ai-sdk/wrap.js";
+import { type GovernOptions, governTools } from "./adapters/ai-sdk/govern.js";
+import { type PlanningToolsOptions, planningTools } from "./adapters/ai-sdk/planning-tools.js";
+import type { Governed } from "./adapters/ai-sdk/wrap.js";
+import { remainderPlannerOf } from "./ask/asked-runs.js";
 import { traceRuns } from "./audit/tracing.js";
-import { actingOperations } from "./facade/acting.js";
-import { remainderPlannerOf } from "./facade/asked-runs.js";
-import { type AuditOperations, auditOperations } from "./facade/auditing.js";
-import { type ExplainOptions, explainRun } from "./facade/explaining.js";
-import { type GovernOptions, governTools } from "./facade/governing.js";
-import { type ImprovingOperations, improvingOperations } from "./facade/improving.js";
-import { checkOptions, checkOptionsOf } from "./facade/known-options.js";
-import { closeTaskMemory, type TaskMemoryOperations, taskMemoryOperations } from "./facade/learning.js";
-import { lookingBackOperations } from "./facade/looking-back.js";
-import {
-  LEARN_OPTIONS,
-  METHOD_OPTIONS,
-  PLAN_MODE_OPTIONS,
-  RUMO_OPTIONS,
-  WORKER_GATE_OPTIONS,
-} from "./facade/option-names.js";
-import type { PlanOptions, RunOptions } from "./facade/options.js";
-import { type PlanModeOperations, planModeOperations } from "./facade/plan-mode.js";
-import { planGoal } from "./facade/planning.js";
-import type { RunOperations } from "./facade/run-operations.js";
-import { type SimulateOptions, simulateGoal } from "./facade/simulating.js";
-import { runGoal } from "./facade/starting.js";
-import { type PlanningToolsOptions, planningTools } from "./facade/tools/ai-sdk.js";
-import { type RunPlanOptions, runPlan, type ValidateOptions, validatePlan } from "./facade/validating.js";
-import { type WorkerGates, workerGates } from "./facade/worker-gates.js";
-import { type RumoOptions, WORKSPACE, Workspace } from "./facade/workspace.js";
+import { type ImprovingOperations, improvingOperations } from "./learning/improving-operations.js";
+import { closeTaskMemory, type TaskMemoryOperations, taskMemoryOperations } from "./learning/task-memory-operations.js";
 import type { AskedPlanning } from "./model/asking.js";
 import type { Catalog } from "./model/catalog.js";
 import type { Run } from "./model/run.js";
 import type { RunExplanation } from "./model/run-explanation.js";
 import type { Simulation } from "./model/simulation.js";
 import type { PlanDocument, Validation } from "./model/validation.js";
+import { type RumoOptions, WORKSPACE, Workspace } from "./operations/context.js";
+import { checkOptions, checkOptionsOf } from "./operations/known-options.js";
+import type { PlanOptions, RunOptions } from "./operations/options.js";
+import { LEARN_OPTIONS, METHOD_OPTIONS, PLAN_MODE_OPTIONS, RUMO_OPTIONS, WORKER_GATE_OPTIONS } from "./option-names.js";
+import { type AuditOperations, auditOperations } from "./oversight/operations.js";
+import { type PlanModeOperations, planModeOperations } from "./plan-mode/operations.js";
+import { actingOperations } from "./runs/acting.js";
+import { type ExplainOptions, explainRun } from "./runs/explaining.js";
+import { planGoal } from "./runs/planning.js";
+import { lookingBackOperations } from "./runs/reading.js";
+import type { RunOperations } from "./runs/run-operations.js";
+import { type SimulateOptions, simulateGoal } from "./runs/simulating.js";
+import { runGoal } from "./runs/starting.js";
+import { type RunPlanOptions, runPlan, type ValidateOptions, validatePlan } from "./runs/validating.js";
+import { type WorkerGates, workerGates } from "./worker-gates/operations.js";
 
 /** The one facade. Each command of the CLI is a method here, with the same options and the same result. */
 export interface Rumo extends RunOperations, AuditOperations {
@@ -94,17 +88,17 @@ export async function openRumo(options: RumoOptions): Promise<Rumo> {
     agents: workerGates(workspace),
     learn: { ...taskMemoryOperations(workspace), ...improvingOperations(workspace) },
     get catalog() {
-      return workspace.loadedRules?.catalog;
+      return workspace.compiledIfAny?.catalog;
     },
     async plan(goal, planOptions = {}) {
-      const { rules } = workspace;
-      const planned = await planGoal(rules, await workspace.memoryIfAny(), goal, planOptions, { runnable: false });
+      const { compiled } = workspace;
+      const planned = await planGoal(compiled, await workspace.memoryIfAny(), goal, planOptions, { runnable: false });
       return planned.planning;
     },
     run: (goal, runOptions = {}) => runGoal(workspace, goal, runOptions),
-    ask: async (words, runOptions = {}) => (await import("./facade/asking.js")).runAsk(workspace, words, runOptions),
+    ask: async (words, runOptions = {}) => (await import("./ask/asking.js")).runAsk(workspace, words, runOptions),
     planAsk: async (words, planOptions = {}) =>
-      (await import("./facade/asking.js")).planAsk(workspace, words, planOptions),
+      (await import("./ask/asking.js")).planAsk(workspace, words, planOptions),
     simulate: (goal, simulateOptions = {}) => simulateGoal(workspace, goal, simulateOptions),
     validate: (plan, validateOptions = {}) => validatePlan(workspace, plan, validateOptions),
     runPlan: (plan, runOptions = {}) => runPlan(workspace, plan, runOptions),

@@ -1,6 +1,6 @@
 import type { Argument, Option } from "commander";
+import type { Cli } from "./cli.js";
 import type { CommonFlags } from "./flags/common.js";
-import type { Session } from "./session.js";
 
 /** One command. It imports what is heavy inside `run`, so that `--help` stays fast. */
 export interface CommandDefinition<Flags extends CommonFlags = CommonFlags> {
@@ -11,5 +11,5 @@ export interface CommandDefinition<Flags extends CommonFlags = CommonFlags> {
   /** Beyond those that every command takes. */
   options?: readonly Option[];
   /** Prints through `session.output`, and returns the exit status. */
-  run(session: Session, flags: Flags, ...args: unknown[]): Promise<number>;
+  run(cli: Cli, flags: Flags, ...args: unknown[]): Promise<number>;
 }

@@ -1,11 +1,11 @@
 import { DEFAULT_USER } from "../model/principal.js";
 import { type Confirmation, hasEnded, type Run } from "../model/run.js";
 import type { Rumo } from "../rumo.js";
+import type { Cli } from "./cli.js";
 import { EXIT_FOR_RUN } from "./exit-status.js";
 import type { CommonFlags } from "./flags/common.js";
 import { type DrivingFlags, driveOptionsOf } from "./flags/driving.js";
 import { showProgress } from "./progress.js";
-import type { Session } from "./session.js";
 import { askDecision } from "./terminal/prompt.js";
 import { nextStepsView } from "./views/next-steps.js";
 import { runView } from "./views/run.js";
@@ -18,16 +18,16 @@ function mayAnswer(run: Run, confirmation: Confirmation, flags: CommonFlags): bo
   return confirmation.roles.some((role) => flags.role?.includes(role));
 }
 
-async function withProgress(session: Session, rumo: Rumo, action: () => Promise<Run>): Promise<Run> {
-  const progress = showProgress(session.output);
+async function withProgress(cli: Cli, rumo: Rumo, action: () => Promise<Run>): Promise<Run> {
+  const progress = showProgress(cli.output);
   const unsubscribe = rumo.subscribe((event, { runId }) => {
-    session.runId = runId;
+    cli.runId = runId;
     progress.add(event);
   });
-  session.defer(progress.stop);
+  cli.defer(progress.stop);
   try {
     const run = await action();
-    if (hasEnded(run.status)) session.runId = undefined;
+    if (hasEnded(run.status)) cli.runId = undefined;
     return run;
   } finally {
     unsubscribe();
@@ -36,15 +36,10 @@ async function withProgress(session: Session, rumo: Rumo, action: () => Promise<
 }
 
 /** Carries a run on, asks this user each confirmation that is theirs to answer, and prints where the run stands. */
-export async function drive(
-  session: Session,
-  rumo: Rumo,
-  flags: DrivingFlags,
-  action: () => Promise<Run>,
-): Promise<number> {
-  const { output, screen } = session;
-  const run = await withProgress(session, rumo, action);
-  if (!hasEnded(run.status)) session.throwIfClosing();
+export async function drive(cli: Cli, rumo: Rumo, flags: DrivingFlags, action: () => Promise<Run>): Promise<number> {
+  const { output, screen } = cli;
+  const run = await withProgress(cli, rumo, action);
+  if (!hasEnded(run.status)) cli.throwIfClosing();
   output.result(run, () => runView(run, screen));
 
   const { confirmation } = run;
@@ -54,7 +49,7 @@ export async function drive(
     if (decision !== "later") {
       output.print([""]);
       const options = { ...driveOptionsOf(flags), fingerprint: confirmation.fingerprint };
-      return drive(session, rumo, flags, () => rumo[decision](run.runId, options));
+      return drive(cli, rumo, flags, () => rumo[decision](run.runId, options));
     }
   }
   output.print(nextStepsView(run, screen));

@@ -4,8 +4,8 @@ import { QuestionError } from "../model/asking.js";
 import { messageOf, RumoError } from "../model/diagnostic.js";
 import { NoPlanError } from "../model/no-plan.js";
 import { PlanRejectedError } from "../model/validation.js";
+import type { Cli } from "./cli.js";
 import { EXIT, EXIT_FOR_ERROR } from "./exit-status.js";
-import type { Session } from "./session.js";
 import { dim } from "./terminal/text.js";
 import { questionView } from "./views/asking.js";
 import { errorView } from "./views/diagnostics.js";
@@ -23,55 +23,55 @@ function statusAfter(signal: NodeJS.Signals): number {
   return 128 + constants.signals[signal];
 }
 
-function printError(session: Session, error: RumoError): void {
-  if (session.output.json) session.output.document({ error, runId: session.runId });
-  else session.output.note(errorView(error));
+function printError(cli: Cli, error: RumoError): void {
+  if (cli.output.json) cli.output.document({ error, runId: cli.runId });
+  else cli.output.note(errorView(error));
 }
 
 /** The command was cut short. Its run, if it had one, is safe on disk. */
-function printStop(session: Session, code: string, message: string): void {
-  const { runId, screen } = session;
+function printStop(cli: Cli, code: string, message: string): void {
+  const { runId, screen } = cli;
   const hint = runId === undefined ? undefined : `Carry the run on with: ${screen.command("resume", runId)}`;
-  printError(session, new RumoError("unavailable", code, message, [{ code, message, hint }]));
+  printError(cli, new RumoError("unavailable", code, message, [{ code, message, hint }]));
 }
 
-function report(session: Session, ending: Ending): number {
+function report(cli: Cli, ending: Ending): number {
   if ("status" in ending) return ending.status;
   if ("signal" in ending) {
-    printStop(session, "INTERRUPTED", `Stopped by ${ending.signal}.`);
+    printStop(cli, "INTERRUPTED", `Stopped by ${ending.signal}.`);
     return statusAfter(ending.signal);
   }
   const { error } = ending;
   if (error instanceof QuestionError) {
-    session.output.result(error.result, () => questionView(error.result));
+    cli.output.result(error.result, () => questionView(error.result));
     return EXIT.waiting;
   }
   if (error instanceof NoPlanError) {
-    session.output.result(error.planning, () => planningView(error.planning, session.screen));
+    cli.output.result(error.planning, () => planningView(error.planning, cli.screen));
   } else if (error instanceof PlanRejectedError) {
     const validation = { valid: false, problems: error.problems };
-    session.output.result(validation, () => validationView(validation, session.screen));
+    cli.output.result(validation, () => validationView(validation, cli.screen));
   } else if (error instanceof RumoError) {
-    printError(session, error);
+    printError(cli, error);
   } else {
-    printStop(session, "UNEXPECTED_ERROR", messageOf(error));
+    printStop(cli, "UNEXPECTED_ERROR", messageOf(error));
     if (process.env.RUMO_DEBUG) console.error(error);
   }
   return error instanceof RumoError ? EXIT_FOR_ERROR[error.kind] : EXIT.failed;
 }
 
 /** Settles on the first signal, or on an error that a handler threw outside its call. A second signal exits at once. */
-function interruption(session: Session): Promise<Ending> {
+function interruption(cli: Cli): Promise<Ending> {
   let signalledAt: number | undefined;
   return new Promise((resolve) => {
     function onSignal(signal: NodeJS.Signals): void {
       if (signalledAt !== undefined) {
         if (performance.now() - signalledAt < ECHO_MS) return;
-        process.exit(report(session, { signal }));
+        process.exit(report(cli, { signal }));
       }
       signalledAt = performance.now();
-      if (session.runId !== undefined) {
-        session.output.note(["", dim("Stopping once the writes in flight have ended. Ctrl-C again stops at once.")]);
+      if (cli.runId !== undefined) {
+        cli.output.note(["", dim("Stopping once the writes in flight have ended. Ctrl-C again stops at once.")]);
       }
       resolve({ signal });
     }
@@ -81,14 +81,10 @@ function interruption(session: Session): Promise<Ending> {
 }
 
 /** A handler may call `process.exit(0)`, or wait for what never comes. Neither may look like success. */
-function guardAgainstEarlyExit(session: Session): () => void {
+function guardAgainstEarlyExit(cli: Cli): () => void {
   function onExit(status: number): void {
     if (status > 128) return;
-    printStop(
-      session,
-      "EXITED_EARLY",
-      "A handler or a catalog module ended the process before the command had finished.",
-    );
+    printStop(cli, "EXITED_EARLY", "A handler or a catalog module ended the process before the command had finished.");
     process.exitCode = EXIT.failed;
   }
   process.on("exit", onExit);
@@ -103,19 +99,19 @@ async function finalEnding(first: Ending, finished: Promise<Ending>): Promise<En
 }
 
 /** Runs the command, closes what it opened, and ends the process even if a handler left a timer or a socket. */
-export async function runToExit(session: Session, command: () => Promise<number>): Promise<never> {
-  const releaseGuard = guardAgainstEarlyExit(session);
-  const interrupted = interruption(session);
+export async function runToExit(cli: Cli, command: () => Promise<number>): Promise<never> {
+  const releaseGuard = guardAgainstEarlyExit(cli);
+  const interrupted = interruption(cli);
   const finished = command().then(
     (status): Ending => ({ status }),
     (error: unknown): Ending => ({ error }),
   );
   const ending = await Promise.race([finished, interrupted]);
-  await session.close().catch((error: unknown) => session.output.note([`Could not close: ${messageOf(error)}`]));
-  const status = report(session, await finalEnding(ending, finished));
+  await cli.close().catch((error: unknown) => cli.output.note([`Could not close: ${messageOf(error)}`]));
+  const status = report(cli, await finalEnding(ending, finished));
   releaseGuard();
 
-  const failure = await session.output.flush();
-  if (failure !== undefined) session.output.note([`The result could not be written: ${failure.message}`]);
+  const failure = await cli.output.flush();
+  if (failure !== undefined) cli.output.note([`The result could not be written: ${failure.message}`]);
   process.exit(failure === undefined ? status : EXIT.failed);
 }

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
+import type { Cli } from "./cli.js";
 import type { CommandDefinition } from "./command.js";
 import { COMMANDS, GROUP_SUMMARIES } from "./commands/index.js";
 import { EXIT } from "./exit-status.js";
 import { COMMON_OPTIONS } from "./flags/common.js";
 import { usageError } from "./flags/values.js";
-import type { Session } from "./session.js";
 
 const DEFINITIONS = Object.values(COMMANDS).flat();
 
@@ -44,7 +44,7 @@ function declare(program: Command, definition: CommandDefinition, heading: strin
   return command.description(definition.summary);
 }
 
-function createProgram(session: Session): Command {
+function createProgram(cli: Cli): Command {
   const ignore = (): void => {};
   return new Command("rumo")
     .description("A query planner for an AI agent's actions: every write is allowed, confirmed and never repeated.")
@@ -54,7 +54,7 @@ function createProgram(session: Session): Command {
     .configureHelp({
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
     })
-    .configureOutput({ writeErr: ignore, outputError: ignore, getOutHelpWidth: () => session.output.width })
+    .configureOutput({ writeErr: ignore, outputError: ignore, getOutHelpWidth: () => cli.output.width })
     .exitOverride();
 }
 
@@ -68,17 +68,17 @@ function asUsageError(error: CommanderError, name: readonly string[]): Error {
 }
 
 /** Parses the arguments and runs the command that they name. Returns its exit status. */
-export async function dispatch(session: Session, args: readonly string[]): Promise<number> {
+export async function dispatch(cli: Cli, args: readonly string[]): Promise<number> {
   let status: number = EXIT.done;
   let printed = "";
-  const program = createProgram(session).addHelpText("after", HELP_FOOTER);
+  const program = createProgram(cli).addHelpText("after", HELP_FOOTER);
   program.configureOutput({ writeOut: (text) => (printed += text) });
   for (const [heading, definitions] of Object.entries(COMMANDS)) {
     for (const definition of definitions) {
       const command = declare(program, definition, heading);
       command.action(async () => {
-        session.flags = command.opts();
-        status = await definition.run(session, session.flags, ...command.processedArgs);
+        cli.flags = command.opts();
+        status = await definition.run(cli, cli.flags, ...command.processedArgs);
       });
     }
   }
@@ -93,9 +93,7 @@ export async function dispatch(session: Session, args: readonly string[]): Promi
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode !== 0) throw asUsageError(error, name);
     const text = printed.trimEnd();
-    session.output.result(error.code === "commander.version" ? { version: text } : { help: text }, () =>
-      text.split("\n"),
-    );
+    cli.output.result(error.code === "commander.version" ? { version: text } : { help: text }, () => text.split("\n"));
   }
   return status;
 }

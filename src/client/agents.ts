@@ -1,5 +1,5 @@
-import type { Calibration } from "../agents/gates/calibration.js";
 import type { Readiness, Registration, WorkerOutcome, WorkerPlan, WorkerReport, WorkerSpec } from "../model/worker.js";
+import type { Calibration } from "../worker-gates/calibration.js";
 import { type ClientOptions, request } from "./transport.js";
 
 /** The library's `agents`, over HTTP. */

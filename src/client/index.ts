@@ -1,6 +1,5 @@
 export type { Metrics } from "../audit/metrics.js";
 export type { AuditReport } from "../audit/verify.js";
-export type { PlanModeState } from "../facade/plan-mode.js";
 export type { CapabilityEstimate } from "../learning/estimates/listing.js";
 export type { AgentOperationalEvent } from "../learning/events/event.js";
 export type { Mining } from "../learning/mining/mine.js";
@@ -18,6 +17,7 @@ export type { CapabilityView, CatalogView, GoalView, Me } from "../model/service
 export type { Simulation } from "../model/simulation.js";
 export type { PlanDocument, Validation } from "../model/validation.js";
 export type { WorkerOutcome, WorkerReport, WorkerSpec } from "../model/worker.js";
+export type { PlanModeState } from "../plan-mode/operations.js";
 export type { ApiKey } from "../store/api-keys.js";
 export { ApiError } from "./api-error.js";
 export { createClient, type RumoClient } from "./client.js";

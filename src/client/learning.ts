@@ -1,9 +1,9 @@
-import type { SuggestionFilter } from "../facade/improving-options.js";
 import type { CapabilityEstimate } from "../learning/estimates/listing.js";
 import type { BatchResult } from "../learning/events/batch.js";
 import type { Erased } from "../learning/events/erase.js";
 import type { AgentOperationalEvent } from "../learning/events/event.js";
 import type { ExportFormat } from "../learning/events/export.js";
+import type { SuggestionFilter } from "../learning/improving-options.js";
 import type { Mining } from "../learning/mining/mine.js";
 import type { ReleaseView } from "../learning/releases/manage.js";
 import type { LearningReport } from "../learning/report/report.js";

@@ -1,4 +1,4 @@
-import type { PlanModeState } from "../facade/plan-mode.js";
+import type { PlanModeState } from "../plan-mode/operations.js";
 import { type ClientOptions, request } from "./transport.js";
 
 /** The library's `planMode`, over HTTP. The plan is that of the credential's user. */

@@ -1,10 +1,10 @@
-import type { AdvanceOptions, ChangeOptions, ReviewOptions } from "../facade/improving-options.js";
-import type { LearnReportOptions, PeriodOptions } from "../facade/learning-options.js";
-import type { Identity } from "../facade/options.js";
+import type { AdvanceOptions, ChangeOptions, ReviewOptions } from "../learning/improving-options.js";
 import type { Category } from "../learning/suggestions/suggestion.js";
 import type { Threshold } from "../learning/suggestions/thresholds.js";
+import type { LearnReportOptions, PeriodOptions } from "../learning/task-memory-options.js";
 import type { PlanningPreferences } from "../model/planning.js";
 import type { ReviewDecision, RunStatus } from "../model/run.js";
+import type { Identity } from "../operations/options.js";
 
 type Values = Readonly<Record<string, unknown>>;
 

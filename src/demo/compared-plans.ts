@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { load } from "js-yaml";
 import type { CatalogDefinition } from "../catalog/definition.js";
-import type { PlanOptions } from "../facade/options.js";
 import { NoPlanError } from "../model/no-plan.js";
 import type { Plan } from "../model/plan.js";
 import type { PlanningResult } from "../model/planning.js";
+import type { PlanOptions } from "../operations/options.js";
 import { DEMO_CATALOG, type Stage } from "./stage.js";
 
 export interface ComparedPlans {

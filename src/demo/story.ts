@@ -1,7 +1,7 @@
-import type { Identity, PlanOptions } from "../facade/options.js";
 import { RumoError } from "../model/diagnostic.js";
 import type { PlanningResult } from "../model/planning.js";
 import type { Run, RunStatus } from "../model/run.js";
+import type { Identity, PlanOptions } from "../operations/options.js";
 import { type ComparedPlans, comparePlans } from "./compared-plans.js";
 import type { Stage } from "./stage.js";
 

@@ -3,11 +3,11 @@ import type { Usage } from "../model/failure.js";
 import type { PlanningResult } from "../model/planning.js";
 import type { Command, Input, RemainderRequest } from "../runtime/protocol.js";
 import type { Session } from "../runtime/session.js";
+import type { CompiledCatalog } from "./compiled-catalog.js";
 import { conditionsFor, type Memory, planWith } from "./conditions.js";
 import { encodedInputsOf, findEvidence } from "./evidence/find.js";
 import type { EvidenceBody } from "./evidence/sources.js";
 import { repairRemainder } from "./remainder/repair.js";
-import type { Rules } from "./rules.js";
 
 /** Plans the rest of a run that has no goal, because its plan came from elsewhere, in place of `repairRemainder`. */
 export type RemainderPlanner = (
@@ -19,22 +19,22 @@ export async function answerReplan(
   session: Session,
   { ticket, request, item }: Extract<Command, { type: "replan" }>,
   {
-    rules,
+    compiled,
     memory,
     planRemainder,
-  }: { rules: Rules; memory: Memory | undefined; planRemainder?: RemainderPlanner | undefined },
+  }: { compiled: CompiledCatalog; memory: Memory | undefined; planRemainder?: RemainderPlanner | undefined },
 ): Promise<Input> {
   const { goalId, principal } = request;
   if (goalId === undefined) {
     const answer = (await planRemainder?.(session, request)) ?? { planning: repairRemainder(session, request) };
     return { type: "replanned", ticket, ...answer };
   }
-  if (!rules.catalog.goals.has(goalId)) return { type: "replanned", ticket, planning: undefined };
+  if (!compiled.catalog.goals.has(goalId)) return { type: "replanned", ticket, planning: undefined };
 
   const track = session.state.track(item);
   const inputs = (): Map<string, string> => encodedInputsOf(session, track);
   const conditions = await conditionsFor(memory, {
-    catalog: rules.catalog,
+    catalog: compiled.catalog,
     principal,
     goalId,
     released: session.state.released,
@@ -46,7 +46,7 @@ export async function answerReplan(
     const failed = track.excluded.some((gone) => gone.capabilityId === `reuse:${fact}`);
     return !failed && !track.steps.some((step) => step.status === "WITHDRAWN");
   });
-  const planning = await planWith(rules, memory, {
+  const planning = await planWith(compiled, memory, {
     ...request,
     goalId,
     conditions: conditions && { ...conditions, evidence },

@@ -5,18 +5,18 @@ import type { Released } from "../model/released.js";
 import type { Store } from "../store/store.js";
 import type { Estimates, Releases } from "./advice.js";
 import type { Circuits } from "./circuits.js";
+import type { CompiledCatalog } from "./compiled-catalog.js";
 import { findEvidence } from "./evidence/find.js";
 import { evidenceSourcesOf } from "./evidence/sources.js";
-import type { Rules } from "./rules.js";
 
-export type Planning = Pick<Rules, "catalog" | "planner">;
+export type Planning = Pick<CompiledCatalog, "catalog" | "planner">;
 
 /** What Rumo remembers between runs, and plans by. */
 export interface Memory {
   store: Store;
   circuits: Circuits;
   /** Plans in place of `rules.planner`, so that a server can move long searches off its thread. */
-  plan?: ((rules: Planning, request: PlanningRequest) => Promise<PlanningResult>) | undefined;
+  plan?: ((compiled: Planning, request: PlanningRequest) => Promise<PlanningResult>) | undefined;
   estimates?: Estimates | undefined;
   releases?: Releases | undefined;
 }
@@ -53,11 +53,11 @@ export async function conditionsFor(memory: Memory | undefined, planned: Planned
 }
 
 export async function planWith(
-  rules: Planning,
+  compiled: Planning,
   memory: Memory | undefined,
   request: PlanningRequest,
 ): Promise<PlanningResult> {
-  return memory?.plan === undefined ? rules.planner.plan(request) : memory.plan(rules, request);
+  return memory?.plan === undefined ? compiled.planner.plan(request) : memory.plan(compiled, request);
 }
 
 /** A circuit belongs to the original capability, under whatever names it is used. */

@@ -3,8 +3,8 @@ import { type NewRun, receive, startRun, tick, wakeAt } from "../runtime/machine
 import type { Command, Input } from "../runtime/protocol.js";
 import type { Session } from "../runtime/session.js";
 import { answerFindEvidence, answerReplan } from "./answers.js";
+import type { CompiledCatalog } from "./compiled-catalog.js";
 import type { Memory } from "./conditions.js";
-import type { Rules } from "./rules.js";
 
 /** A simulation sits through retries and polls for this long in all. */
 const LONGEST_SLEEP_MS = 10_000;
@@ -13,13 +13,17 @@ const LONGEST_SLEEP_MS = 10_000;
  * Drives the real state machine as far as its first write or question, with no journal. This engine has
  * no way to send a write.
  */
-export async function simulateRun(run: NewRun, rules: Rules, memory: Memory | undefined): Promise<Session> {
-  const session = startRun(run, rules, { random: Math.random, simulate: true }, Date.now());
+export async function simulateRun(
+  run: NewRun,
+  compiled: CompiledCatalog,
+  memory: Memory | undefined,
+): Promise<Session> {
+  const session = startRun(run, compiled, { random: Math.random, simulate: true }, Date.now());
   const underWay = new Set<Promise<void>>();
   let sleptMs = 0;
   for (;;) {
     for (const command of session.takeCommands()) {
-      const answered: Promise<void> = answer(session, command, rules, memory).then((input) => {
+      const answered: Promise<void> = answer(session, command, compiled, memory).then((input) => {
         underWay.delete(answered);
         if (input !== undefined) receive(session, input, Date.now());
       });
@@ -40,16 +44,16 @@ export async function simulateRun(run: NewRun, rules: Rules, memory: Memory | un
 async function answer(
   session: Session,
   command: Command,
-  rules: Rules,
+  compiled: CompiledCatalog,
   memory: Memory | undefined,
 ): Promise<Input | undefined> {
   const { ticket } = command;
   switch (command.type) {
     case "call":
       if (command.call.write) throw new Error(`A simulation reached the write "${command.call.capabilityId}".`);
-      return { type: "called", ticket, outcomes: await rules.invoker.invoke(command.call).outcomes };
+      return { type: "called", ticket, outcomes: await compiled.invoker.invoke(command.call).outcomes };
     case "replan":
-      return answerReplan(session, command, { rules, memory });
+      return answerReplan(session, command, { compiled, memory });
     case "findEvidence":
       return answerFindEvidence(session, command, memory);
     case "lock":

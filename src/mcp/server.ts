@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { McpServer } from "@modelcontextprotocol/server";
-import { principalOf } from "../facade/checks.js";
-import type { Identity } from "../facade/options.js";
-import { enterPlanMode } from "../facade/tools/plan-mode.js";
-import { AGENT_TOOLS } from "../facade/tools/registry.js";
-import { type AgentTool, answerOf, type Handoff } from "../facade/tools/tool.js";
-import { workspaceOf } from "../facade/workspace.js";
+import { AGENT_TOOLS } from "../agent-tools/registry.js";
+import { type AgentTool, answerOf, type Handoff } from "../agent-tools/tool.js";
+import { principalOf } from "../operations/checks.js";
+import { workspaceOf } from "../operations/context.js";
+import type { Identity } from "../operations/options.js";
+import { enterPlanMode } from "../plan-mode/agent-tools.js";
 import type { Rumo } from "../rumo.js";
 
 export interface McpOptions {

@@ -11,7 +11,7 @@ export interface CallItem {
   idempotencyKey: string;
 }
 
-/** A call that has passed the gate. */
+/** A call that has been admitted. */
 export interface Call {
   runId: string;
   capabilityId: string;

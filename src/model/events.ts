@@ -111,7 +111,7 @@ export interface EventData {
       /** The digest of its capability, and what undoes it. The catalog may change before either is needed. */
       pin?: string;
       compensation?: string;
-      /** The confirmations that policy asked for, and the gate and listed write that met them. */
+      /** The confirmations that policy asked for, and the number of the one that met them, with its listed write. */
       confirmations: readonly string[];
       gate?: number;
       key?: string;
@@ -181,7 +181,7 @@ export interface EventData {
   CONFIRMATION_REQUESTED: {
     gate: number;
     fingerprint: string;
-    /** Of all that is confirmed, without the gate's number. */
+    /** Of all that is confirmed, without its number. */
     content: string;
     writes: readonly ListedWrite[];
     /** Writes that will be confirmed later, once their inputs are known. */

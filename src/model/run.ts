@@ -89,6 +89,7 @@ export interface ConfirmationWrite {
 
 export interface Confirmation {
   fingerprint: string;
+  /** Which of the run's confirmations this is, from 1. */
   gate: number;
   writes: readonly ConfirmationWrite[];
   later: readonly { stepId: string; capabilityId: string }[];

@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
 
 export const STORE_FOLDER = ".rumo";
-/** At any depth. Handlers load packages, and Git runs hooks, so both hold code that would act outside the gate. */
+/** At any depth. Handlers load packages, and Git runs hooks, so both hold code that would act outside policy. */
 export const PROTECTED_NAMES = [STORE_FOLDER, ".git", "node_modules", "rumo.yaml", "rumo.yml", "rumo.json"];
 const POLICY_ENDING = ".cedar";
 

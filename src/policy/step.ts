@@ -22,7 +22,7 @@ interface Circumstances {
 const NO_CONTEXT = Object.freeze(newFacts());
 const UNVERIFIED = denial("an irreversible or CRITICAL write needs a verify step or the waiver verify: false");
 
-/** The one gate, shared by the planner, the validator and the runtime. */
+/** The one judgement of a step, shared by the planner, the validator and the runtime. */
 export function judgeStep(
   view: StepView,
   policy: PolicyEngine,

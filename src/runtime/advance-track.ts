@@ -109,7 +109,8 @@ function outcomeOf(session: Session, { abandoned, refusal, goalId }: Track): Tra
 function endRun(session: Session): void {
   const { root, items = [], cancelled } = session.state;
   root.outcome = root.abandoned === undefined ? "completed" : "failed";
-  if (session.state.openGate !== undefined) session.emit("CONFIRMATION_VOIDED", { reason: "The run has ended." });
+  if (session.state.openConfirmation !== undefined)
+    session.emit("CONFIRMATION_VOIDED", { reason: "The run has ended." });
 
   if (root.abandoned !== undefined) {
     const { error } = root.abandoned;

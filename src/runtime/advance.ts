@@ -52,12 +52,13 @@ function moveOnFromRest(session: Session): boolean {
   if (sleepers.some(comesBeforeWrites)) return false;
 
   const { position } = state;
-  const atGate = passCheckpoint(session);
-  if (atGate && state.dirty.size === 0) return wait(session, "AWAITING_CONFIRMATION");
+  const isAsking = passCheckpoint(session);
+  if (isAsking && state.dirty.size === 0) return wait(session, "AWAITING_CONFIRMATION");
   if (state.position !== position || state.dirty.size > 0 || session.outstanding.size > 0) return true;
   if (sleepers.length > 0) return false;
 
-  if (state.openGate !== undefined) session.emit("CONFIRMATION_VOIDED", { reason: "The run has changed course." });
+  if (state.openConfirmation !== undefined)
+    session.emit("CONFIRMATION_VOIDED", { reason: "The run has changed course." });
   const tracks = state.openTracks();
   if (tracks.some((track) => track.reviews.length === 0 && hasQuestion(track))) return wait(session, "WAITING_HUMAN");
   for (const track of tracks) {

@@ -7,7 +7,7 @@ import { hasEnded } from "../model/run.js";
 import type { Action } from "./actions/action.js";
 import { answer } from "./actions/answer.js";
 import { cancel } from "./actions/cancel.js";
-import { approve, gateNamed, reject } from "./actions/confirm.js";
+import { approve, confirmationNamed, reject } from "./actions/confirm.js";
 import { settle } from "./actions/settle.js";
 import { signal } from "./actions/signal.js";
 import { advance } from "./advance.js";
@@ -106,7 +106,7 @@ export function resumeRun(
   const { state } = session;
   const { action } = given;
   const confirming = action?.type === "approve" || action?.type === "reject";
-  const gate = confirming ? gateNamed(state, action.fingerprint) : undefined;
+  const asked = confirming ? confirmationNamed(state, action.fingerprint) : undefined;
   if (hasEnded(state.status)) throw ended(state);
   requireTool(session, action);
 
@@ -117,8 +117,8 @@ export function resumeRun(
   recoverCalls(session);
 
   let refusal: RumoError | undefined;
-  if (gate !== undefined && action?.type === "approve") refusal = approve(session, gate, action);
-  else if (gate !== undefined && action?.type === "reject") reject(session, gate, action);
+  if (asked !== undefined && action?.type === "approve") refusal = approve(session, asked, action);
+  else if (asked !== undefined && action?.type === "reject") reject(session, asked, action);
   else if (action !== undefined) perform(session, action);
   for (const posted of given.posted ?? []) {
     const error = refusalBy(() => perform(session, posted));
@@ -239,7 +239,7 @@ function perform(session: Session, action: Action): void {
       return;
     default:
       // A run that is under way has no open confirmation, so this always throws.
-      gateNamed(session.state, action.fingerprint);
+      confirmationNamed(session.state, action.fingerprint);
   }
 }
 

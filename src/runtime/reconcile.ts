@@ -6,7 +6,7 @@ import { abandon } from "./repair/give-up.js";
 import { refreshAllReads } from "./repair/refresh.js";
 import { withdraw } from "./repair/withdraw.js";
 import type { Session } from "./session.js";
-import type { Gate, RunState } from "./state/run-state.js";
+import type { ConfirmationState, RunState } from "./state/run-state.js";
 import type { Track } from "./state/track.js";
 import { failStep } from "./steps/fail.js";
 
@@ -36,11 +36,16 @@ export function recoverCalls(session: Session): void {
 
 /** Everyone whose authority the run rests on. */
 export function principalsOf(state: RunState): Principal[] {
-  return [state.principal, ...standingGates(state).flatMap((gate) => gate.approvals.map((approval) => approval.by))];
+  return [
+    state.principal,
+    ...standingConfirmations(state).flatMap((asked) => asked.approvals.map((approval) => approval.by)),
+  ];
 }
 
-function standingGates(state: RunState): Gate[] {
-  return state.openGate === undefined ? state.approvedGates : [...state.approvedGates, state.openGate];
+function standingConfirmations(state: RunState): ConfirmationState[] {
+  return state.openConfirmation === undefined
+    ? state.approvedConfirmations
+    : [...state.approvedConfirmations, state.openConfirmation];
 }
 
 export function reconcileAuthority(session: Session, authority: Authority): void {
@@ -54,12 +59,12 @@ export function reconcileAuthority(session: Session, authority: Authority): void
     session.emit("AUTHORITY_CHANGED", { roles });
     session.cleared.clear();
   }
-  if (standingGates(state).some((gate) => !approversStand(gate, authority))) {
+  if (standingConfirmations(state).some((asked) => !approversStand(asked, authority))) {
     voidApprovals(session, "Someone who approved no longer has the authority to.", true);
   }
 }
 
-function approversStand({ request, approvals }: Gate, authority: Authority): boolean {
+function approversStand({ request, approvals }: ConfirmationState, authority: Authority): boolean {
   const roles = rolesAmong(request.confirmations);
   const then = approvals.map((approval) => approval.by);
   const now = then.flatMap((person) => {
@@ -71,7 +76,7 @@ function approversStand({ request, approvals }: Gate, authority: Authority): boo
 
 function voidApprovals(session: Session, reason: string, compensations: boolean): void {
   const { state } = session;
-  if (state.openGate === undefined && state.approvedGates.length === 0) return;
+  if (state.openConfirmation === undefined && state.approvedConfirmations.length === 0) return;
   session.emit("CONFIRMATION_VOIDED", { reason, compensations: compensations || undefined });
   session.cleared.clear();
   for (const track of state.openTracks()) state.dirty.add(track);
@@ -113,7 +118,7 @@ function restsOnApproval(state: RunState, track: Track): boolean {
   if (track.isStopping) return track.applied.some((write) => write.grant !== undefined);
   if (track.steps.some((step) => step.grant !== undefined)) return true;
   if (track.invalid === undefined) return true;
-  return state.openGate?.request.writes.some(({ stepId }) => state.step(stepId).track === track) === true;
+  return state.openConfirmation?.request.writes.some(({ stepId }) => state.step(stepId).track === track) === true;
 }
 
 /** What a changed capability read no longer stands. */
@@ -147,7 +152,7 @@ export function reconcileExpiry(session: Session): void {
     track.steps.some(
       ({ grant, status, doubt }) => grant !== undefined && status === "PENDING" && !doubt && now > grant.expiresAt,
     );
-  const openLapsed = state.openGate !== undefined && now > state.openGate.request.expiresAt;
+  const openLapsed = state.openConfirmation !== undefined && now > state.openConfirmation.request.expiresAt;
   if (!openLapsed && !tracks.some(lapsed)) return;
 
   voidApprovals(session, "The confirmation expired.", false);

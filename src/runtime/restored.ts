@@ -29,7 +29,7 @@ export function holdRestored(state: RunState, vault: Vault, at: number): RunEven
     const failure = { class: "SYSTEM_ERROR", message, delivery: "unknown", inDoubt: true, crashed: true } as const;
     emit("PLAN_STEP_FAILED", { stepId, capabilityId, ...failure });
   }
-  if (state.openGate !== undefined || state.approvedGates.length > 0) {
+  if (state.openConfirmation !== undefined || state.approvedConfirmations.length > 0) {
     emit("CONFIRMATION_VOIDED", { reason: "The run was restored from a backup." });
   }
   emit("REVIEW_REQUESTED", { error: { code: RESTORED, message: vault.put(WHY) } });

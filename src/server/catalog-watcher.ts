@@ -8,7 +8,7 @@ import type { Service } from "./service.js";
 export async function reloadCatalog({ rumo, log, workspace }: Service): Promise<{ changed: boolean; version: string }> {
   try {
     const { changed } = await rumo.reload();
-    const version = workspace.rules.catalog.digests.whole();
+    const version = workspace.compiled.catalog.digests.whole();
     if (changed) log.info({ version }, "catalog reloaded");
     return { changed, version };
   } catch (error) {
@@ -48,7 +48,7 @@ export class CatalogWatcher {
   }
 
   private stamp(): string {
-    const files = new Set([...filesBehind(this.service.workspace.rules.catalog), ...this.suspects]);
+    const files = new Set([...filesBehind(this.service.workspace.compiled.catalog), ...this.suspects]);
     const stamps = [...files].map((file) => {
       const status = statSync(file, { throwIfNoEntry: false });
       return [file, status?.ino, status?.size, status?.ctimeMs];

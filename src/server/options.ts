@@ -1,6 +1,6 @@
-import type { RumoOptions } from "../facade/workspace.js";
+import type { ConductorFactory } from "../engines/queued/conductor.js";
+import type { RumoOptions } from "../operations/context.js";
 import type { OidcOptions } from "./auth/oidc.js";
-import type { ConductorFactory } from "./engine/conductor.js";
 import type { Log } from "./observe/log.js";
 
 export interface ServerOptions extends Omit<RumoOptions, "onError"> {

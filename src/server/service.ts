@@ -1,16 +1,16 @@
+import type { Conductor, ConductorMeans } from "../engines/queued/conductor.js";
+import { InProcessConductor } from "../engines/queued/in-process.js";
+import { Quotas } from "../engines/queued/quota.js";
 import { settingsOf } from "../engines/temporal/options.js";
-import { type Workspace, workspaceOf } from "../facade/workspace.js";
+import { RunWatcher } from "../engines/watcher.js";
 import type { Catalog } from "../model/catalog.js";
 import type { Run } from "../model/run.js";
+import { type Workspace, workspaceOf } from "../operations/context.js";
 import { openRumo, type Rumo } from "../rumo.js";
 import type { RunKey, Store } from "../store/store.js";
 import { Authenticator } from "./auth/authenticator.js";
 import { chargeSimulation, spendingMeter, withBudgets } from "./capacity/budgets.js";
 import { Ledger } from "./capacity/ledger.js";
-import { Quotas } from "./capacity/quota.js";
-import type { Conductor, ConductorMeans } from "./engine/conductor.js";
-import { InProcessConductor } from "./engine/in-process.js";
-import { RunWatcher } from "./engine/watcher.js";
 import { DEFAULT_BODY_BYTES } from "./http/body.js";
 import { createLog, describeError, type Log } from "./observe/log.js";
 import { Prometheus } from "./observe/prometheus.js";
@@ -51,10 +51,10 @@ export async function openService(options: ServerOptions): Promise<Service> {
   try {
     const workspace = workspaceOf(rumo);
     const planners = new PlannerPool();
-    const currentCatalog = (): Catalog => workspace.rules.catalog;
+    const currentCatalog = (): Catalog => workspace.compiled.catalog;
     const quotas = new Quotas(currentCatalog);
     const memory = await workspace.memory();
-    memory.plan = (rules, request) => planners.plan(rules, request);
+    memory.plan = (compiled, request) => planners.plan(compiled, request);
     const { store } = memory;
     const local = await workspace.local();
     const watcher = new RunWatcher(store, local);
@@ -93,7 +93,7 @@ export async function openService(options: ServerOptions): Promise<Service> {
 async function openConductor(options: ServerOptions, means: ConductorMeans, db: string): Promise<Conductor> {
   if (options.conductor !== undefined) return options.conductor(means);
   if (options.temporal === undefined) return new InProcessConductor(means);
-  const { ClusterConductor } = await import("./cluster/conductor.js");
+  const { ClusterConductor } = await import("../engines/queued/cluster.js");
   return ClusterConductor.open(settingsOf(options.temporal, db), means);
 }
 

@@ -8,6 +8,7 @@ import { ERASE_BATCH, type EraseFilter, eraseRuns } from "./operations/erase.js"
 import { findEvidence, pruneEvidence, putEvidence } from "./operations/evidence.js";
 import { journalReaderOn } from "./operations/journal-reader.js";
 import { lockResources } from "./operations/locks.js";
+import type { OpenedStore } from "./operations/opened-store.js";
 import { claimRun, dueRuns, giveUp, ownRuns, releaseRun, renewLeases } from "./operations/ownership.js";
 import { POOL_SCOPE, poolLoad, returnUnits, takeUnits } from "./operations/pools.js";
 import { deleteRecord, getRecord, listRecords, putRecord, tenantSecret } from "./operations/records.js";
@@ -15,7 +16,6 @@ import { postRequest, readRequests, refusalOf } from "./operations/requests.js";
 import { forgetOldWrites, resourceScope, withdrawEvidence, writeCounter } from "./operations/resource-writes.js";
 import { forgetThePresent } from "./operations/restore.js";
 import { findByKey, findRun, listRuns, loadRun, readDocuments, readEvents, summaryOf } from "./operations/runs.js";
-import type { Session } from "./operations/session.js";
 import type { Owner } from "./owner.js";
 import type { Driver, Job } from "./sql/driver.js";
 import { tablesOn } from "./sql/tables.js";
@@ -54,7 +54,7 @@ export class SqlStore implements Store {
     prune: () => this.fleeting(pruneEvidence),
   };
 
-  private readonly session: Session;
+  private readonly opened: OpenedStore;
   private readonly freedListeners = new Set<() => void>();
   private readonly secrets = new Map<string, string>();
   private readonly marks = new Map<string, Promise<number>>();
@@ -69,7 +69,7 @@ export class SqlStore implements Store {
   ) {
     this.journal = journalReaderOn(driver);
     this.tables = tablesOn(driver);
-    this.session = {
+    this.opened = {
       owner,
       lapses: new Lapses(owner.leaseMs),
       storedDocuments: new Set(),
@@ -83,20 +83,20 @@ export class SqlStore implements Store {
     this.hasOwned = true;
     try {
       return await this.driver.write({
-        work: (transaction) => storeAppend(this.session, transaction, sealed),
+        work: (transaction) => storeAppend(this.opened, transaction, sealed),
         durable: true,
         scope: written.length > 0 ? resourceScope(lease.tenant) : undefined,
         touches: [lease.runId, ...written],
       });
     } catch (error) {
       // The database that comes back may be a restored one.
-      this.session.storedDocuments.clear();
+      this.opened.storedDocuments.clear();
       throw error;
     }
   }
 
   load(run: RunKey): Promise<StoredRun | undefined> {
-    return this.driver.read((clock) => loadRun(this.session, clock, run));
+    return this.driver.read((clock) => loadRun(this.opened, clock, run));
   }
 
   events(run: RunKey, afterPosition = 0): Promise<readonly JournalEvent[]> {
@@ -123,26 +123,23 @@ export class SqlStore implements Store {
   async claim(run: RunKey, position: number): Promise<ClaimResult> {
     this.hasOwned = true;
     const claim = (): Promise<ClaimResult> =>
-      this.durable((transaction) => claimRun(this.session, transaction, run, position));
+      this.durable((transaction) => claimRun(this.opened, transaction, run, position));
     const result = await claim();
-    const grace = result.outcome === "owned" ? this.session.lapses.underWay() : undefined;
+    const grace = result.outcome === "owned" ? this.opened.lapses.underWay() : undefined;
     return grace === undefined ? result : grace.then(claim);
   }
 
   release(lease: Lease): Promise<void> {
-    return this.coordinating(
-      (transaction) => releaseRun(this.session, transaction, lease),
-      resourceScope(lease.tenant),
-    );
+    return this.coordinating((transaction) => releaseRun(this.opened, transaction, lease), resourceScope(lease.tenant));
   }
 
   heartbeat(leases: readonly Lease[]): Promise<{ lost: readonly string[]; withRequests: readonly string[] }> {
     if (leases.length === 0) return Promise.resolve({ lost: [], withRequests: [] });
-    return this.fleeting((clock) => renewLeases(this.session, clock, leases));
+    return this.fleeting((clock) => renewLeases(this.opened, clock, leases));
   }
 
   due(limit: number, served?: Served): Promise<readonly RunKey[]> {
-    return this.driver.read((clock) => dueRuns(this.session, clock, limit, served));
+    return this.driver.read((clock) => dueRuns(this.opened, clock, limit, served));
   }
 
   post(run: RunKey, body: string): Promise<string | undefined> {
@@ -169,22 +166,22 @@ export class SqlStore implements Store {
     this.pruneNowAndThen();
     const { lease, resources } = request;
     return this.coordinating(
-      (transaction) => lockResources(this.session, transaction, request),
+      (transaction) => lockResources(this.opened, transaction, request),
       resourceScope(lease.tenant),
       [lease.runId, ...resources],
     );
   }
 
   takeUnits(request: PoolRequest): Promise<boolean> {
-    return this.coordinating((transaction) => takeUnits(this.session, transaction, request), POOL_SCOPE);
+    return this.coordinating((transaction) => takeUnits(this.opened, transaction, request), POOL_SCOPE);
   }
 
   returnUnits(lease: Lease, ticket: string): Promise<void> {
-    return this.coordinating((transaction) => returnUnits(this.session, transaction, lease, ticket));
+    return this.coordinating((transaction) => returnUnits(this.opened, transaction, lease, ticket));
   }
 
   poolLoad(): Promise<ReadonlyMap<string, { held: number; queued: number }>> {
-    return this.driver.read((clock) => poolLoad(this.session, clock));
+    return this.driver.read((clock) => poolLoad(this.opened, clock));
   }
 
   onFreed(listener: () => void): () => void {
@@ -243,10 +240,10 @@ export class SqlStore implements Store {
 
   private async releaseAll(): Promise<void> {
     if (!this.hasOwned) return;
-    const rows = await this.fleeting(() => ownRuns(this.session));
+    const rows = await this.fleeting(() => ownRuns(this.opened));
     await Promise.all(
       rows.map((row) =>
-        this.coordinating((transaction) => giveUp(this.session, transaction, row), resourceScope(row.tenant)),
+        this.coordinating((transaction) => giveUp(this.opened, transaction, row), resourceScope(row.tenant)),
       ),
     );
   }

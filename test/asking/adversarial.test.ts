@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { shapeOf } from "../../src/agents/asking/shape.js";
+import { shapeOf } from "../../src/ask/shape.js";
 import { CAPABILITIES, CLERK, codesOf, INJECTION, openShop, plan, refundSteps, shopCatalog, step } from "./support.js";
 
 const failing =

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { isStatedIn } from "../../src/agents/asking/stated.js";
+import { isStatedIn } from "../../src/ask/stated.js";
 import { QuestionError, type Rumo } from "../../src/index.js";
 import { open } from "../runs/harness.js";
 import { CLERK, codesOf, openShop } from "./support.js";

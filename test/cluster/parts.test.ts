@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { approverOf } from "../../src/engines/consent.js";
+import { Slots } from "../../src/engines/queued/slots.js";
 import { withSdk } from "../../src/engines/temporal/sdk.js";
 import { Waker } from "../../src/engines/temporal/waker.js";
 import type { JournalEvent } from "../../src/model/events.js";
-import { Slots } from "../../src/server/cluster/slots.js";
 import type { Store } from "../../src/store/store.js";
 import { deferred, open, tempDb } from "../runs/harness.js";
 import { runCli } from "../support/cli.js";

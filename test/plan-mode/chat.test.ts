@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { fingerprintOf } from "../../src/agents/plan-mode/checklist.js";
 import type { CatalogDefinition } from "../../src/catalog/definition.js";
-import { workspaceOf } from "../../src/facade/workspace.js";
+import { workspaceOf } from "../../src/operations/context.js";
+import { fingerprintOf } from "../../src/plan-mode/checklist.js";
 import { tempProject } from "../support/cli.js";
 import { call, declare, sent, startChat, stepDone, submit, taskDone, turn, write } from "./harness.js";
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { secretTestFor } from "../../src/agents/workspace/secret-files.js";
+import { secretTestFor } from "../../src/chat/workspace/secret-files.js";
 import { runCli, tempProject } from "../support/cli.js";
 import type { ScriptedCall } from "../support/scripted-model.js";
 import { call, scriptedEnv, startChat, submit, type TestChat, turn, write } from "./harness.js";

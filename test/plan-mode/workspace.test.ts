@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, linkSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import type { ToolAnswer } from "../../src/agents/chat/toolbox.js";
+import type { ToolAnswer } from "../../src/chat/toolbox.js";
 import { tempProject } from "../support/cli.js";
 import type { ScriptedCall } from "../support/scripted-model.js";
 import { SPEC } from "../workers/spec.js";

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import Database from "better-sqlite3";
 import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
-import { workspaceOf } from "../../src/facade/workspace.js";
 import { capability, RumoError } from "../../src/index.js";
+import { workspaceOf } from "../../src/operations/context.js";
 import { ALLOW_ALL, approve, logged, open, tempDb } from "./harness.js";
 
 function passing(value: unknown, fact = "value") {

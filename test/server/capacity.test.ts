@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { FairQueue } from "../../src/server/capacity/fair-queue.js";
+import { FairQueue } from "../../src/engines/queued/fair-queue.js";
 import { RateLimiter } from "../../src/server/capacity/rate-limiter.js";
 import { Turnstile } from "../../src/server/capacity/turnstile.js";
 import { eventually, PATIENTLY, Plant, refusalOf, serve, start, statusOf } from "./harness.js";

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { CatalogDefinition } from "../../src/catalog/definition.js";
-import { RUN, withheld } from "../../src/facade/tools/view-shapes.js";
 import type { Run } from "../../src/model/run.js";
+import { RUN, withheld } from "../../src/runs/withholding/view-shapes.js";
 import type { Call, Route } from "../../src/server/http/route.js";
 import { ROUTE_GROUPS } from "../../src/server/routes/index.js";
 import { handleScreened, SCREENS } from "../../src/server/screening/screens.js";

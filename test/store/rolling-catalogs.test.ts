@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { workspaceOf } from "../../src/facade/workspace.js";
+import { workspaceOf } from "../../src/operations/context.js";
 import { ALLOW_ALL, deferred, logged, open, outcomes } from "../runs/harness.js";
 import { stepClock } from "../support/clock.js";
 import { describeStores, newFolder } from "./databases.js";

@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { callCapability } from "../../src/calls/calling.js";
 import { acceptRemainder } from "../../src/engines/remainder/proposed.js";
-import { callCapability } from "../../src/facade/calling.js";
-import { workspaceOf } from "../../src/facade/workspace.js";
 import { Refused, type Rumo, type Run } from "../../src/index.js";
+import { workspaceOf } from "../../src/operations/context.js";
 import { tempProject } from "../support/cli.js";
 import { ALLOW_ALL, from, open, permits, releasing, step } from "./support.js";
 

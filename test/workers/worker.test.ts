@@ -1,11 +1,11 @@
 import { existsSync, linkSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { answerOf } from "../../src/facade/tools/tool.js";
-import { WORKER_GATE_TOOLS } from "../../src/facade/tools/worker-gates.js";
-import { workspaceOf } from "../../src/facade/workspace.js";
+import { answerOf } from "../../src/agent-tools/tool.js";
 import { MOST_LOG_BYTES } from "../../src/handlers/worker/log.js";
 import { check } from "../../src/index.js";
+import { workspaceOf } from "../../src/operations/context.js";
+import { WORKER_GATE_TOOLS } from "../../src/worker-gates/agent-tools.js";
 import { ALLOW_ALL, approve, open } from "../runs/harness.js";
 import { runCli, tempProject } from "../support/cli.js";
 import { SPEC } from "./spec.js";

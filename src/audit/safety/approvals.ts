@@ -4,7 +4,7 @@ import type { Principal } from "../../model/principal.js";
 import { BARE_CONFIRMATION } from "../../policy/decision.js";
 import type { Intent, Start, Writes } from "./writes.js";
 
-interface Gate {
+interface ConfirmationState {
   writes: ReadonlyMap<string, ListedWrite>;
   expiresAt: number;
   approvers: Principal[];
@@ -15,7 +15,7 @@ interface Gate {
 
 /** Works out from the approvals themselves who confirmed what. It ignores their `complete`. */
 export class Approvals {
-  private readonly gates = new Map<number, Gate>();
+  private readonly confirmations = new Map<number, ConfirmationState>();
   /** Each capability's digest, as it was last planned. */
   private readonly pins = new Map<string, string>();
   /** For each write that was sent with an approval, the digest that its compensation had then. */
@@ -35,7 +35,7 @@ export class Approvals {
 
   /** The write as the confirmation that it names showed it. */
   listingOf(start: Start, { gate }: Intent): ListedWrite | undefined {
-    return gate === undefined ? undefined : this.gates.get(gate)?.writes.get(start.stepId);
+    return gate === undefined ? undefined : this.confirmations.get(gate)?.writes.get(start.stepId);
   }
 
   /** It must hear of a write's start before `Writes` does. */
@@ -48,18 +48,18 @@ export class Approvals {
   follow(event: RunEvent): void {
     if (event.type === "CONFIRMATION_REQUESTED") {
       const writes = new Map(event.writes.map((write) => [write.stepId, write]));
-      this.gates.set(event.gate, { writes, expiresAt: event.expiresAt, approvers: [], rejected: false });
+      this.confirmations.set(event.gate, { writes, expiresAt: event.expiresAt, approvers: [], rejected: false });
     } else if (event.type === "CONFIRMATION_APPROVED") {
-      const gate = this.gates.get(event.gate);
+      const asked = this.confirmations.get(event.gate);
       const counts = !event.by.agent && event.by.tenant === this.tenant;
-      if (gate !== undefined && counts && event.at <= gate.expiresAt) gate.approvers.push(event.by);
+      if (asked !== undefined && counts && event.at <= asked.expiresAt) asked.approvers.push(event.by);
     } else if (event.type === "CONFIRMATION_REJECTED") {
-      const gate = this.gates.get(event.gate);
-      if (gate !== undefined) gate.rejected = true;
+      const asked = this.confirmations.get(event.gate);
+      if (asked !== undefined) asked.rejected = true;
     } else if (event.type === "CONFIRMATION_VOIDED") {
-      for (const gate of this.gates.values()) {
-        const covered = event.compensations ? [] : (gate.stillCovers ?? [...gate.writes.keys()]);
-        gate.stillCovers = covered.filter((stepId) => this.writes.mayHaveLanded(stepId));
+      for (const asked of this.confirmations.values()) {
+        const covered = event.compensations ? [] : (asked.stillCovers ?? [...asked.writes.keys()]);
+        asked.stillCovers = covered.filter((stepId) => this.writes.mayHaveLanded(stepId));
       }
     }
   }
@@ -80,21 +80,21 @@ export class Approvals {
     const isEdited = approvedPin !== undefined && approvedPin !== intent.pin;
     if (isEdited && this.listingOf(start, intent) === undefined) return "is not the compensation that was approved";
     if (intent.gate === undefined) return required.length === 0 ? undefined : "needed a confirmation, and names none";
-    const gate = this.gates.get(intent.gate);
-    const own = gate?.writes.get(start.stepId);
-    const listed = own ?? (compensates === undefined ? undefined : gate?.writes.get(compensates));
-    if (gate === undefined || listed === undefined) return "is not among the writes of its confirmation";
+    const asked = this.confirmations.get(intent.gate);
+    const own = asked?.writes.get(start.stepId);
+    const listed = own ?? (compensates === undefined ? undefined : asked?.writes.get(compensates));
+    if (asked === undefined || listed === undefined) return "is not among the writes of its confirmation";
 
-    if (gate.rejected) return "was rejected";
-    if (gate.stillCovers?.includes(listed.stepId) === false) return "rests on a voided confirmation";
-    if (own !== undefined && start.at > gate.expiresAt) return "rests on an expired confirmation";
+    if (asked.rejected) return "was rejected";
+    if (asked.stillCovers?.includes(listed.stepId) === false) return "rests on a voided confirmation";
+    if (own !== undefined && start.at > asked.expiresAt) return "rests on an expired confirmation";
     if (listed.key !== intent.key || start.capabilityId !== (own?.capabilityId ?? listed.compensation)) {
       return "is not the write that was confirmed";
     }
     if (own !== undefined && !this.hasListedFacts(start, own)) return "took other inputs than were confirmed";
-    if (gate.approvers.length === 0) return "was not approved in time by a person of its tenant";
+    if (asked.approvers.length === 0) return "was not approved in time by a person of its tenant";
     const roles = [...new Set([...required, ...listed.confirmations])].filter((role) => role !== BARE_CONFIRMATION);
-    const others = gate.approvers.filter((person) => person.user !== this.requester);
+    const others = asked.approvers.filter((person) => person.user !== this.requester);
     return canFill(roles, others) ? undefined : "lacks a different approver, other than the requester, for each role";
   }
 

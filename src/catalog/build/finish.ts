@@ -32,7 +32,7 @@ function deriveFacts(draft: Draft, snippets: Snippets | undefined): void {
   capability.needs = [...needs];
   capability.optional = distinct(throughBindings(reads.all, bindings)).filter((name) => !needs.has(name));
   capability.callFacts = distinct(throughBindings(reads.call, bindings));
-  capability.guardFacts = distinct(throughBindings(reads.gate, bindings));
+  capability.guardFacts = distinct(throughBindings(reads.guard, bindings));
   capability.with = bindings && only(bindings, reads.all);
 }
 

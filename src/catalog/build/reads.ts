@@ -78,16 +78,16 @@ export function allOf(snippets: Snippets | undefined): Snippet[] {
 /** The facts that a capability reads, by their inner names. */
 export interface Reads {
   call: readonly string[];
-  gate: readonly string[];
+  guard: readonly string[];
   all: readonly string[];
 }
 
 export function readsOf({ capability, requires, optional }: Draft, snippets = snippetsOf(capability)): Reads {
   const context = factsIn(snippets?.context);
   const call = distinct(requires, optional, factsIn(snippets?.call), context);
-  const gate = distinct(capability.guards.flatMap(factsReadBy), factsIn(snippets?.condition), context);
+  const guard = distinct(capability.guards.flatMap(factsReadBy), factsIn(snippets?.condition), context);
   const outcome = factsIn(snippets?.outcome).filter((name) => !capability.outputs.includes(name));
-  return { call, gate, all: distinct(call, gate, outcome) };
+  return { call, guard, all: distinct(call, guard, outcome) };
 }
 
 function factsIn(snippets: readonly Snippet[] | undefined): readonly string[] {

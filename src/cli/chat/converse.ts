@@ -1,17 +1,17 @@
 import { createInterface } from "node:readline";
-import type { Chat } from "../../agents/chat/chat.js";
-import type { Stop } from "../../agents/chat/loop.js";
-import { isUnderWay } from "../../agents/plan-mode/checklist.js";
-import type { AllowSecret } from "../../agents/workspace/folder.js";
-import type { Confirm } from "../../facade/chat/governed-calls.js";
-import { openChat } from "../../facade/chat/open.js";
-import { stateOf } from "../../facade/plan-mode.js";
-import { workspaceOf } from "../../facade/workspace.js";
+import type { Chat } from "../../chat/chat.js";
+import type { Confirm } from "../../chat/governed-calls.js";
+import type { Stop } from "../../chat/loop.js";
+import { openChat } from "../../chat/open.js";
+import type { AllowSecret } from "../../chat/workspace/folder.js";
 import { RumoError } from "../../model/diagnostic.js";
+import { workspaceOf } from "../../operations/context.js";
+import { isUnderWay } from "../../plan-mode/checklist.js";
+import { stateOf } from "../../plan-mode/operations.js";
+import type { Cli } from "../cli.js";
 import type { ChatFlags } from "../commands/chat.js";
 import { EXIT } from "../exit-status.js";
 import { identityOf } from "../flags/common.js";
-import type { Session } from "../session.js";
 import { askDecision } from "../terminal/prompt.js";
 import { bold, dim, yellow } from "../terminal/text.js";
 import { chatConfirmationView } from "../views/chat.js";
@@ -29,24 +29,24 @@ function exitFor(stop: Stop): number {
   return stop.plan.steps.some(({ status }) => status === "failed") ? EXIT.failed : EXIT.done;
 }
 
-function confirmer(session: Session, display: ChatDisplay, flags: ChatFlags): Confirm {
+function confirmer(cli: Cli, display: ChatDisplay, flags: ChatFlags): Confirm {
   return async (run, confirmation) => {
-    session.throwIfClosing();
+    cli.throwIfClosing();
     if (flags.yes) return "approve";
     display.printPanel();
-    display.print([...chatConfirmationView(run, confirmation, session.screen), ""]);
-    if (!session.output.canPrompt) return "later";
+    display.print([...chatConfirmationView(run, confirmation, cli.screen), ""]);
+    if (!cli.output.canPrompt) return "later";
     const decision = await askDecision();
     display.resume();
     return decision;
   };
 }
 
-function secretAllower(session: Session, display: ChatDisplay, flags: ChatFlags): AllowSecret {
+function secretAllower(cli: Cli, display: ChatDisplay, flags: ChatFlags): AllowSecret {
   return async (path) => {
-    session.throwIfClosing();
+    cli.throwIfClosing();
     if (flags.yes) return true;
-    if (!session.output.canPrompt) return false;
+    if (!cli.output.canPrompt) return false;
     const warning = " usually holds secrets. What the agent reads is sent to the model, and stored.";
     display.print(["", [bold(path), yellow(warning)]]);
     const isAllowed = await askYesOrNo("Let it read this file? [y]es, or Enter for no: ");
@@ -55,11 +55,11 @@ function secretAllower(session: Session, display: ChatDisplay, flags: ChatFlags)
   };
 }
 
-async function interact(session: Session, chat: Chat, talk: Talk): Promise<number> {
-  const { output } = session;
+async function interact(cli: Cli, chat: Chat, talk: Talk): Promise<number> {
+  const { output } = cli;
   output.print([[bold("Rumo"), ` in ${chat.folder}`, dim(" · /help lists the commands")]]);
   const plan = await chat.plan();
-  if (isUnderWay(plan)) output.print(checklistView(plan, session.screen));
+  if (isUnderWay(plan)) output.print(checklistView(plan, cli.screen));
   // The person may have stopped it on purpose, so it does not start by itself.
   let onEnter = chat.isUnfinished || isUnderWay(plan) ? "/continue" : "";
   if (onEnter !== "") output.print(["", "This conversation has work in hand. Enter carries it on."]);
@@ -73,7 +73,7 @@ async function interact(session: Session, chat: Chat, talk: Talk): Promise<numbe
     try {
       if (message !== "") await talk.hear(message);
     } catch (error) {
-      session.throwIfClosing();
+      cli.throwIfClosing();
       if (!(error instanceof RumoError) || error.code === "CONVERSATION_MOVED") throw error;
       output.note(errorView(error));
     }
@@ -93,23 +93,23 @@ async function* messagesOf(message: string | undefined): AsyncGenerator<string> 
   if (isEmpty) yield "/continue";
 }
 
-export async function converse(session: Session, flags: ChatFlags, message: string | undefined): Promise<number> {
-  const rumo = await session.open("optional");
-  const display = new ChatDisplay(session);
-  session.defer(() => display.close());
+export async function converse(cli: Cli, flags: ChatFlags, message: string | undefined): Promise<number> {
+  const rumo = await cli.open("optional");
+  const display = new ChatDisplay(cli);
+  cli.defer(() => display.close());
   const chat = await openChat(workspaceOf(rumo), {
     ...identityOf(flags),
     folder: flags.workspace ?? ".",
     conversation: flags.conversation,
     fresh: flags.new,
     maxModelCalls: flags.maxModelCalls,
-    confirm: confirmer(session, display, flags),
-    allowSecret: secretAllower(session, display, flags),
+    confirm: confirmer(cli, display, flags),
+    allowSecret: secretAllower(cli, display, flags),
     onEvent: (event) => display.follow(event),
   });
   display.pause();
-  const talk = new Talk({ session, rumo, chat, display, flags });
-  if (message === undefined && session.output.canPrompt) return interact(session, chat, talk);
+  const talk = new Talk({ cli, rumo, chat, display, flags });
+  if (message === undefined && cli.output.canPrompt) return interact(cli, chat, talk);
 
   for await (const line of messagesOf(message)) await talk.hear(line);
   const { stop } = talk;
@@ -122,6 +122,6 @@ export async function converse(session: Session, flags: ChatFlags, message: stri
     plan: plan && stateOf(plan),
     run: stop.reason === "waiting" ? stop.run : undefined,
   };
-  session.output.result(document, () => []);
+  cli.output.result(document, () => []);
   return exitFor(stop);
 }

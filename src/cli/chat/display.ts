@@ -1,6 +1,6 @@
-import type { ChatEvent } from "../../agents/chat/loop.js";
-import type { Checklist } from "../../agents/plan-mode/checklist.js";
-import type { Session } from "../session.js";
+import type { ChatEvent } from "../../chat/loop.js";
+import type { Checklist } from "../../plan-mode/checklist.js";
+import type { Cli } from "../cli.js";
 import { showLive } from "../terminal/live-region.js";
 import { isTerminal } from "../terminal/output.js";
 import { cyan, dim, type Text } from "../terminal/text.js";
@@ -13,15 +13,15 @@ const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 export class ChatDisplay {
   readonly messages: string[] = [];
   readonly calls: { tool: string; ok: boolean; error?: string | undefined; runId?: string | undefined }[] = [];
-  readonly #session: Session;
+  readonly #cli: Cli;
   #plan: Checklist | undefined;
   #printedPlan = "";
   #activity = "Working";
   #isCalling = false;
   #stopLive: (() => void) | undefined;
 
-  constructor(session: Session) {
-    this.#session = session;
+  constructor(cli: Cli) {
+    this.#cli = cli;
   }
 
   follow(event: ChatEvent): void {
@@ -35,11 +35,11 @@ export class ChatDisplay {
       this.#activity = `Calling ${event.call.name}`;
     } else if (event.type === "said") {
       this.messages.push(event.text);
-      this.print(saidView(event.text, this.#session.screen));
+      this.print(saidView(event.text, this.#cli.screen));
     } else {
       const { problem, runId } = event.answer;
       this.calls.push({ tool: event.call.name, ok: problem === undefined, error: problem, runId });
-      this.print(calledView(event.call, event.answer, this.#session.screen));
+      this.print(calledView(event.call, event.answer, this.#cli.screen));
     }
     this.resume();
   }
@@ -48,7 +48,7 @@ export class ChatDisplay {
   print(lines: readonly Text[]): void {
     if (lines.length === 0) return;
     this.pause();
-    this.#session.output.print(lines);
+    this.#cli.output.print(lines);
   }
 
   /** Leaves the panel on the screen while the person is asked, if it has changed since it was last left there. */
@@ -59,7 +59,7 @@ export class ChatDisplay {
   }
 
   resume(): void {
-    if (this.#session.output.json || !isTerminal(process.stderr)) return;
+    if (this.#cli.output.json || !isTerminal(process.stderr)) return;
     this.#stopLive ??= showLive((frame) => [
       ...this.#panel(),
       [cyan(SPINNER.charAt(frame % SPINNER.length)), dim(` ${this.#activity}…`)],
@@ -81,10 +81,10 @@ export class ChatDisplay {
   close(): void {
     this.pause();
     if (!this.#isCalling) return;
-    this.#session.output.note(["", dim("Stopping once the call in flight has ended. Ctrl-C again stops at once.")]);
+    this.#cli.output.note(["", dim("Stopping once the call in flight has ended. Ctrl-C again stops at once.")]);
   }
 
   #panel(): Text[] {
-    return this.#plan?.phase === "active" ? checklistView(this.#plan, this.#session.screen) : [];
+    return this.#plan?.phase === "active" ? checklistView(this.#plan, this.#cli.screen) : [];
   }
 }

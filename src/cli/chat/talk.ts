@@ -1,12 +1,12 @@
-import type { Chat } from "../../agents/chat/chat.js";
-import type { Stop } from "../../agents/chat/loop.js";
-import { type Checklist, fingerprintOf } from "../../agents/plan-mode/checklist.js";
+import type { Chat } from "../../chat/chat.js";
+import type { Stop } from "../../chat/loop.js";
 import { suggestion } from "../../model/nearest.js";
 import type { ReviewDecision } from "../../model/run.js";
+import { type Checklist, fingerprintOf } from "../../plan-mode/checklist.js";
 import type { Rumo } from "../../rumo.js";
+import type { Cli } from "../cli.js";
 import { type CommonFlags, identityOf } from "../flags/common.js";
 import { usageError } from "../flags/values.js";
-import type { Session } from "../session.js";
 import { count } from "../terminal/figures.js";
 import { CHAT_HELP, stopView } from "../views/chat.js";
 import { checklistView } from "../views/checklist.js";
@@ -15,7 +15,7 @@ import { askAboutPlan, type PlanDecision } from "./asking.js";
 import type { ChatDisplay } from "./display.js";
 
 interface Setting {
-  session: Session;
+  cli: Cli;
   rumo: Rumo;
   chat: Chat;
   display: ChatDisplay;
@@ -37,7 +37,7 @@ export class Talk {
 
   constructor(setting: Setting) {
     this.#setting = setting;
-    const { session, chat, display } = setting;
+    const { cli, chat, display } = setting;
     const thenWork = (act: (words: string) => Promise<void>) => (words: string) => act(words).then(() => this.#work());
     this.#commands = new Map([
       ["/plan", thenWork((words) => this.#plan(words))],
@@ -46,7 +46,7 @@ export class Talk {
       ["/settle", thenWork((words) => this.#settle(words))],
       ["/approve", (words) => this.#approve(words)],
       ["/discard", () => this.#discard()],
-      ["/status", async () => display.print(checklistView(await chat.plan(), session.screen))],
+      ["/status", async () => display.print(checklistView(await chat.plan(), cli.screen))],
       ["/compact", async () => display.print([`Compacted ${count(await chat.compact(), "message")}.`])],
       ["/help", async () => display.print(CHAT_HELP)],
     ]);
@@ -61,7 +61,7 @@ export class Talk {
   }
 
   async #work(): Promise<void> {
-    const { session, chat, display } = this.#setting;
+    const { cli, chat, display } = this.#setting;
     try {
       do {
         this.stop = await chat.advance();
@@ -69,16 +69,16 @@ export class Talk {
     } finally {
       display.rest();
     }
-    session.throwIfClosing();
-    display.print(stopView(this.stop, session.screen));
+    cli.throwIfClosing();
+    display.print(stopView(this.stop, cli.screen));
   }
 
   /** Returns whether the agent has more to do. */
   async #decide(plan: Checklist): Promise<boolean> {
-    const { session, chat, display, flags } = this.#setting;
-    display.print([...checklistView(plan, session.screen), ""]);
+    const { cli, chat, display, flags } = this.#setting;
+    display.print([...checklistView(plan, cli.screen), ""]);
     let decision: PlanDecision = flags.acceptPlan ? "accept" : "later";
-    if (!flags.acceptPlan && session.output.canPrompt) decision = await askAboutPlan();
+    if (!flags.acceptPlan && cli.output.canPrompt) decision = await askAboutPlan();
     if (decision === "accept") await chat.accept(fingerprintOf(plan));
     if (decision === "discard") await this.#discard();
     if (typeof decision === "object") await chat.rework(wishOf(decision.rework));
@@ -107,9 +107,9 @@ export class Talk {
 
   /** The workspace's capabilities exist only in a chat, so `rumo approve` cannot carry their runs on. */
   async #approve(words: string): Promise<void> {
-    const { session, rumo, display, flags } = this.#setting;
+    const { cli, rumo, display, flags } = this.#setting;
     const [runId, fingerprint] = words.split(/\s+/);
     if (!runId || !fingerprint) throw usageError("Name the run and its fingerprint: /approve RUN FINGERPRINT");
-    display.print(runView(await rumo.approve(runId, { ...identityOf(flags), fingerprint }), session.screen));
+    display.print(runView(await rumo.approve(runId, { ...identityOf(flags), fingerprint }), cli.screen));
   }
 }

@@ -1,6 +1,6 @@
 import { Argument, Option } from "commander";
-import type { LineThresholds } from "../../agents/gates/line-budget.js";
 import type { WorkerReport, WorkerSpec } from "../../model/worker.js";
+import type { LineThresholds } from "../../worker-gates/line-budget.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import type { CommonFlags } from "../flags/common.js";
@@ -15,9 +15,9 @@ const readiness: CommandDefinition = {
   name: "agents readiness",
   summary: "report whether a worker is bounded enough to run",
   arguments: [specFile()],
-  async run(session, _flags, file: string) {
-    const result = await (await session.open("unread")).agents.readiness(await readSpec(file));
-    session.output.result(result, () => gateView(result));
+  async run(cli, _flags, file: string) {
+    const result = await (await cli.open("unread")).agents.readiness(await readSpec(file));
+    cli.output.result(result, () => gateView(result));
     return EXIT.done;
   },
 };
@@ -26,9 +26,9 @@ const plan: CommandDefinition = {
   name: "agents plan",
   summary: "report whether a slice is stated fully enough to decide on",
   arguments: [specFile()],
-  async run(session, _flags, file: string) {
-    const result = await (await session.open("optional")).agents.plan(await readSpec(file));
-    session.output.result(result, () => gateView(result));
+  async run(cli, _flags, file: string) {
+    const result = await (await cli.open("optional")).agents.plan(await readSpec(file));
+    cli.output.result(result, () => gateView(result));
     return EXIT.done;
   },
 };
@@ -38,9 +38,9 @@ const register: CommandDefinition<CommonFlags & { apply?: boolean }> = {
   summary: "show, or store, a worker's entry in the registry",
   arguments: [specFile()],
   options: [new Option("--apply", "store it")],
-  async run(session, { apply, tenant }, file: string) {
-    const result = await (await session.open("unread")).agents.register(await readSpec(file), { apply, tenant });
-    session.output.result(result, () => gateView(result));
+  async run(cli, { apply, tenant }, file: string) {
+    const result = await (await cli.open("unread")).agents.register(await readSpec(file), { apply, tenant });
+    cli.output.result(result, () => gateView(result));
     return EXIT.done;
   },
 };
@@ -49,10 +49,10 @@ const outcome: CommandDefinition = {
   name: "agents outcome",
   summary: "compare what a worker touched with what it declared",
   arguments: [new Argument("<file>", "runId, touchedFiles, markers and outputBytes, in JSON or YAML")],
-  async run(session, { tenant }, file: string) {
+  async run(cli, { tenant }, file: string) {
     const report = (await readDataFile(file)) as WorkerReport;
-    const result = await (await session.open("unread")).agents.outcome(report, { tenant });
-    session.output.result(result, () => outcomeView(result));
+    const result = await (await cli.open("unread")).agents.outcome(report, { tenant });
+    cli.output.result(result, () => outcomeView(result));
     return EXIT.done;
   },
 };
@@ -60,9 +60,9 @@ const outcome: CommandDefinition = {
 const calibrate: CommandDefinition = {
   name: "agents calibrate",
   summary: "score the catalog for governance, boundedness and observability",
-  async run(session, { tenant }) {
-    const result = await (await session.open("required")).agents.calibrate({ tenant });
-    session.output.result(result, () => calibrationView(result));
+  async run(cli, { tenant }) {
+    const result = await (await cli.open("required")).agents.calibrate({ tenant });
+    cli.output.result(result, () => calibrationView(result));
     return EXIT.done;
   },
 };
@@ -76,9 +76,9 @@ const lineBudget: CommandDefinition<CommonFlags & Partial<LineThresholds>> = {
     new Option("--extract <lines>", "(default: 1400)").argParser(wholeNumberFrom(0)),
     new Option("--critical <lines>", "(default: 2000)").argParser(wholeNumberFrom(0)),
   ],
-  async run(session, { watch, extract, critical }, paths: string[]) {
-    const result = await (await session.open("unread")).agents.lineBudget(paths, { watch, extract, critical });
-    session.output.result(result, () => lineBudgetView(result));
+  async run(cli, { watch, extract, critical }, paths: string[]) {
+    const result = await (await cli.open("unread")).agents.lineBudget(paths, { watch, extract, critical });
+    cli.output.result(result, () => lineBudgetView(result));
     return EXIT.done;
   },
 };

@@ -29,11 +29,11 @@ export const answer: CommandDefinition<DrivingFlags & { step?: string }> = {
   summary: "answer a run's question, and carry it on",
   arguments: [RUN_ARGUMENT, new Argument("<answer>", "JSON, text or @file.json")],
   options: [STEP_OPTION, NO_WAIT_OPTION],
-  async run(session, flags, runId: string, text: string) {
-    const rumo = await session.open("optional");
+  async run(cli, flags, runId: string, text: string) {
+    const rumo = await cli.open("optional");
     const value = answerFrom(text, await rumo.show(runId, identityOf(flags)), flags.step);
     const options = { ...driveOptionsOf(flags), answer: value, step: flags.step };
-    return drive(session, rumo, flags, () => rumo.answer(runId, options));
+    return drive(cli, rumo, flags, () => rumo.answer(runId, options));
   },
 };
 
@@ -58,11 +58,11 @@ export const settle: CommandDefinition<SettleFlags> = {
     new Option("--result <value>", "with applied, what the write would have answered: JSON, text or @file.json"),
     NO_WAIT_OPTION,
   ],
-  async run(session, flags, runId: string, decision: ReviewDecision) {
+  async run(cli, flags, runId: string, decision: ReviewDecision) {
     const { reason, fingerprint, step, item, all } = flags;
     const result = flags.result === undefined ? undefined : jsonOrText(flags.result);
-    const rumo = await session.open("optional");
+    const rumo = await cli.open("optional");
     const options = { ...driveOptionsOf(flags), decision, reason, fingerprint, step, item, all, result };
-    return drive(session, rumo, flags, () => rumo.settle(runId, options));
+    return drive(cli, rumo, flags, () => rumo.settle(runId, options));
   },
 };

@@ -28,16 +28,16 @@ export const approve: CommandDefinition<ConfirmationFlags> = {
   summary: "confirm a run's writes, and carry it on",
   arguments: [RUN_ARGUMENT],
   options: [FINGERPRINT_OPTION, NO_WAIT_OPTION],
-  async run(session, flags, runId: string) {
+  async run(cli, flags, runId: string) {
     const { fingerprint } = flags;
-    if (fingerprint === undefined && !session.output.canPrompt) {
-      const hint = `See the writes and their fingerprint with: ${session.screen.command("show", runId)}`;
+    if (fingerprint === undefined && !cli.output.canPrompt) {
+      const hint = `See the writes and their fingerprint with: ${cli.screen.command("show", runId)}`;
       throw usageError("Without a terminal, approve needs --fingerprint.", hint);
     }
-    const rumo = await session.open("optional");
+    const rumo = await cli.open("optional");
     // With no fingerprint nothing is approved unseen: the confirmation is shown, and the prompt answers it.
-    if (fingerprint === undefined) return drive(session, rumo, flags, () => awaitingConfirmation(rumo, runId, flags));
-    return drive(session, rumo, flags, () => rumo.approve(runId, { ...driveOptionsOf(flags), fingerprint }));
+    if (fingerprint === undefined) return drive(cli, rumo, flags, () => awaitingConfirmation(rumo, runId, flags));
+    return drive(cli, rumo, flags, () => rumo.approve(runId, { ...driveOptionsOf(flags), fingerprint }));
   },
 };
 
@@ -46,9 +46,9 @@ export const reject: CommandDefinition<ConfirmationFlags> = {
   summary: "refuse a run's writes",
   arguments: [RUN_ARGUMENT],
   options: [FINGERPRINT_OPTION, REASON_OPTION, NO_WAIT_OPTION],
-  async run(session, flags, runId: string) {
-    const rumo = await session.open("optional");
+  async run(cli, flags, runId: string) {
+    const rumo = await cli.open("optional");
     const options = { ...driveOptionsOf(flags), fingerprint: flags.fingerprint, reason: flags.reason };
-    return drive(session, rumo, flags, () => rumo.reject(runId, options));
+    return drive(cli, rumo, flags, () => rumo.reject(runId, options));
   },
 };

@@ -8,10 +8,10 @@ import { auditView } from "../views/audit.js";
 export const auditHead: CommandDefinition = {
   name: "audit head",
   summary: "print a checkpoint of the whole journal, to keep elsewhere",
-  async run(session) {
-    const rumo = await session.open("unread");
+  async run(cli) {
+    const rumo = await cli.open("unread");
     const checkpoint = await rumo.auditHead();
-    session.output.result(checkpoint, () => [checkpoint.head]);
+    cli.output.result(checkpoint, () => [checkpoint.head]);
     return EXIT.done;
   },
 };
@@ -20,10 +20,10 @@ export const auditVerify: CommandDefinition<CommonFlags & { head?: string }> = {
   name: "audit verify",
   summary: "check that no event was edited, removed or reordered",
   options: [new Option("--head <head>", "a checkpoint from `audit head` that must still hold").argParser(nonEmpty)],
-  async run(session, { head }) {
-    const rumo = await session.open("unread");
+  async run(cli, { head }) {
+    const rumo = await cli.open("unread");
     const report = await rumo.auditVerify({ head });
-    session.output.result(report, () => auditView(report));
+    cli.output.result(report, () => auditView(report));
     return report.ok ? EXIT.done : EXIT.failed;
   },
 };

@@ -1,10 +1,10 @@
 import { Argument, Option } from "commander";
-import type { PlanModeOperations, PlanModeState } from "../../facade/plan-mode.js";
+import type { PlanModeOperations, PlanModeState } from "../../plan-mode/operations.js";
+import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import { type CommonFlags, identityOf } from "../flags/common.js";
 import { nonEmpty, usageError, wholeNumberFrom } from "../flags/values.js";
-import type { Session } from "../session.js";
 
 export interface ChatFlags extends CommonFlags {
   workspace?: string;
@@ -27,26 +27,26 @@ const chat: CommandDefinition<ChatFlags> = {
       .default(100)
       .argParser(wholeNumberFrom(1)),
   ],
-  async run(session, flags, words: string[]) {
+  async run(cli, flags, words: string[]) {
     const message = words.length === 0 ? undefined : words.join(" ");
     if (message?.trim() === "") throw usageError("The message is empty.");
-    return (await import("../chat/converse.js")).converse(session, flags, message);
+    return (await import("../chat/converse.js")).converse(cli, flags, message);
   },
 };
 
 async function showAfter(
-  session: Session,
+  cli: Cli,
   act: (planMode: PlanModeOperations) => Promise<PlanModeState | undefined>,
 ): Promise<number> {
-  const plan = await act((await session.open("unread")).planMode);
+  const plan = await act((await cli.open("unread")).planMode);
   const { checklistView } = await import("../views/checklist.js");
-  const { screen, flags } = session;
+  const { screen, flags } = cli;
   const user = flags.user === undefined ? [] : ["--user", flags.user];
   const next = (fingerprint: string): string[] => [
     "",
     `Accept it with: ${screen.command("plan-mode", "accept", "--fingerprint", fingerprint, ...user)}`,
   ];
-  session.output.result({ plan: plan ?? null }, () => [
+  cli.output.result({ plan: plan ?? null }, () => [
     ...checklistView(plan && { format: 1, ...plan }, screen),
     ...(plan?.fingerprint === undefined ? [] : next(plan.fingerprint)),
   ]);
@@ -56,15 +56,15 @@ async function showAfter(
 const show: CommandDefinition = {
   name: "plan-mode show",
   summary: "show the plan of the agents that act for you",
-  run: (session, flags) => showAfter(session, (planMode) => planMode.show(identityOf(flags))),
+  run: (cli, flags) => showAfter(cli, (planMode) => planMode.show(identityOf(flags))),
 };
 
 const accept: CommandDefinition<CommonFlags & { fingerprint: string }> = {
   name: "plan-mode accept",
   summary: "accept the proposed plan",
   options: [new Option("--fingerprint <fingerprint>", "of the plan that you read").makeOptionMandatory()],
-  run: (session, flags) =>
-    showAfter(session, (planMode) => planMode.accept({ ...identityOf(flags), fingerprint: flags.fingerprint })),
+  run: (cli, flags) =>
+    showAfter(cli, (planMode) => planMode.accept({ ...identityOf(flags), fingerprint: flags.fingerprint })),
 };
 
 const rework: CommandDefinition<CommonFlags & { step?: number }> = {
@@ -72,14 +72,14 @@ const rework: CommandDefinition<CommonFlags & { step?: number }> = {
   summary: "send the proposed plan back",
   arguments: [new Argument("<note>", "what should change")],
   options: [new Option("--step <n>", "the step to rework").argParser(wholeNumberFrom(1))],
-  run: (session, flags, note: string) =>
-    showAfter(session, (planMode) => planMode.rework({ ...identityOf(flags), step: flags.step, note })),
+  run: (cli, flags, note: string) =>
+    showAfter(cli, (planMode) => planMode.rework({ ...identityOf(flags), step: flags.step, note })),
 };
 
 const discard: CommandDefinition = {
   name: "plan-mode discard",
   summary: "drop the plan",
-  run: (session, flags) => showAfter(session, (planMode) => planMode.discard(identityOf(flags))),
+  run: (cli, flags) => showAfter(cli, (planMode) => planMode.discard(identityOf(flags))),
 };
 
 export const CHAT_COMMANDS: readonly CommandDefinition[] = [chat, show, accept, rework, discard];

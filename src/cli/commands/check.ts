@@ -19,8 +19,8 @@ function verdict(file: string, catalog: Catalog, warnings: number): Text {
 export const check: CommandDefinition = {
   name: "check",
   summary: "report every problem in the catalog",
-  async run(session) {
-    const file = await session.requireCatalog();
+  async run(cli) {
+    const file = await cli.requireCatalog();
     const { checkCatalog } = await import("../../catalog/load.js");
     const { valid, diagnostics, catalog } = await checkCatalog(file);
     if (!valid || catalog === undefined) {
@@ -32,7 +32,7 @@ export const check: CommandDefinition = {
         diagnostics,
       );
     }
-    session.output.result({ valid, diagnostics }, () => [
+    cli.output.result({ valid, diagnostics }, () => [
       ...diagnostics.flatMap((diagnostic) => [...diagnosticView(diagnostic), ""]),
       verdict(shortPath(file), catalog, diagnostics.length),
     ]);

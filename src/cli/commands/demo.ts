@@ -1,10 +1,10 @@
 import { Option } from "commander";
+import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import type { CommonFlags } from "../flags/common.js";
 import { portNumber, usageError } from "../flags/values.js";
 import { showProgress } from "../progress.js";
-import type { Session } from "../session.js";
 import { dim } from "../terminal/text.js";
 import { demoClosing, demoOpening, sceneView, servedView } from "../views/demo.js";
 
@@ -13,13 +13,13 @@ interface DemoFlags extends CommonFlags {
   port?: number;
 }
 
-async function serveUntilStopped(session: Session, port: number | undefined): Promise<number> {
+async function serveUntilStopped(cli: Cli, port: number | undefined): Promise<number> {
   const { SERVED_NOTICE, serveDemo } = await import("../../demo/served.js");
-  session.output.note([dim("Running the demo's goals, to make a history.")]);
+  cli.output.note([dim("Running the demo's goals, to make a history.")]);
   const { server, links, close } = await serveDemo(port);
-  const stopped = new Promise<void>((resolve) => session.defer(() => close().finally(resolve)));
+  const stopped = new Promise<void>((resolve) => cli.defer(() => close().finally(resolve)));
   const result = { notice: SERVED_NOTICE, url: server.url, links };
-  session.output.result(result, () => servedView(SERVED_NOTICE, links, session.screen));
+  cli.output.result(result, () => servedView(SERVED_NOTICE, links, cli.screen));
   await stopped;
   return EXIT.done;
 }
@@ -31,23 +31,23 @@ export const demo: CommandDefinition<DemoFlags> = {
     new Option("--serve", "serve the console over a history of the demo's runs, and print links that sign in"),
     new Option("--port <port>", "with --serve (default: any free one)").argParser(portNumber),
   ],
-  async run(session, { serve, port }) {
-    if (serve) return serveUntilStopped(session, port);
+  async run(cli, { serve, port }) {
+    if (serve) return serveUntilStopped(cli, port);
     if (port !== undefined) throw usageError("--port needs --serve.");
-    const { output, screen } = session;
+    const { output, screen } = cli;
     const { openStage } = await import("../../demo/stage.js");
     const { NOTICE, tellStory } = await import("../../demo/story.js");
     const stage = await openStage();
-    session.defer(() => stage.close());
+    cli.defer(() => stage.close());
     output.print(demoOpening(NOTICE, stage.system.url, screen));
 
     let progress = showProgress(output);
     stage.rumo.subscribe((event) => progress.add(event));
-    session.defer(() => progress.stop());
+    cli.defer(() => progress.stop());
     const scenes = [];
     for await (const scene of tellStory(stage)) {
       progress.stop();
-      session.throwIfClosing();
+      cli.throwIfClosing();
       scenes.push(scene);
       output.print(sceneView(scene, scenes.length, screen));
       progress = showProgress(output);

@@ -1,10 +1,10 @@
 import { Argument, Option } from "commander";
-import { type ImportResult, importMcp, importOpenApi } from "../../facade/importing.js";
+import { type ImportResult, importMcp, importOpenApi } from "../../importers/on-demand.js";
+import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import type { CommonFlags } from "../flags/common.js";
 import { nonEmpty, repeated, usageError } from "../flags/values.js";
-import type { Session } from "../session.js";
 import { count } from "../terminal/figures.js";
 import { diagnosticView } from "../views/diagnostics.js";
 
@@ -22,7 +22,7 @@ const NAMING = [
   new Option("--prefix <prefix>", "put before every id and fact, to keep two imports apart").argParser(nonEmpty),
 ];
 
-function print({ output }: Session, { catalog, yaml, environment, warnings }: ImportResult): number {
+function print({ output }: Cli, { catalog, yaml, environment, warnings }: ImportResult): number {
   if (output.json) output.document(catalog);
   // It is a file's content, so it is not escaped for a terminal as a view would be.
   else process.stdout.write(yaml);
@@ -45,9 +45,9 @@ export const importOpenApiCommand: CommandDefinition<ImportFlags> = {
   summary: "print a catalog of an OpenAPI document's operations",
   arguments: [new Argument("<file>", "Swagger 2.0 or OpenAPI 3.0 to 3.2, in JSON or YAML")],
   options: [...NAMING, new Option("--auth <scheme>", "the security scheme to prefer").argParser(nonEmpty)],
-  async run(session, { name, prefix, auth }, file: string) {
+  async run(cli, { name, prefix, auth }, file: string) {
     if (/^https?:\/\//i.test(file)) throw usageError("A document is never fetched.", "Download it, and name the file.");
-    return print(session, await importOpenApi(file, { name, prefix, auth }));
+    return print(cli, await importOpenApi(file, { name, prefix, auth }));
   },
 };
 
@@ -63,9 +63,9 @@ export const importMcpCommand: CommandDefinition<ImportFlags> = {
       repeated,
     ),
   ],
-  async run(session, { name, prefix, url, env, header = [] }, words: string[]) {
+  async run(cli, { name, prefix, url, env, header = [] }, words: string[]) {
     const command = words.length === 0 ? undefined : words;
     const headers = Object.fromEntries(header.map(headerOf));
-    return print(session, await importMcp({ name, prefix, command, passEnv: env, url, headers }));
+    return print(cli, await importMcp({ name, prefix, command, passEnv: env, url, headers }));
   },
 };

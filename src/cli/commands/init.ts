@@ -55,10 +55,10 @@ export const init: CommandDefinition = {
   name: "init",
   summary: "start a small project that runs at once",
   arguments: [new Argument("[folder]", "where to write it").default(".").argParser(nonEmpty)],
-  async run(session, flags, folder: string) {
+  async run(cli, flags, folder: string) {
     if (flags.file !== undefined) throw usageError("init writes rumo.yaml and takes no -f.", "Use: rumo init FOLDER");
     const created = createProject(folder);
-    session.output.result({ created }, () => createdView(folder, created));
+    cli.output.result({ created }, () => createdView(folder, created));
     return EXIT.done;
   },
 };

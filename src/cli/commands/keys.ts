@@ -1,24 +1,24 @@
 import { Argument, Option } from "commander";
 import type { ApiKey } from "../../store/api-keys.js";
 import type { Store } from "../../store/store.js";
+import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import { type CommonFlags, identityOf } from "../flags/common.js";
 import { nonEmpty } from "../flags/values.js";
-import type { Session } from "../session.js";
 import { instant } from "../terminal/figures.js";
 import { headedTable } from "../terminal/layout.js";
 import { dim, type Text } from "../terminal/text.js";
 
 const loadKeys = (): Promise<typeof import("../../store/api-keys.js")> => import("../../store/api-keys.js");
 
-async function workspaceFor(session: Session): Promise<import("../../facade/workspace.js").Workspace> {
-  const { workspaceOf } = await import("../../facade/workspace.js");
-  return workspaceOf(await session.open("unread"));
+async function workspaceFor(cli: Cli): Promise<import("../../operations/context.js").Workspace> {
+  const { workspaceOf } = await import("../../operations/context.js");
+  return workspaceOf(await cli.open("unread"));
 }
 
-async function existingStore(session: Session): Promise<Store | undefined> {
-  return (await (await workspaceFor(session)).memoryIfAny())?.store;
+async function existingStore(cli: Cli): Promise<Store | undefined> {
+  return (await (await workspaceFor(cli)).memoryIfAny())?.store;
 }
 
 function keyListView(keys: readonly ApiKey[], tenant: string): Text[] {
@@ -42,14 +42,14 @@ export const keysCreate: CommandDefinition<CommonFlags & { agent?: boolean; dele
     new Option("--delegate", "it may act for other users of its tenant"),
     new Option("--name <name>", "what it is for").argParser(nonEmpty),
   ],
-  async run(session, flags) {
+  async run(cli, flags) {
     const { agent = false, delegate = false, name } = flags;
-    const { principalOf } = await import("../../facade/checks.js");
+    const { principalOf } = await import("../../operations/checks.js");
     const { tenant, user, roles } = principalOf(identityOf(flags));
-    const { store } = await (await workspaceFor(session)).memory();
+    const { store } = await (await workspaceFor(cli)).memory();
     const made = await (await loadKeys()).createKey(store, { tenant, user, roles, agent, delegate, name });
-    session.output.result(made, () => [made.key]);
-    if (!session.output.json) session.output.note([dim(`It is shown only now. Its id is ${made.id}.`)]);
+    cli.output.result(made, () => [made.key]);
+    if (!cli.output.json) cli.output.note([dim(`It is shown only now. Its id is ${made.id}.`)]);
     return EXIT.done;
   },
 };
@@ -57,10 +57,10 @@ export const keysCreate: CommandDefinition<CommonFlags & { agent?: boolean; dele
 export const keysList: CommandDefinition = {
   name: "keys list",
   summary: "list a tenant's keys",
-  async run(session, { tenant = "default" }) {
-    const store = await existingStore(session);
+  async run(cli, { tenant = "default" }) {
+    const store = await existingStore(cli);
     const keys = store === undefined ? [] : await (await loadKeys()).listKeys(store, tenant);
-    session.output.result({ keys }, () => keyListView(keys, tenant));
+    cli.output.result({ keys }, () => keyListView(keys, tenant));
     return EXIT.done;
   },
 };
@@ -69,14 +69,14 @@ export const keysRevoke: CommandDefinition = {
   name: "keys revoke",
   summary: "revoke a key; its waiting runs write nothing",
   arguments: [new Argument("<key>", "its id, or the key itself").argParser(nonEmpty)],
-  async run(session, flags, given: string) {
+  async run(cli, flags, given: string) {
     const { keyIdIn, keyNotFound, revokeKey, tenantOfKey } = await loadKeys();
     const id = keyIdIn(given) ?? given;
-    const store = await existingStore(session);
+    const store = await existingStore(cli);
     const tenant = store && (flags.tenant ?? (await tenantOfKey(store, id)));
     if (store === undefined || tenant === undefined) throw keyNotFound();
     const key = await revokeKey(store, tenant, id);
-    session.output.result(key, () => [`Revoked ${key.id}, the key of "${key.user}" in "${key.tenant}".`]);
+    cli.output.result(key, () => [`Revoked ${key.id}, the key of "${key.user}" in "${key.tenant}".`]);
     return EXIT.done;
   },
 };

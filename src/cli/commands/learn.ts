@@ -1,13 +1,13 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
-import type * as Options from "../../facade/learning-options.js";
 import type { ImportProgress } from "../../learning/import/import.js";
+import type * as Options from "../../learning/task-memory-options.js";
 import type { Rumo } from "../../rumo.js";
+import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import type { CommonFlags } from "../flags/common.js";
 import { EVERY_OPTION, periodOptions } from "../flags/period.js";
 import { ageInMs, nonEmpty, oneOf, usageError, wholeNumberFrom } from "../flags/values.js";
-import type { Session } from "../session.js";
 import { count } from "../terminal/figures.js";
 import { showLive } from "../terminal/live-region.js";
 import { isTerminal } from "../terminal/output.js";
@@ -28,9 +28,9 @@ const learnImport: CommandDefinition<CommonFlags & Options.LearnImportOptions> =
       oneOf(["jsonl", "csv", "xes"]),
     ),
   ],
-  async run(session, flags, file: string) {
+  async run(cli, flags, file: string) {
     // A catalog is not needed, but its sensitive facts are redacted if there is one.
-    const rumo = await session.open("optional");
+    const rumo = await cli.open("optional");
     let progress: ImportProgress | undefined;
     const stop = isTerminal(process.stderr) ? showLive(() => progressView(progress)) : undefined;
     const onProgress = (latest: ImportProgress): void => {
@@ -38,12 +38,12 @@ const learnImport: CommandDefinition<CommonFlags & Options.LearnImportOptions> =
     };
     const result = await rumo.learn.import(file, { ...flags, onProgress }).finally(stop);
     if (result.rejected === 0) {
-      session.output.result(result, () => importView(result));
+      cli.output.result(result, () => importView(result));
       return EXIT.done;
     }
     const message = `${count(result.rejected, "line")} of ${file} could not be read. The others were imported.`;
     const error = { code: "BAD_LINES", message, diagnostics: result.problems };
-    session.output.result({ ...result, error }, () => importView(result));
+    cli.output.result({ ...result, error }, () => importView(result));
     return EXIT.usage;
   },
 };
@@ -58,9 +58,9 @@ const learnReport: CommandDefinition<CommonFlags & Options.LearnReportOptions> =
       new Option(`--${name} <id>`, `make the series that of this ${name}`).argParser(nonEmpty),
     ),
   ],
-  async run(session, flags) {
-    const report = await (await session.open("unread")).learn.report(flags);
-    session.output.result(report, () => reportView(report));
+  async run(cli, flags) {
+    const report = await (await cli.open("unread")).learn.report(flags);
+    cli.output.result(report, () => reportView(report));
     return EXIT.done;
   },
 };
@@ -72,9 +72,9 @@ const learnMine: CommandDefinition<CommonFlags & Options.LearnMineOptions> = {
     ...periodOptions("tasks"),
     new Option("--length <calls>", "of the frequent stretches (default: 3)").argParser(wholeNumberFrom(1)),
   ],
-  async run(session, flags) {
-    const mining = await (await session.open("unread")).learn.mine(flags);
-    session.output.result(mining, () => miningView(mining));
+  async run(cli, flags) {
+    const mining = await (await cli.open("unread")).learn.mine(flags);
+    cli.output.result(mining, () => miningView(mining));
     return EXIT.done;
   },
 };
@@ -83,9 +83,9 @@ const learnTask: CommandDefinition = {
   name: "learn task",
   summary: "one task's outcome, quality and trace",
   arguments: [new Argument("<task>", "the id of a task or of a run").argParser(nonEmpty)],
-  async run(session, { tenant }, taskId: string) {
-    const trace = await (await session.open("unread")).learn.task(taskId, { tenant });
-    session.output.result(trace, () => taskView(trace));
+  async run(cli, { tenant }, taskId: string) {
+    const trace = await (await cli.open("unread")).learn.task(taskId, { tenant });
+    cli.output.result(trace, () => taskView(trace));
     return EXIT.done;
   },
 };
@@ -104,12 +104,12 @@ async function writeExport(rumo: Rumo, options: Options.LearnExportOptions, file
   }
 }
 
-async function printExport(session: Session, pieces: AsyncIterable<string>): Promise<void> {
+async function printExport(cli: Cli, pieces: AsyncIterable<string>): Promise<void> {
   for await (const piece of pieces) {
     // Waiting for each piece keeps a slow reader from filling the memory.
     const failure = await new Promise((resolve) => process.stdout.write(piece, resolve));
     if (failure) return;
-    session.throwIfClosing();
+    cli.throwIfClosing();
   }
 }
 
@@ -121,16 +121,16 @@ const learnExport: CommandDefinition<CommonFlags & Options.LearnExportOptions> =
     ...periodOptions("tasks"),
     new Option("--format <format>", "jsonl or csv (default: by the file's name)").argParser(oneOf(["jsonl", "csv"])),
   ],
-  async run(session, flags, file: string | undefined) {
-    if (file === undefined && session.output.json) throw usageError("With --json, name a file to export to.");
-    const rumo = await session.open("unread");
+  async run(cli, flags, file: string | undefined) {
+    if (file === undefined && cli.output.json) throw usageError("With --json, name a file to export to.");
+    const rumo = await cli.open("unread");
     const options = { ...flags, format: flags.format ?? (/\.csv$/i.test(file ?? "") ? "csv" : "jsonl") };
     if (file === undefined) {
-      await printExport(session, rumo.learn.export(options));
+      await printExport(cli, rumo.learn.export(options));
       return EXIT.done;
     }
     await writeExport(rumo, options, file);
-    session.output.result({ file, format: options.format }, () => [`Wrote ${file}.`]);
+    cli.output.result({ file, format: options.format }, () => [`Wrote ${file}.`]);
     return EXIT.done;
   },
 };
@@ -140,13 +140,13 @@ const learnErase: CommandDefinition<CommonFlags & { olderThan?: number }> = {
   summary: "erase one user's tasks and run values, or all old tasks",
   arguments: [new Argument("[user]", "whose data to erase").argParser(nonEmpty)],
   options: [new Option("--older-than <age>", "every task that ended longer ago, such as 90d").argParser(ageInMs)],
-  async run(session, { tenant, olderThan }, subject: string | undefined) {
+  async run(cli, { tenant, olderThan }, subject: string | undefined) {
     if ((subject === undefined) === (olderThan === undefined)) {
       throw usageError("Give either a user or --older-than.", "For example: rumo learn erase ana");
     }
-    const erased = await (await session.open("unread")).learn.erase({ tenant, subject, olderThanMs: olderThan });
+    const erased = await (await cli.open("unread")).learn.erase({ tenant, subject, olderThanMs: olderThan });
     const runs = subject === undefined ? "" : `, and the values of ${count(erased.runs.length, "run")}`;
-    session.output.result(erased, () => [
+    cli.output.result(erased, () => [
       `Erased ${count(erased.tasks, "task")} (${count(erased.events, "event")})${runs}.`,
     ]);
     return EXIT.done;
@@ -163,11 +163,11 @@ const learnRetention: CommandDefinition = {
   name: "learn retention",
   summary: "show or set how long tasks are kept",
   arguments: [new Argument("[age]", "such as 90d, or forever").argParser(ageOrForever)],
-  async run(session, { tenant }, age: number | "forever" | undefined) {
-    const rumo = await session.open("unread");
+  async run(cli, { tenant }, age: number | "forever" | undefined) {
+    const rumo = await cli.open("unread");
     const { keepMs } = await rumo.learn.retention({ tenant, keepMs: age === "forever" ? null : age });
     const span = keepMs === null ? "ever" : count(Number((keepMs / ageInMs("1d")).toPrecision(4)), "day");
-    session.output.result({ keepMs }, () => [`Tasks are kept for ${span}.`]);
+    cli.output.result({ keepMs }, () => [`Tasks are kept for ${span}.`]);
     return EXIT.done;
   },
 };

@@ -1,8 +1,8 @@
 import { Option } from "commander";
-import type { MetricsOptions } from "../../facade/auditing.js";
-import type { ListOptions } from "../../facade/options.js";
 import type { Language } from "../../model/planning.js";
 import { RUN_STATUSES } from "../../model/run.js";
+import type { ListOptions } from "../../operations/options.js";
+import type { MetricsOptions } from "../../oversight/operations.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import { type CommonFlags, identityOf } from "../flags/common.js";
@@ -27,10 +27,10 @@ export const runs: CommandDefinition<CommonFlags & ListOptions> = {
     new Option("--limit <count>", "the size of a page").argParser(wholeNumberFrom(1)),
     new Option("--cursor <cursor>", "where the last page ended").argParser(nonEmpty),
   ],
-  async run(session, { tenant, status, goal, requester, limit, cursor }) {
-    const rumo = await session.open("unread");
+  async run(cli, { tenant, status, goal, requester, limit, cursor }) {
+    const rumo = await cli.open("unread");
     const page = await rumo.runs({ tenant, status, goal, requester, limit, cursor });
-    session.output.result(page, () => runListView(page));
+    cli.output.result(page, () => runListView(page));
     return EXIT.done;
   },
 };
@@ -40,11 +40,11 @@ export const show: CommandDefinition<CommonFlags & { all?: boolean }> = {
   summary: "show where a run stands",
   arguments: [RUN_ARGUMENT],
   options: [new Option("--all", "list every step, item and write, and cut no value short")],
-  async run(session, flags, runId: string) {
-    const rumo = await session.open("unread");
+  async run(cli, flags, runId: string) {
+    const rumo = await cli.open("unread");
     const run = await rumo.show(runId, identityOf(flags));
-    const screen = { ...session.screen, all: flags.all };
-    session.output.result(run, () => [...runView(run, screen), ...nextStepsView(run, screen)]);
+    const screen = { ...cli.screen, all: flags.all };
+    cli.output.result(run, () => [...runView(run, screen), ...nextStepsView(run, screen)]);
     return EXIT.done;
   },
 };
@@ -54,10 +54,10 @@ export const events: CommandDefinition<CommonFlags & { after?: number }> = {
   summary: "print a run's journal",
   arguments: [RUN_ARGUMENT],
   options: [new Option("--after <position>", "only the events after this one").argParser(wholeNumberFrom(0))],
-  async run(session, flags, runId: string) {
-    const rumo = await session.open("unread");
+  async run(cli, flags, runId: string) {
+    const rumo = await cli.open("unread");
     const journal = await rumo.events(runId, { ...identityOf(flags), after: flags.after });
-    session.output.result(journal, () => eventsView(journal.events));
+    cli.output.result(journal, () => eventsView(journal.events));
     return EXIT.done;
   },
 };
@@ -67,10 +67,10 @@ export const explain: CommandDefinition<CommonFlags & { lang?: Language }> = {
   summary: "why a run's plan was chosen, and how it compared with its estimate",
   arguments: [RUN_ARGUMENT],
   options: [LANGUAGE_OPTION],
-  async run(session, flags, runId: string) {
-    const rumo = await session.open("unread");
+  async run(cli, flags, runId: string) {
+    const rumo = await cli.open("unread");
     const explanation = await rumo.explain(runId, { ...identityOf(flags), language: flags.lang });
-    session.output.result(explanation, () => runExplanationView(explanation, session.screen));
+    cli.output.result(explanation, () => runExplanationView(explanation, cli.screen));
     return EXIT.done;
   },
 };
@@ -79,10 +79,10 @@ export const metrics: CommandDefinition<CommonFlags & MetricsOptions> = {
   name: "metrics",
   summary: "planning, execution and safety figures, from the journal",
   options: [...periodOptions("runs"), EVERY_OPTION],
-  async run(session, { tenant, since, until, every }) {
-    const rumo = await session.open("unread");
+  async run(cli, { tenant, since, until, every }) {
+    const rumo = await cli.open("unread");
     const figures = await rumo.metrics({ tenant, since, until, every });
-    session.output.result(figures, () => metricsView(figures));
+    cli.output.result(figures, () => metricsView(figures));
     return EXIT.done;
   },
 };

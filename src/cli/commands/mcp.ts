@@ -15,22 +15,22 @@ function protocolStream(): Writable {
 export const mcp: CommandDefinition = {
   name: "mcp",
   summary: "serve an agent over MCP, on standard input and output",
-  async run(session, flags) {
+  async run(cli, flags) {
     if (flags.yes) throw usageError("An agent can never approve, so `rumo mcp` takes no --yes.");
-    if (session.output.json) throw usageError("`rumo mcp` prints the protocol alone, so it takes no --json.");
+    if (cli.output.json) throw usageError("`rumo mcp` prints the protocol alone, so it takes no --json.");
     const output = protocolStream();
-    session.output.reserve();
-    const rumo = await session.open("required");
+    cli.output.reserve();
+    const rumo = await cli.open("required");
     const { serveMcp } = await import("../../mcp/stdio.js");
-    const { AGENT_TOOLS } = await import("../../facade/tools/registry.js");
-    const { WORKER_GATE_TOOLS } = await import("../../facade/tools/worker-gates.js");
+    const { AGENT_TOOLS } = await import("../../agent-tools/registry.js");
+    const { WORKER_GATE_TOOLS } = await import("../../worker-gates/agent-tools.js");
     const tools = [...AGENT_TOOLS, ...WORKER_GATE_TOOLS];
 
     // The person who approves is in another folder than the client that started this.
-    const file = resolve(await session.requireCatalog());
+    const file = resolve(await cli.requireCatalog());
     const db = flags.db === undefined || /:\/\/|^:memory:$/.test(flags.db) ? flags.db : resolve(flags.db);
     const handoff = { command: commandLineFor({ file, db, tenant: flags.tenant }) };
-    const onError = (error: Error): void => session.output.note([error.message]);
+    const onError = (error: Error): void => cli.output.note([error.message]);
     await serveMcp(rumo, { identity: identityOf(flags), handoff, tools }, { input: process.stdin, output, onError });
     return EXIT.done;
   },

@@ -19,14 +19,14 @@ export const plan: CommandDefinition<PlanningFlags & { ask?: string; format?: (t
     ASK_OPTION,
     new Option("--format <format>", FORMATS.join(" or ")).argParser(oneOf(FORMATS)),
   ],
-  async run(session, flags, goal: string | undefined) {
-    const { output, screen } = session;
+  async run(cli, flags, goal: string | undefined) {
+    const { output, screen } = cli;
     const { ask } = flags;
     if ((goal === undefined) === (ask === undefined)) throw usageError('Name either a goal or --ask "WORDS".');
     const draws = flags.format === "mermaid";
     if (draws && output.json) throw usageError("Choose either --json or --format mermaid.");
     if (draws) output.reserve();
-    const rumo = await session.open("required");
+    const rumo = await cli.open("required");
     const options = await planOptionsOf(flags, rumo);
     const result = await (ask === undefined ? rumo.plan(goal ?? "", options) : rumo.planAsk(ask, options));
 
@@ -45,11 +45,11 @@ export const simulate: CommandDefinition<PlanningFlags & { fact?: readonly strin
     ...PLANNING_OPTIONS,
     new Option("--fact <name=value>", "suppose a value: JSON, text or @file.json; repeatable").argParser(repeated),
   ],
-  async run(session, flags, goal: string) {
+  async run(cli, flags, goal: string) {
     const suppose = assignments("--fact", flags.fact, (_name, text) => jsonOrText(text));
-    const rumo = await session.open("required");
+    const rumo = await cli.open("required");
     const simulation = await rumo.simulate(goal, { ...(await planOptionsOf(flags, rumo)), suppose });
-    session.output.result(simulation, () => simulationView(simulation, session.screen));
+    cli.output.result(simulation, () => simulationView(simulation, cli.screen));
     return simulation.verdict === "NO_PLAN" ? EXIT.noPlan : EXIT.done;
   },
 };

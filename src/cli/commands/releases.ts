@@ -1,13 +1,13 @@
 import { Argument, Option } from "commander";
-import type { AdvanceOptions } from "../../facade/improving-options.js";
+import type { AdvanceOptions } from "../../learning/improving-options.js";
 import type { ReleaseView } from "../../learning/releases/manage.js";
 import { RumoError } from "../../model/diagnostic.js";
+import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import { type CommonFlags, identityOf } from "../flags/common.js";
 import { REASON_OPTION } from "../flags/driving.js";
 import { nonEmpty, numberUpTo } from "../flags/values.js";
-import type { Session } from "../session.js";
 import { estimatesView, releaseListView, releaseView } from "../views/improvements.js";
 import { SUGGESTION_ARGUMENT } from "./suggestions.js";
 
@@ -19,8 +19,8 @@ function optionsOf(flags: Flags): AdvanceOptions {
   return { ...identityOf(flags), reason: flags.reason, percent: flags.percent, ab: flags.ab };
 }
 
-function print(session: Session, release: ReleaseView): number {
-  session.output.result(release, () => releaseView(release, session.screen.width));
+function print(cli: Cli, release: ReleaseView): number {
+  cli.output.result(release, () => releaseView(release, cli.screen.width));
   return EXIT.done;
 }
 
@@ -29,23 +29,23 @@ const release: CommandDefinition<Flags> = {
   summary: "make an approved suggestion a new version, in shadow mode",
   arguments: [SUGGESTION_ARGUMENT],
   options: [REASON_OPTION],
-  run: async (session, flags, id: string) =>
-    print(session, await (await session.open("optional")).learn.release(id, optionsOf(flags))),
+  run: async (cli, flags, id: string) =>
+    print(cli, await (await cli.open("optional")).learn.release(id, optionsOf(flags))),
 };
 
 const list: CommandDefinition = {
   name: "learn releases",
   summary: "list the releases, or show one with its trial and its history",
   arguments: [new Argument("[release]", "a release's id").argParser(nonEmpty)],
-  async run(session, flags, id: string | undefined) {
-    const listed = await (await session.open("unread")).learn.releases(flags);
+  async run(cli, flags, id: string | undefined) {
+    const listed = await (await cli.open("unread")).learn.releases(flags);
     if (id === undefined) {
-      session.output.result(listed, () => releaseListView(listed.releases));
+      cli.output.result(listed, () => releaseListView(listed.releases));
       return EXIT.done;
     }
     const found = listed.releases.find(({ releaseId }) => releaseId === id);
     if (found === undefined) throw new RumoError("notFound", "UNKNOWN_RELEASE", `There is no release ${id}.`);
-    return print(session, found);
+    return print(cli, found);
   },
 };
 
@@ -58,8 +58,8 @@ const advance: CommandDefinition<Flags> = {
     new Option("--ab", "an A/B test (default: 10 percent)"),
     REASON_OPTION,
   ],
-  run: async (session, flags, id: string) =>
-    print(session, await (await session.open("required")).learn.advance(id, optionsOf(flags))),
+  run: async (cli, flags, id: string) =>
+    print(cli, await (await cli.open("required")).learn.advance(id, optionsOf(flags))),
 };
 
 const rollback: CommandDefinition<Flags> = {
@@ -67,8 +67,8 @@ const rollback: CommandDefinition<Flags> = {
   summary: "take a release out of force, and bring back the version before it",
   arguments: [RELEASE_ARGUMENT],
   options: [REASON_OPTION],
-  run: async (session, flags, id: string) =>
-    print(session, await (await session.open("unread")).learn.rollback(id, optionsOf(flags))),
+  run: async (cli, flags, id: string) =>
+    print(cli, await (await cli.open("unread")).learn.rollback(id, optionsOf(flags))),
 };
 
 const restore: CommandDefinition<Flags> = {
@@ -76,16 +76,16 @@ const restore: CommandDefinition<Flags> = {
   summary: "bring back a version that was rolled back or superseded",
   arguments: [RELEASE_ARGUMENT],
   options: [REASON_OPTION],
-  run: async (session, flags, id: string) =>
-    print(session, await (await session.open("required")).learn.restore(id, optionsOf(flags))),
+  run: async (cli, flags, id: string) =>
+    print(cli, await (await cli.open("required")).learn.restore(id, optionsOf(flags))),
 };
 
 const estimates: CommandDefinition = {
   name: "learn estimates",
   summary: "show the latency, cost and success observed of each capability",
-  async run(session, flags) {
-    const listed = await (await session.open("unread")).learn.estimates(flags);
-    session.output.result(listed, () => estimatesView(listed.estimates));
+  async run(cli, flags) {
+    const listed = await (await cli.open("unread")).learn.estimates(flags);
+    cli.output.result(listed, () => estimatesView(listed.estimates));
     return EXIT.done;
   },
 };
@@ -94,9 +94,9 @@ const forget: CommandDefinition = {
   name: "learn forget",
   summary: "return a capability to its declared estimates",
   arguments: [new Argument("<capability>", "a capability's id").argParser(nonEmpty)],
-  async run(session, flags, id: string) {
-    const result = await (await session.open("unread")).learn.forget(id, identityOf(flags));
-    session.output.result(result, () => [`Plans go by the declared figures of ${id} again.`]);
+  async run(cli, flags, id: string) {
+    const result = await (await cli.open("unread")).learn.forget(id, identityOf(flags));
+    cli.output.result(result, () => [`Plans go by the declared figures of ${id} again.`]);
     return EXIT.done;
   },
 };

@@ -40,18 +40,18 @@ export const run: CommandDefinition<RunFlags> = {
     ),
     NO_WAIT_OPTION,
   ],
-  async run(session, flags, goal: string | undefined) {
+  async run(cli, flags, goal: string | undefined) {
     const { plan, ask } = flags;
     const named = [goal, plan, ask].filter((each) => each !== undefined).length;
     if (named === 0) throw usageError('Name a goal, or a plan with --plan FILE, or use --ask "WORDS".');
     if (named > 1) throw usageError("Name only one of a goal, --plan and --ask.");
     const context = flags.context && contextOf(flags.context);
-    const rumo = await session.open("required");
+    const rumo = await cli.open("required");
     const planOptions = await planOptionsOf(flags, rumo);
     const options = { ...planOptions, ...driveOptionsOf(flags), key: flags.key, yes: flags.yes, context };
-    if (ask !== undefined) return drive(session, rumo, flags, () => rumo.ask(ask, options));
-    if (plan === undefined) return drive(session, rumo, flags, () => rumo.run(goal ?? "", options));
-    return withPlanFile(plan, (text) => drive(session, rumo, flags, () => rumo.runPlan(text, options)));
+    if (ask !== undefined) return drive(cli, rumo, flags, () => rumo.ask(ask, options));
+    if (plan === undefined) return drive(cli, rumo, flags, () => rumo.run(goal ?? "", options));
+    return withPlanFile(plan, (text) => drive(cli, rumo, flags, () => rumo.runPlan(text, options)));
   },
 };
 
@@ -60,9 +60,9 @@ export const resume: CommandDefinition<DrivingFlags> = {
   summary: "carry on a run that was interrupted or sleeps",
   arguments: [RUN_ARGUMENT],
   options: [NO_WAIT_OPTION],
-  async run(session, flags, runId: string) {
-    const rumo = await session.open("optional");
-    return drive(session, rumo, flags, () => rumo.resume(runId, { ...driveOptionsOf(flags), yes: flags.yes }));
+  async run(cli, flags, runId: string) {
+    const rumo = await cli.open("optional");
+    return drive(cli, rumo, flags, () => rumo.resume(runId, { ...driveOptionsOf(flags), yes: flags.yes }));
   },
 };
 
@@ -71,8 +71,8 @@ export const cancel: CommandDefinition<DrivingFlags & { reason?: string }> = {
   summary: "stop a run and undo what it can, from any process",
   arguments: [RUN_ARGUMENT],
   options: [REASON_OPTION, NO_WAIT_OPTION],
-  async run(session, flags, runId: string) {
-    const rumo = await session.open("optional");
-    return drive(session, rumo, flags, () => rumo.cancel(runId, { ...driveOptionsOf(flags), reason: flags.reason }));
+  async run(cli, flags, runId: string) {
+    const rumo = await cli.open("optional");
+    return drive(cli, rumo, flags, () => rumo.cancel(runId, { ...driveOptionsOf(flags), reason: flags.reason }));
   },
 };

@@ -1,12 +1,12 @@
 import { Option } from "commander";
 import type { OidcOptions } from "../../server/auth/oidc.js";
 import type { LogLevel } from "../../server/observe/log.js";
+import { leaseMsFromEnvironment } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import type { CommonFlags } from "../flags/common.js";
 import { TEMPORAL_OPTIONS, type TemporalFlags, temporalOf } from "../flags/temporal.js";
 import { assignments, nonEmpty, oneOf, portNumber, repeated, usageError, wholeNumberFrom } from "../flags/values.js";
-import { leaseMsFromEnvironment } from "../session.js";
 
 const DEFAULT_PORT = 7866;
 export const LOG_LEVELS: readonly LogLevel[] = ["debug", "info", "warn", "error", "silent"];
@@ -52,11 +52,11 @@ export const serve: CommandDefinition<ServeFlags> = {
     new Option("--oidc-tenant <tenant>", "put every token's holder in this tenant").argParser(nonEmpty),
     ...TEMPORAL_OPTIONS,
   ],
-  async run(session, flags) {
+  async run(cli, flags) {
     const { db, host, port, publicUrl, maxBodyBytes } = flags;
     const oidc = oidcOf(flags);
     const temporal = temporalOf(flags);
-    const catalog = await session.requireCatalog();
+    const catalog = await cli.requireCatalog();
     const { createLog, reloadCatalog, startServer } = await import("../../server/index.js");
     const log = createLog(flags.logLevel);
     const leaseMs = leaseMsFromEnvironment();
@@ -72,11 +72,11 @@ export const serve: CommandDefinition<ServeFlags> = {
       temporal,
       log,
     });
-    const stopped = new Promise<void>((resolve) => session.defer(() => server.close().finally(resolve)));
+    const stopped = new Promise<void>((resolve) => cli.defer(() => server.close().finally(resolve)));
     // A refusal is logged where it happens.
     process.on("SIGHUP", () => reloadCatalog(server.service).catch(() => undefined));
 
-    session.output.result({ url: server.url }, () => [`Rumo is listening on ${server.url}`]);
+    cli.output.result({ url: server.url }, () => [`Rumo is listening on ${server.url}`]);
     await stopped;
     return EXIT.done;
   },

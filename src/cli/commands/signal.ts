@@ -30,12 +30,12 @@ export const signal: CommandDefinition<SignalFlags> = {
     REASON_OPTION,
     NO_WAIT_OPTION,
   ],
-  async run(session, flags, runId: string, trigger: Trigger) {
+  async run(cli, flags, runId: string, trigger: Trigger) {
     const { reason, capability, resource, fact: facts, subject, revoke } = flags;
     // Only the catalog says what type a corrected input has.
-    const rumo = await session.open(flags.input === undefined ? "optional" : "required");
+    const rumo = await cli.open(flags.input === undefined ? "optional" : "required");
     const input = flags.input && (await inputsOf(flags.input, rumo));
     const options = { ...driveOptionsOf(flags), reason, capability, resource, facts, input, subject, revoke };
-    return drive(session, rumo, flags, () => rumo.signal(runId, trigger, options));
+    return drive(cli, rumo, flags, () => rumo.signal(runId, trigger, options));
   },
 };

@@ -1,6 +1,5 @@
 import { Argument, Option } from "commander";
-import type * as Options from "../../facade/improving-options.js";
-import type { PeriodOptions } from "../../facade/learning-options.js";
+import type * as Options from "../../learning/improving-options.js";
 import type { Artifact } from "../../learning/releases/artifact.js";
 import {
   CATEGORIES,
@@ -10,6 +9,7 @@ import {
   type ReviewStage,
   SUGGESTION_STATUSES,
 } from "../../learning/suggestions/suggestion.js";
+import type { PeriodOptions } from "../../learning/task-memory-options.js";
 import { TEMPLATE_REVIEW_STAGES } from "../../model/plan-template.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
@@ -25,10 +25,10 @@ const analyze: CommandDefinition<CommonFlags & PeriodOptions> = {
   name: "learn analyze",
   summary: "find patterns in the tasks, and suggest improvements",
   options: periodOptions("tasks"),
-  async run(session, flags) {
+  async run(cli, flags) {
     // With a catalog it can propose triggers, templates and preferences, and without one only tasks.
-    const found = await (await session.open("optional")).learn.analyze(flags);
-    session.output.result(found, () => suggestionListView(found.suggestions, session.screen.width));
+    const found = await (await cli.open("optional")).learn.analyze(flags);
+    cli.output.result(found, () => suggestionListView(found.suggestions, cli.screen.width));
     return EXIT.done;
   },
 };
@@ -42,9 +42,9 @@ const thresholds: CommandDefinition<CommonFlags & Options.ThresholdOptions> = {
     new Option("--min-users <n>", "distinct users (default: 3)").argParser(wholeNumberFrom(2)),
     new Option("--candidate-tasks <n>", "above this it is a CANDIDATE (default: 100)").argParser(wholeNumberFrom(2)),
   ],
-  async run(session, flags, category: Category | undefined) {
-    const result = await (await session.open("unread")).learn.thresholds({ ...flags, ...identityOf(flags), category });
-    session.output.result(result, () => thresholdsView(result.thresholds));
+  async run(cli, flags, category: Category | undefined) {
+    const result = await (await cli.open("unread")).learn.thresholds({ ...flags, ...identityOf(flags), category });
+    cli.output.result(result, () => thresholdsView(result.thresholds));
     return EXIT.done;
   },
 };
@@ -56,9 +56,9 @@ const list: CommandDefinition<CommonFlags & Options.SuggestionFilter> = {
     new Option("--status <status>", SUGGESTION_STATUSES.join(", ")).argParser(oneOf(SUGGESTION_STATUSES)),
     new Option("--category <category>", CATEGORIES.join(", ")).argParser(oneOf(CATEGORIES)),
   ],
-  async run(session, flags) {
-    const listed = await (await session.open("unread")).learn.suggestions(flags);
-    session.output.result(listed, () => suggestionListView(listed.suggestions, session.screen.width));
+  async run(cli, flags) {
+    const listed = await (await cli.open("unread")).learn.suggestions(flags);
+    cli.output.result(listed, () => suggestionListView(listed.suggestions, cli.screen.width));
     return EXIT.done;
   },
 };
@@ -67,9 +67,9 @@ const show: CommandDefinition = {
   name: "learn suggestion",
   summary: "show a suggestion, with its evidence and its history",
   arguments: [SUGGESTION_ARGUMENT],
-  async run(session, flags, id: string) {
-    const suggestion = await (await session.open("unread")).learn.suggestion(id, flags);
-    session.output.result(suggestion, () => suggestionView(suggestion, session.screen.width));
+  async run(cli, flags, id: string) {
+    const suggestion = await (await cli.open("unread")).learn.suggestion(id, flags);
+    cli.output.result(suggestion, () => suggestionView(suggestion, cli.screen.width));
     return EXIT.done;
   },
 };
@@ -89,11 +89,11 @@ const review: CommandDefinition<CommonFlags & { reason?: string; stage?: ReviewS
     new Option("--artifact <json>", "in place of the one proposed; @file.json reads a file").argParser(nonEmpty),
     REASON_OPTION,
   ],
-  async run(session, flags, id: string, decision: ReviewDecision) {
+  async run(cli, flags, id: string, decision: ReviewDecision) {
     const artifact = flags.artifact === undefined ? undefined : (jsonOrText(flags.artifact) as Artifact);
     const options = { ...identityOf(flags), decision, artifact, stages: flags.stage, reason: flags.reason };
-    const suggestion = await (await session.open("unread")).learn.review(id, options);
-    session.output.result(suggestion, () => suggestionView(suggestion, session.screen.width));
+    const suggestion = await (await cli.open("unread")).learn.review(id, options);
+    cli.output.result(suggestion, () => suggestionView(suggestion, cli.screen.width));
     return EXIT.done;
   },
 };
@@ -102,9 +102,9 @@ const promote: CommandDefinition = {
   name: "learn promote",
   summary: "offer an approved, anonymous pattern of several tenants to all of them",
   arguments: [SUGGESTION_ARGUMENT],
-  async run(session, flags, id: string) {
-    const offered = await (await session.open("unread")).learn.promote(id, identityOf(flags));
-    session.output.result(offered, () => suggestionView(offered, session.screen.width));
+  async run(cli, flags, id: string) {
+    const offered = await (await cli.open("unread")).learn.promote(id, identityOf(flags));
+    cli.output.result(offered, () => suggestionView(offered, cli.screen.width));
     return EXIT.done;
   },
 };

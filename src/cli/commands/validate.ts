@@ -10,11 +10,11 @@ export const validate: CommandDefinition<PlanningFlags> = {
   summary: "judge a plan that something else wrote",
   arguments: [new Argument("<file>", "JSON, bare or in Markdown; - reads standard input")],
   options: PLANNING_OPTIONS,
-  async run(session, flags, file: string) {
-    const rumo = await session.open("required");
+  async run(cli, flags, file: string) {
+    const rumo = await cli.open("required");
     const options = await planOptionsOf(flags, rumo);
     const validation = await withPlanFile(file, (text) => rumo.validate(text, options));
-    session.output.result(validation, () => validationView(validation, session.screen));
+    cli.output.result(validation, () => validationView(validation, cli.screen));
     return validation.valid ? EXIT.done : EXIT.noPlan;
   },
 };

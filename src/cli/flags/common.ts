@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import type { Identity } from "../../facade/options.js";
+import type { Identity } from "../../operations/options.js";
 import { nonEmpty, repeated } from "./values.js";
 
 export const NAME_PLACEHOLDER = "YOUR_NAME";

@@ -1,5 +1,5 @@
 import { Argument, Option } from "commander";
-import type { DriveOptions, Identity } from "../../facade/options.js";
+import type { DriveOptions, Identity } from "../../operations/options.js";
 import { type CommonFlags, identityOf } from "./common.js";
 import { nonEmpty } from "./values.js";
 

@@ -1,8 +1,8 @@
 import { Argument, Option } from "commander";
-import type { PlanOptions } from "../../facade/options.js";
 import { OBJECTIVES, type Objective } from "../../model/goal.js";
 import { LANGUAGES, type Language } from "../../model/planning.js";
 import { RISK_LEVELS, type RiskLevel } from "../../model/risk.js";
+import type { PlanOptions } from "../../operations/options.js";
 import type { Rumo } from "../../rumo.js";
 import { type CommonFlags, identityOf } from "./common.js";
 import { assignments, nonEmpty, numberUpTo, oneOf, repeated } from "./values.js";
@@ -41,8 +41,8 @@ export const PLANNING_OPTIONS: readonly Option[] = [
 
 export async function inputsOf(pairs: readonly string[] | undefined, rumo: Rumo): Promise<Record<string, unknown>> {
   const { coerceInput } = await import("../../catalog/inputs.js");
-  const { workspaceOf } = await import("../../facade/workspace.js");
-  const { catalog } = workspaceOf(rumo).rules;
+  const { workspaceOf } = await import("../../operations/context.js");
+  const { catalog } = workspaceOf(rumo).compiled;
   return assignments("--input", pairs, (name, text) => coerceInput(catalog, name, text));
 }
 

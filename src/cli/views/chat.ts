@@ -1,9 +1,9 @@
-import type { ToolCall } from "../../agents/chat/conversation.js";
-import type { Stop } from "../../agents/chat/loop.js";
-import type { ToolAnswer } from "../../agents/chat/toolbox.js";
-import { oneLine } from "../../agents/plan-mode/reminder.js";
+import type { ToolCall } from "../../chat/conversation.js";
+import type { Stop } from "../../chat/loop.js";
+import type { ToolAnswer } from "../../chat/toolbox.js";
 import { isRecord } from "../../model/facts.js";
 import type { Confirmation, ConfirmationWrite, Run } from "../../model/run.js";
+import { oneLine } from "../../plan-mode/reminder.js";
 import { table, wrap } from "../terminal/layout.js";
 import { shellWord } from "../terminal/shell.js";
 import { bold, dim, green, red, type Text, yellow } from "../terminal/text.js";

@@ -1,5 +1,5 @@
-import { type Checklist, type ChecklistItem, currentStep, type ItemStatus } from "../../agents/plan-mode/checklist.js";
-import { MARKS, oneLine, tallyOf } from "../../agents/plan-mode/reminder.js";
+import { type Checklist, type ChecklistItem, currentStep, type ItemStatus } from "../../plan-mode/checklist.js";
+import { MARKS, oneLine, tallyOf } from "../../plan-mode/reminder.js";
 import { bullet, indent, wrap } from "../terminal/layout.js";
 import { bold, cyan, dim, green, red, type Text, yellow } from "../terminal/text.js";
 import type { Screen } from "./screen.js";

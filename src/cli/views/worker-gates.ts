@@ -1,7 +1,7 @@
-import type { Calibration } from "../../agents/gates/calibration.js";
-import type { LineBudget } from "../../agents/gates/line-budget.js";
 import type { GateResult, WorkerOutcome } from "../../model/worker.js";
 import { mendFor } from "../../policy/worker/blockers.js";
+import type { Calibration } from "../../worker-gates/calibration.js";
+import type { LineBudget } from "../../worker-gates/line-budget.js";
 import { headedTable, section, table } from "../terminal/layout.js";
 import { bold, dim, green, red, type Text } from "../terminal/text.js";
 

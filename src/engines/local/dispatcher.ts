@@ -2,7 +2,7 @@ import type { Invocation } from "../../handlers/invoker.js";
 import type { Command, Input, Ticket } from "../../runtime/protocol.js";
 import type { Session } from "../../runtime/session.js";
 import { answerFindEvidence, answerReplan } from "../answers.js";
-import type { Rules } from "../rules.js";
+import type { CompiledCatalog } from "../compiled-catalog.js";
 import { Holdings } from "./holdings.js";
 import type { Host } from "./host.js";
 import type { Lessons } from "./lessons.js";
@@ -15,7 +15,7 @@ export interface Inbox {
 
 /** Carries out one session's commands, and hands back the answers. */
 export class Dispatcher {
-  rules: Rules;
+  compiled: CompiledCatalog;
   private readonly host: Host;
   private readonly session: Session;
   private readonly lessons: Lessons;
@@ -26,14 +26,14 @@ export class Dispatcher {
   constructor(
     host: Host,
     session: Session,
-    rules: Rules,
+    compiled: CompiledCatalog,
     lessons: Lessons,
     { lease, tenantSecret }: Place,
     inbox: Inbox,
   ) {
     this.host = host;
     this.session = session;
-    this.rules = rules;
+    this.compiled = compiled;
     this.lessons = lessons;
     this.inbox = inbox;
     this.holdings = new Holdings({ store: host.memory.store, queue: host.queue, lease, tenantSecret, ...inbox });
@@ -50,17 +50,16 @@ export class Dispatcher {
         this.holdings.lock(command);
         return;
       case "takeUnits":
-        this.holdings.takeUnits(command, this.rules.catalog);
+        this.holdings.takeUnits(command, this.compiled.catalog);
         return;
       case "drop":
         this.calls.get(command.ticket)?.invocation.abort();
         this.holdings.drop(command.ticket);
         return;
       case "replan":
-        this.afterLessons(() => answerReplan(this.session, command, { rules: this.rules, memory, planRemainder })).then(
-          deliver,
-          fail,
-        );
+        this.afterLessons(() =>
+          answerReplan(this.session, command, { compiled: this.compiled, memory, planRemainder }),
+        ).then(deliver, fail);
         return;
       case "findEvidence":
         this.afterLessons(() => answerFindEvidence(this.session, command, memory)).then(deliver, fail);
@@ -77,7 +76,7 @@ export class Dispatcher {
   }
 
   private call({ ticket, call }: Extract<Command, { type: "call" }>): void {
-    const invocation = this.rules.invoker.invoke(call);
+    const invocation = this.compiled.invoker.invoke(call);
     this.calls.set(ticket, { invocation, write: call.write });
     invocation.outcomes.then((outcomes) => {
       this.calls.delete(ticket);

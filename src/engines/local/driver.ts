@@ -14,7 +14,7 @@ import type { Command, Input } from "../../runtime/protocol.js";
 import { type Authority, principalsOf } from "../../runtime/reconcile.js";
 import type { Session } from "../../runtime/session.js";
 import type { Answer, Append, Lease } from "../../store/store.js";
-import type { Rules } from "../rules.js";
+import type { CompiledCatalog } from "../compiled-catalog.js";
 import { canCarryOn } from "../wrong-catalog.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { Host } from "./host.js";
@@ -69,7 +69,7 @@ export class Driver {
   private saveSoon: NodeJS.Immediate | undefined;
   private wake: { at: number; timer: NodeJS.Timeout } | undefined;
 
-  constructor(host: Host, session: Session, rules: Rules, place: Place, options: DriverOptions) {
+  constructor(host: Host, session: Session, compiled: CompiledCatalog, place: Place, options: DriverOptions) {
     this.host = host;
     this.session = session;
     this.lease = place.lease;
@@ -78,7 +78,7 @@ export class Driver {
     for (const answer of options.answers ?? []) this.recorder.noteAnswer(answer);
     this.lessons = new Lessons(host.memory, session, place.tenantSecret);
     const inbox = { deliver: (input: Input) => this.deliver(input), fail: (error: unknown) => this.fail(error) };
-    this.dispatcher = new Dispatcher(host, session, rules, this.lessons, place, inbox);
+    this.dispatcher = new Dispatcher(host, session, compiled, this.lessons, place, inbox);
     this.done = new Promise((resolve, reject) => {
       this.finish = (failure) => (failure === undefined ? resolve() : reject(failure.error));
     });
@@ -104,21 +104,21 @@ export class Driver {
   }
 
   /** Throws, having changed nothing, if the action is refused. */
-  act(action: Action, rules: Rules): void {
-    this.useRules(rules);
+  act(action: Action, compiled: CompiledCatalog): void {
+    this.useCatalog(compiled);
     if (!this.isDriving)
       throw new RumoError("conflict", "RUN_CHANGED", "The run changed course just now. Look at it again.");
     act(this.session, action, Date.now());
     this.step(() => undefined);
   }
 
-  useRules(rules: Rules): void {
-    if (rules === this.dispatcher.rules) return;
+  useCatalog(compiled: CompiledCatalog): void {
+    if (compiled === this.dispatcher.compiled) return;
     this.step((now) => {
       // Writes in flight end under the old rules, and the run is left to a process that has its goal.
-      if (!canCarryOn(this.session.state, rules.catalog)) return suspend(this.session, now);
-      this.dispatcher.rules = rules;
-      changeWorld(this.session, rules, now);
+      if (!canCarryOn(this.session.state, compiled.catalog)) return suspend(this.session, now);
+      this.dispatcher.compiled = compiled;
+      changeWorld(this.session, compiled, now);
     });
   }
 
@@ -131,16 +131,16 @@ export class Driver {
     this.answerMail(await this.fetchMail());
   }
 
-  private async fetchMail(): Promise<{ letters: Letter[]; rules: Rules | undefined }> {
+  private async fetchMail(): Promise<{ letters: Letter[]; compiled: CompiledCatalog | undefined }> {
     const letters = (await readMail(this.host.memory.store, this.lease)).filter(
       ({ id }) => !this.recorder.hasAnswered(id),
     );
     const hasSignal = letters.some(({ action }) => action.type === "signal");
-    return { letters, rules: hasSignal ? await this.host.freshRules() : undefined };
+    return { letters, compiled: hasSignal ? await this.host.freshCatalog() : undefined };
   }
 
-  private answerMail({ letters, rules }: { letters: Letter[]; rules: Rules | undefined }): void {
-    if (rules !== undefined) this.useRules(rules);
+  private answerMail({ letters, compiled }: { letters: Letter[]; compiled: CompiledCatalog | undefined }): void {
+    if (compiled !== undefined) this.useCatalog(compiled);
     if (letters.length === 0 || !this.isDriving) return;
     this.step((now) => {
       for (const { id, action } of letters) {

@@ -12,8 +12,8 @@ import type { RunState } from "../../runtime/state/run-state.js";
 import { viewRun } from "../../runtime/view/run.js";
 import { type LoadedRun, loadRun } from "../../store/load-run.js";
 import type { RunKey, Store } from "../../store/store.js";
+import type { CompiledCatalog } from "../compiled-catalog.js";
 import { requestDigest } from "../request-digest.js";
-import type { Rules } from "../rules.js";
 import { canCarryOn, isLeftToAnother, refuseWrongCatalog } from "../wrong-catalog.js";
 import type { Driver } from "./driver.js";
 import { Fleet } from "./fleet.js";
@@ -40,11 +40,11 @@ export interface Drive {
   /** For a run with a start key: what the caller asked, if that is not its inputs. */
   asked?: unknown;
   /** Called before this process takes a stored run. If it throws, nothing has changed. */
-  vet?(state: RunState, rules: Rules): void;
+  vet?(state: RunState, compiled: CompiledCatalog): void;
 }
 
 export interface EngineOptions extends Omit<Host, "queue"> {
-  rules(): Rules;
+  compiled(): CompiledCatalog;
   /** Says what roles someone holds now, or nothing if their authority is gone. */
   currentRoles?: ((principal: Principal) => Promise<readonly string[] | undefined>) | undefined;
   /** Hears of a run that stopped with an error while nobody was waiting for it. */
@@ -68,7 +68,7 @@ export class LocalEngine {
   }
 
   /** Rejects with `DuplicateKey`, having called nothing, if another run has the key. */
-  async start(run: NewRun, rules: Rules, key: string | undefined, drive: Drive): Promise<Run> {
+  async start(run: NewRun, compiled: CompiledCatalog, key: string | undefined, drive: Drive): Promise<Run> {
     const { tenant, user } = run.principal;
     const [tenantSecret, writeMark] = await Promise.all([
       this.store.tenantSecret(tenant),
@@ -77,7 +77,7 @@ export class LocalEngine {
     this.refuseIfClosed();
     const session = startRun(
       run,
-      rules,
+      compiled,
       { random: Math.random, autoApprover: drive.autoApprover, writeMark },
       Date.now(),
     );
@@ -86,7 +86,7 @@ export class LocalEngine {
     const create = { user, goalId: run.goalId, secret: run.secret, key, requestDigest: digest, priority: run.priority };
     const options = { storeFirst: key !== undefined, parkEagerly: drive.until === "idle" };
     const place = { lease, head: { position: 0, hash: "" }, create, tenantSecret };
-    const driver = this.fleet.launch(session, rules, place, options);
+    const driver = this.fleet.launch(session, compiled, place, options);
     if (!run.queued) return this.follow(driver, drive);
     await driver.done;
     return viewRun(session.state, session.vault);
@@ -100,7 +100,7 @@ export class LocalEngine {
       this.refuseIfClosed();
       const driver = this.fleet.driverOf(key);
       if (driver?.isDriving && action !== undefined && !confirming) {
-        driver.act(action, this.options.rules());
+        driver.act(action, this.options.compiled());
         return this.follow(driver, drive);
       }
       const loaded = await loadRun(this.store, key);
@@ -130,8 +130,8 @@ export class LocalEngine {
   /** The runs that are due, but for those whose goal or tenant this process lacks. */
   due(limit: number): Promise<readonly RunKey[]> {
     return this.store.due(limit, {
-      hasGoal: (goalId) => this.options.rules().catalog.goals.has(goalId),
-      hasTenant: (tenant) => refusalOfTenant(this.options.rules().catalog, tenant) === undefined,
+      hasGoal: (goalId) => this.options.compiled().catalog.goals.has(goalId),
+      hasTenant: (tenant) => refusalOfTenant(this.options.compiled().catalog, tenant) === undefined,
     });
   }
 
@@ -159,8 +159,8 @@ export class LocalEngine {
   }
 
   /** Puts a new catalog in force for the runs under way. */
-  useRules(rules: Rules): void {
-    for (const driver of this.fleet.drivers()) driver.useRules(rules);
+  useCatalog(compiled: CompiledCatalog): void {
+    for (const driver of this.fleet.drivers()) driver.useCatalog(compiled);
   }
 
   async close(): Promise<void> {
@@ -170,9 +170,9 @@ export class LocalEngine {
   }
 
   private vetted(loaded: LoadedRun, action: Action | undefined, drive: Drive): LoadedRun {
-    const rules = this.options.rules();
-    refuseWrongCatalog(loaded.state, rules.catalog, action);
-    drive.vet?.(loaded.state, rules);
+    const compiled = this.options.compiled();
+    refuseWrongCatalog(loaded.state, compiled.catalog, action);
+    drive.vet?.(loaded.state, compiled);
     return loaded;
   }
 
@@ -193,10 +193,10 @@ export class LocalEngine {
       this.store.tenantSecret(key.tenant),
       this.store.writeMark(key.tenant),
     ]);
-    const rules = this.options.rules();
+    const compiled = this.options.compiled();
     // The catalog may have been reloaded meanwhile.
-    if (!canCarryOn(loaded.state, rules.catalog, action)) return undefined;
-    const session = this.sessionFor(loaded, rules, drive);
+    if (!canCarryOn(loaded.state, compiled.catalog, action)) return undefined;
+    const session = this.sessionFor(loaded, compiled, drive);
     session.suspended = suspended;
     session.options.writeMark = writeMark;
     const refused = new Map<Action, RumoError>();
@@ -213,7 +213,7 @@ export class LocalEngine {
 
     const answers = mail.map((letter) => ({ id: letter.id, refusal: refused.get(letter.action)?.code }));
     const options = { storeFirst: false, parkEagerly: drive.until === "idle", answers };
-    const driver = this.fleet.launch(session, rules, { lease: claim.lease, head, tenantSecret }, options);
+    const driver = this.fleet.launch(session, compiled, { lease: claim.lease, head, tenantSecret }, options);
     return async () => {
       const run = await this.follow(driver, drive);
       if (refusal !== undefined) throw refusal;
@@ -221,10 +221,10 @@ export class LocalEngine {
     };
   }
 
-  private sessionFor({ state, vault }: LoadedRun, rules: Rules, { autoApprover }: Drive): Session {
+  private sessionFor({ state, vault }: LoadedRun, compiled: CompiledCatalog, { autoApprover }: Drive): Session {
     if (vault === undefined)
       throw new RumoError("conflict", "RUN_ENDED", `Run ${state.runId} has ended, and its values are erased.`);
-    return new Session(state, vault, rules, { random: Math.random, autoApprover });
+    return new Session(state, vault, compiled, { random: Math.random, autoApprover });
   }
 
   private async authorityOf({ state }: LoadedRun): Promise<Authority | undefined> {
@@ -239,10 +239,10 @@ export class LocalEngine {
 
   /** Leaves an action for the process that drives the run. Returns nothing if the run has ended or come to a wait. */
   private async handOver(key: RunKey, loaded: LoadedRun, action: Action, drive: Drive): Promise<Carry | undefined> {
-    const rules = this.options.rules();
+    const compiled = this.options.compiled();
     const restsOnCatalog = action.type !== "cancel" && action.type !== "signal";
-    if (restsOnCatalog) refuseWrongCatalog(loaded.state, rules.catalog, action);
-    checkAction(this.sessionFor(loaded, rules, drive), action, Date.now());
+    if (restsOnCatalog) refuseWrongCatalog(loaded.state, compiled.catalog, action);
+    checkAction(this.sessionFor(loaded, compiled, drive), action, Date.now());
     const id = await post(this.store, key, action);
     if (id === undefined) return undefined;
     // No owner refuses a cancel, so there is no answer to wait for.
@@ -273,7 +273,7 @@ export class LocalEngine {
     if (this.closing.signal.aborted) return "busy";
     const loaded = await loadRun(this.store, key);
     if (loaded.stored.owned || hasEnded(loaded.state.status)) return "busy";
-    if (!canCarryOn(loaded.state, this.options.rules().catalog)) return "foreign";
+    if (!canCarryOn(loaded.state, this.options.compiled().catalog)) return "foreign";
     return (await this.take(key, loaded, undefined, drive)) ?? "busy";
   }
 

@@ -1,6 +1,6 @@
 import type { Session } from "../../runtime/session.js";
 import type { RunKey } from "../../store/store.js";
-import type { Rules } from "../rules.js";
+import type { CompiledCatalog } from "../compiled-catalog.js";
 import { CapacityQueue } from "./capacity.js";
 import { Driver, type DriverOptions } from "./driver.js";
 import type { Host } from "./host.js";
@@ -12,13 +12,13 @@ const HEARTBEAT_MS = 100;
 /** The runs that this process drives now. */
 export class Fleet {
   private readonly host: Host;
-  private readonly rulesInForce: () => Rules;
+  private readonly inForce: () => CompiledCatalog;
   private readonly byRun = new Map<string, Driver>();
   private timer: NodeJS.Timeout | undefined;
   private closed = false;
 
-  constructor(host: Omit<Host, "queue"> & { rules(): Rules }) {
-    this.rulesInForce = () => host.rules();
+  constructor(host: Omit<Host, "queue"> & { compiled(): CompiledCatalog }) {
+    this.inForce = () => host.compiled();
     this.host = { ...host, queue: new CapacityQueue(host.memory.store) };
   }
 
@@ -31,8 +31,8 @@ export class Fleet {
     return driver?.lease.tenant === tenant ? driver : undefined;
   }
 
-  launch(session: Session, rules: Rules, place: Place, options: DriverOptions): Driver {
-    const driver = new Driver(this.host, session, rules, place, options);
+  launch(session: Session, compiled: CompiledCatalog, place: Place, options: DriverOptions): Driver {
+    const driver = new Driver(this.host, session, compiled, place, options);
     const { runId } = place.lease;
     const forget = (): void => {
       if (this.byRun.get(runId) === driver) this.byRun.delete(runId);
@@ -45,7 +45,7 @@ export class Fleet {
     if (this.closed) driver.suspend();
     else driver.start();
     // A reload that came while the run was being planned or claimed found no driver to tell.
-    driver.useRules(this.rulesInForce());
+    driver.useCatalog(this.inForce());
     return driver;
   }
 

@@ -1,8 +1,8 @@
 import type { RunEvent } from "../../model/events.js";
 import type { LostKeys } from "../../store/lost-keys.js";
 import type { RemainderPlanner } from "../answers.js";
+import type { CompiledCatalog } from "../compiled-catalog.js";
 import type { Memory } from "../conditions.js";
-import type { Rules } from "../rules.js";
 import type { CapacityQueue } from "./capacity.js";
 
 /** What the drivers of one process share. */
@@ -12,6 +12,6 @@ export interface Host {
   readonly lostKeys: LostKeys;
   readonly planRemainder: RemainderPlanner | undefined;
   /** The catalog as it is on disk now, for a signal that says that it has changed. */
-  freshRules(): Promise<Rules>;
+  freshCatalog(): Promise<CompiledCatalog>;
   publish(events: readonly RunEvent[], run: { tenant: string; runId: string }): void;
 }

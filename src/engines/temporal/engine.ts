@@ -6,10 +6,10 @@ import type { NewRun } from "../../runtime/machine.js";
 import { viewRun } from "../../runtime/view/run.js";
 import { loadRun, runNotFound } from "../../store/load-run.js";
 import type { RunKey, Store } from "../../store/store.js";
+import type { CompiledCatalog } from "../compiled-catalog.js";
 import { Consents } from "../consent.js";
 import type { Engine } from "../engine.js";
 import type { Drive, LocalEngine, Until } from "../local/engine.js";
-import type { Rules } from "../rules.js";
 import type { Waker } from "./waker.js";
 
 const FIRST_LOOK_MS = 20;
@@ -31,13 +31,16 @@ export class TemporalEngine implements Engine {
     this.consents = new Consents(store);
   }
 
-  async start(run: NewRun, rules: Rules, startKey: string | undefined, drive: Drive): Promise<Run> {
+  async start(run: NewRun, compiled: CompiledCatalog, startKey: string | undefined, drive: Drive): Promise<Run> {
     const key = { tenant: run.principal.tenant, runId: run.runId };
     const { autoApprover } = drive;
     if (autoApprover !== undefined) await this.consents.give(key, autoApprover, 0);
     let stored: Run;
     try {
-      stored = await this.local.start({ ...run, queued: true }, rules, startKey, { ...HAND_OFF, asked: drive.asked });
+      stored = await this.local.start({ ...run, queued: true }, compiled, startKey, {
+        ...HAND_OFF,
+        asked: drive.asked,
+      });
     } catch (error) {
       if (autoApprover !== undefined) await this.consents.forget(key).catch(() => undefined);
       throw error;

@@ -5,9 +5,9 @@ import { hasEnded, type Run } from "../../model/run.js";
 import { changedPins } from "../../planner/pins.js";
 import { type LoadedRun, loadRun } from "../../store/load-run.js";
 import type { RunKey, Store } from "../../store/store.js";
+import type { CompiledCatalog } from "../compiled-catalog.js";
 import { approverOf, Consents } from "../consent.js";
 import type { LocalEngine } from "../local/engine.js";
-import type { Rules } from "../rules.js";
 import { canCarryOn, isLeftToAnother } from "../wrong-catalog.js";
 import type { TurnResult } from "./protocol.js";
 
@@ -24,7 +24,7 @@ export interface Slot {
 export interface TurnMeans {
   local: LocalEngine;
   store: Store;
-  rules(): Rules;
+  compiled(): CompiledCatalog;
   /** Reads the catalog again. A broken one leaves the one in force. */
   reload(): Promise<unknown>;
   /** Nothing if none came soon. */
@@ -70,8 +70,8 @@ async function drive(
   autoApprover: Principal | undefined,
 ): Promise<TurnResult> {
   if (hasFreshSignal(loaded.stored.events)) await means.reload();
-  else if (mayBeBehind(means.rules(), loaded)) return BLOCKED;
-  if (!canCarryOn(loaded.state, means.rules().catalog)) return BLOCKED;
+  else if (mayBeBehind(means.compiled(), loaded)) return BLOCKED;
+  if (!canCarryOn(loaded.state, means.compiled().catalog)) return BLOCKED;
 
   const slot = await means.takeSlot(key.tenant, loaded.state.created.priority ?? 0);
   if (slot === undefined) return BLOCKED;
@@ -91,7 +91,7 @@ function hasFreshSignal(events: readonly JournalEvent[]): boolean {
 }
 
 /** A plan just made under a newer catalog must not be replaced by one from this worker's older one. */
-function mayBeBehind({ catalog }: Rules, { state }: LoadedRun): boolean {
+function mayBeBehind({ catalog }: CompiledCatalog, { state }: LoadedRun): boolean {
   const { plan } = state.root;
   const isNew = Math.abs(Date.now() - state.created.at) < CATALOG_LAG_MS;
   return isNew && plan !== undefined && changedPins(catalog, state.principal.tenant, plan).length > 0;

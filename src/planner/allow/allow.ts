@@ -6,7 +6,7 @@ import type { Pace } from "../pace.js";
 import type { Situation } from "../situation.js";
 import { breachesOfStep } from "./bounds.js";
 import { type Candidate, isRemoval, type Removal } from "./candidate.js";
-import { Gate, removal } from "./gate.js";
+import { Eligibility, removal } from "./eligibility.js";
 import type { AbsentFacts } from "./pending.js";
 import { applyReplacementRules } from "./replacement.js";
 
@@ -22,7 +22,7 @@ export function allow(
   discovery: Discovery,
   context: { policy: PolicyEngine; absent: AbsentFacts; pace: Pace },
 ): Allowed {
-  const gate = new Gate(situation, context.policy, context.absent);
+  const eligibility = new Eligibility(situation, context.policy, context.absent);
   const candidates: Candidate[] = [];
   const removals: Removal[] = [];
   const file = (outcome: Candidate | Removal): void => {
@@ -32,26 +32,37 @@ export function allow(
   for (const capability of discovery.capabilities) {
     context.pace();
     const verifier = isWrite(capability) ? verifierOf(situation.catalog, capability) : undefined;
-    for (const outcome of gate.admit(capability)) {
-      if (!isRemoval(outcome) && deniesUndoing(situation, gate, capability)) outcome.cannotBeUndone = true;
-      file(verifier === undefined || isRemoval(outcome) ? outcome : withVerifier(situation, gate, outcome, verifier));
+    for (const outcome of eligibility.admit(capability)) {
+      if (!isRemoval(outcome) && deniesUndoing(situation, eligibility, capability)) outcome.cannotBeUndone = true;
+      file(
+        verifier === undefined || isRemoval(outcome)
+          ? outcome
+          : withVerifier(situation, eligibility, outcome, verifier),
+      );
     }
   }
   for (const offer of discovery.evidence) {
     const source = situation.catalog.capabilities.get(offer.source);
-    if (source !== undefined) file(gate.admitEvidence(offer, source));
+    if (source !== undefined) file(eligibility.admitEvidence(offer, source));
   }
   return applyReplacementRules(situation, { candidates, removals });
 }
 
-function deniesUndoing({ catalog }: Situation, gate: Gate, { compensation }: Capability): boolean {
+function deniesUndoing({ catalog }: Situation, eligibility: Eligibility, { compensation }: Capability): boolean {
   const undo = compensation === undefined ? undefined : catalog.capabilities.get(compensation);
-  return undo !== undefined && gate.admit(undo).every((outcome) => isRemoval(outcome) && outcome.cause === "denied");
+  return (
+    undo !== undefined && eligibility.admit(undo).every((outcome) => isRemoval(outcome) && outcome.cause === "denied")
+  );
 }
 
 /** A write that could not be checked afterwards is of no use. */
-function withVerifier(situation: Situation, gate: Gate, write: Candidate, verifier: Capability): Candidate | Removal {
-  const outcomes = gate.admit(verifier);
+function withVerifier(
+  situation: Situation,
+  eligibility: Eligibility,
+  write: Candidate,
+  verifier: Capability,
+): Candidate | Removal {
+  const outcomes = eligibility.admit(verifier);
   const offers = outcomes.flatMap((outcome) => (isRemoval(outcome) ? [] : outcome));
   const [best] = offers.sort((a, b) => compareVerifiers(situation, a, b));
   if (best !== undefined) return { ...write, verifier: best };

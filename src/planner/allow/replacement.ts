@@ -8,7 +8,7 @@ import type { Situation } from "../situation.js";
 import { covers } from "./agents.js";
 import type { Allowed } from "./allow.js";
 import { type Candidate, writes } from "./candidate.js";
-import { removal } from "./gate.js";
+import { removal } from "./eligibility.js";
 
 /** What a run can no longer count on. */
 interface Losses {

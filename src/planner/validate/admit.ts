@@ -3,7 +3,7 @@ import type { PolicyEngine } from "../../policy/decision.js";
 import { checkGuards, judgeCondition, type StepView } from "../../policy/step.js";
 import { breachesOfStep } from "../allow/bounds.js";
 import { type Candidate, isRemoval, type Removal } from "../allow/candidate.js";
-import { Gate } from "../allow/gate.js";
+import { Eligibility } from "../allow/eligibility.js";
 import { World } from "../cache/world.js";
 import { phrasesIn } from "../explain/phrases.js";
 import { type Situation, tightestBounds } from "../situation.js";
@@ -56,7 +56,7 @@ export function situationOf({ catalog, request, goals, literals }: Review, { obj
   };
 }
 
-/** Puts each step, with its own literals, through the gate that the planner uses. */
+/** Puts each step, with its own literals, through the check that the planner uses. */
 export function admitSteps(review: Review, situation: Situation): void {
   const tainted = new Set<Node>();
   for (const node of review.graph.sorted()) {
@@ -89,7 +89,7 @@ function admitStep(review: Review, whole: Situation, node: KnownNode, untrusted:
     world: new World({ facts: known.facts, principal, now }),
   };
   const absent = new Map([[capability.id, capability.optional.filter((name) => !sources.has(name))]]);
-  const outcomes = new Gate(situation, knowingTaint(review.policy, untrusted), absent).admit(capability);
+  const outcomes = new Eligibility(situation, knowingTaint(review.policy, untrusted), absent).admit(capability);
   const offers = outcomes.flatMap((outcome) => (isRemoval(outcome) ? [] : outcome));
   node.candidate = offers.sort((a, b) => compareOffers(situation, a, b))[0];
 

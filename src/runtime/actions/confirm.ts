@@ -3,7 +3,7 @@ import { type Principal, sameParty } from "../../model/principal.js";
 import { rolesAmong, rolesMet } from "../confirmation/approvers.js";
 import { abandon, requestReview } from "../repair/give-up.js";
 import type { Session } from "../session.js";
-import type { Gate, RunState } from "../state/run-state.js";
+import type { ConfirmationState, RunState } from "../state/run-state.js";
 import type { Approve, Reject } from "./action.js";
 
 export function forbidden(message: string): RumoError {
@@ -15,21 +15,21 @@ export function requirePerson(by: Principal, verb: string): void {
 }
 
 /** The open confirmation, which must be the one that the caller means. */
-export function gateNamed(state: RunState, fingerprint: string | undefined): Gate {
-  const gate = state.status === "AWAITING_CONFIRMATION" ? state.openGate : undefined;
-  if (gate !== undefined && (fingerprint === undefined || fingerprint === gate.request.fingerprint)) return gate;
+export function confirmationNamed(state: RunState, fingerprint: string | undefined): ConfirmationState {
+  const asked = state.status === "AWAITING_CONFIRMATION" ? state.openConfirmation : undefined;
+  if (asked !== undefined && (fingerprint === undefined || fingerprint === asked.request.fingerprint)) return asked;
   const message =
-    gate === undefined
+    asked === undefined
       ? `Run ${state.runId} awaits no confirmation: it is ${state.status}.`
       : `That fingerprint is stale, used or another run's. Run ${state.runId} awaits a different confirmation: look at it again.`;
   throw new RumoError("conflict", "STALE_CONFIRMATION", message);
 }
 
 /** Returns a refusal that still moves the run on: an expired confirmation is asked again. */
-export function approve(session: Session, gate: Gate, { by }: Approve): RumoError | undefined {
+export function approve(session: Session, asked: ConfirmationState, { by }: Approve): RumoError | undefined {
   requirePerson(by, "approve");
-  const roles = rolesAmong(gate.request.confirmations);
-  const earlier = gate.approvals.map((approval) => approval.by);
+  const roles = rolesAmong(asked.request.confirmations);
+  const earlier = asked.approvals.map((approval) => approval.by);
   const met = rolesMet(roles, [...earlier, by]);
   if (roles.length > 0) {
     if (sameParty(by, session.state.principal)) {
@@ -49,23 +49,23 @@ export function approve(session: Session, gate: Gate, { by }: Approve): RumoErro
       throw forbidden(`"${by.user}" cannot approve this: it needs the role ${listed(open)}.`);
     }
   }
-  if (session.now > gate.request.expiresAt) {
+  if (session.now > asked.request.expiresAt) {
     const message = "That confirmation has expired. The run asks again, on fresh values: look at it again.";
     return new RumoError("conflict", "CONFIRMATION_EXPIRED", message);
   }
-  session.emit("CONFIRMATION_APPROVED", { gate: gate.request.gate, by, complete: met === roles.length });
+  session.emit("CONFIRMATION_APPROVED", { gate: asked.request.gate, by, complete: met === roles.length });
   return undefined;
 }
 
-export function reject(session: Session, gate: Gate, { by, reason }: Reject): void {
+export function reject(session: Session, asked: ConfirmationState, { by, reason }: Reject): void {
   const { state } = session;
   requirePerson(by, "reject a confirmation");
-  const roles = rolesAmong(gate.request.confirmations);
+  const roles = rolesAmong(asked.request.confirmations);
   if (roles.length > 0 && by.user !== state.principal.user && rolesMet(roles, [by]) === 0) {
     throw forbidden(`Only the requester or someone with the role ${listed(roles)} can reject this.`);
   }
   session.emit("CONFIRMATION_REJECTED", {
-    gate: gate.request.gate,
+    gate: asked.request.gate,
     by,
     reason: reason ? session.vault.put(reason) : undefined,
   });
@@ -74,7 +74,7 @@ export function reject(session: Session, gate: Gate, { by, reason }: Reject): vo
     "CONFIRMATION_REJECTED",
     `"${by.user}" rejected the writes${reason ? `: ${reason}` : "."}`,
   );
-  for (const { stepId } of gate.request.writes) {
+  for (const { stepId } of asked.request.writes) {
     const { compensates, track, capabilityId } = state.step(stepId);
     if (compensates === undefined) continue;
     const message = `"${by.user}" rejected "${capabilityId}", so "${compensates.capabilityId}" is not undone.`;

@@ -131,8 +131,8 @@ function authorise(session: Session, track: Track, by: Principal): void {
     ...(step.grant?.confirmations ?? []),
     ...(step.planned?.confirmations ?? []),
   ]);
-  const gates = session.state.approvedGates.flatMap((gate) => gate.request.confirmations);
-  const roles = [...new Set(rolesAmong([...asked, ...gates]))];
+  const approved = session.state.approvedConfirmations.flatMap((given) => given.request.confirmations);
+  const roles = [...new Set(rolesAmong([...asked, ...approved]))];
   const isRequester = by.user === session.state.principal.user;
   const holdsRole = [REVIEWER, ...roles].some((role) => by.roles.includes(role));
   if (roles.length === 0 ? isRequester || holdsRole : holdsRole && !sameParty(by, session.state.principal)) return;

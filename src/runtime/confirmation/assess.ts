@@ -98,7 +98,7 @@ export function judgeAsBatches(session: Session, assessments: readonly Assessmen
   }
 }
 
-export function needsGate(session: Session, { track, listed, later }: Assessment): boolean {
+export function needsAsking(session: Session, { track, listed, later }: Assessment): boolean {
   if (listed.some((write) => needsConfirmation(write) && !isCovered(session, write))) return true;
   // If a later write will need a person, the run waits before its first write all the same.
   const untouched = track.applied.length === 0 && listed.every((write) => write.step.grant === undefined);

@@ -34,7 +34,7 @@ function undoChanges(session: Session, { step }: Allowed): string[] {
 
 function listChanges(session: Session, allowed: readonly Allowed[], next: Next): string[] {
   const { state } = session;
-  const previous = state.gate;
+  const previous = state.latestConfirmation;
   if (previous === undefined) return [];
   const unsent = previous.request.writes.filter(({ stepId }) => {
     const { holds, track } = state.step(stepId);

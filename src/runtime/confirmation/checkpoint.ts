@@ -7,10 +7,10 @@ import { refreshStaleReads } from "../repair/refresh.js";
 import type { Session } from "../session.js";
 import type { Track } from "../state/track.js";
 import { heldFacts } from "../steps/gather.js";
-import { type Assessment, assess, judgeAsBatches, needsGate, standsAlone } from "./assess.js";
-import { openGate } from "./gate.js";
+import { type Assessment, assess, judgeAsBatches, needsAsking, standsAlone } from "./assess.js";
 import { blastRadiusOf } from "./listing.js";
 import { requestLocks } from "./locks.js";
+import { requestConfirmation } from "./request.js";
 
 /**
  * What stands between a run's reads and its writes. Reached when nothing is in flight, it takes the
@@ -34,12 +34,13 @@ export function passCheckpoint(session: Session): boolean {
   if (state.items !== undefined) judgeAsBatches(session, assessments);
   if (exceedsBlastRadius(session, assessments)) return false;
 
-  const gated = new Set(assessments.filter((assessment) => needsGate(session, assessment)));
-  const going = gated.size === 0 ? assessments : assessments.filter((each) => !gated.has(each) && standsAlone(each));
+  const toConfirm = new Set(assessments.filter((assessment) => needsAsking(session, assessment)));
+  const going =
+    toConfirm.size === 0 ? assessments : assessments.filter((each) => !toConfirm.has(each) && standsAlone(each));
   const onlySkips = assessments.every(({ listed, later }) => listed.length + later.length === 0);
   if (going.length === 0 || (session.options.simulate && !onlySkips)) {
-    openGate(session, assessments);
-    return state.openGate !== undefined && session.outstanding.size === 0;
+    requestConfirmation(session, assessments);
+    return state.openConfirmation !== undefined && session.outstanding.size === 0;
   }
   const wanted = going.flatMap(({ listed }) => listed.flatMap((write) => write.decision.resources ?? []));
   const tracks = going.map(({ track }) => track);

@@ -63,7 +63,7 @@ function send(session: Session, steps: Step[]): void {
   launchBatch(session, steps, undefined);
 }
 
-/** Each item passes the gate by itself, with the batch's size. Those left out are gathered again. */
+/** Each item is admitted by itself, with the batch's size. Those left out are gathered again. */
 function launchBatch(session: Session, steps: readonly Step[], units: Ticket | undefined): void {
   const candidates = distinctCandidates(session, steps);
   const size = largestSize(candidates.length, (tried) =>

@@ -5,15 +5,15 @@ import type { RunState } from "./run-state.js";
 import type { Step } from "./step.js";
 
 export function confirmationApproved(state: RunState, event: RunEvent<"CONFIRMATION_APPROVED">): void {
-  const { gate } = state;
-  if (gate === undefined) return;
-  gate.approvals.push({ by: event.by, at: event.at });
+  const asked = state.latestConfirmation;
+  if (asked === undefined) return;
+  asked.approvals.push({ by: event.by, at: event.at });
   if (!event.complete) return;
 
-  gate.status = "approved";
-  state.approvedGates.push(gate);
-  const { confirmations, risk, at: askedAt, expiresAt } = gate.request;
-  for (const write of gate.request.writes) {
+  asked.status = "approved";
+  state.approvedConfirmations.push(asked);
+  const { confirmations, risk, at: askedAt, expiresAt } = asked.request;
+  for (const write of asked.request.writes) {
     const step = state.step(write.stepId);
     step.grant = { gate: event.gate, write, confirmations, risk, askedAt, expiresAt, frozen: true };
     step.hasOtherSubject = false;
@@ -22,12 +22,12 @@ export function confirmationApproved(state: RunState, event: RunEvent<"CONFIRMAT
 }
 
 export function confirmationVoided(state: RunState, event: RunEvent<"CONFIRMATION_VOIDED">): void {
-  if (state.gate !== undefined && state.gate.status !== "rejected") {
-    state.gate.status = "voided";
-    state.gate.voidReason = event.reason;
+  if (state.latestConfirmation !== undefined && state.latestConfirmation.status !== "rejected") {
+    state.latestConfirmation.status = "voided";
+    state.latestConfirmation.voidReason = event.reason;
   }
   state.revocations++;
-  if (event.compensations) state.approvedGates = [];
+  if (event.compensations) state.approvedConfirmations = [];
   for (const step of state.steps.values()) {
     const sent = step.status === "COMPLETED" || step.status === "RUNNING" || step.doubt;
     if (!sent || event.compensations) step.grant = undefined;

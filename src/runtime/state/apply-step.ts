@@ -133,7 +133,7 @@ export function stepInterrupted(state: RunState, event: RunEvent<"PLAN_STEP_INTE
   step.attempts = Math.max(0, step.attempts - 1);
   noteUnsent(step);
   // A write that was held back was never sent, so its approval must be judged again with the rest.
-  if (step.isWrite && !step.doubt && state.gate?.status === "voided") step.grant = undefined;
+  if (step.isWrite && !step.doubt && state.latestConfirmation?.status === "voided") step.grant = undefined;
   setStatus(state, step, "PENDING");
 }
 

@@ -75,11 +75,11 @@ const APPLY: { [Type in RunEvent["type"]]: ((state: RunState, event: RunEvent<Ty
   QUESTION_ASKED: people.questionAsked,
   QUESTION_ANSWERED: null,
   CONFIRMATION_REQUESTED(state, event) {
-    state.gate = { request: event, approvals: [], status: "open" };
+    state.latestConfirmation = { request: event, approvals: [], status: "open" };
   },
   CONFIRMATION_APPROVED: people.confirmationApproved,
   CONFIRMATION_REJECTED(state) {
-    if (state.gate !== undefined) state.gate.status = "rejected";
+    if (state.latestConfirmation !== undefined) state.latestConfirmation.status = "rejected";
   },
   CONFIRMATION_VOIDED: people.confirmationVoided,
   REVIEW_REQUESTED: people.reviewRequested,

@@ -7,7 +7,7 @@ import type { Health, RunStatus } from "../../model/run.js";
 import type { Step } from "./step.js";
 import { Track } from "./track.js";
 
-export interface Gate {
+export interface ConfirmationState {
   request: RunEvent<"CONFIRMATION_REQUESTED">;
   approvals: { by: Principal; at: number }[];
   status: "open" | "approved" | "rejected" | "voided";
@@ -52,9 +52,9 @@ export class RunState {
   earliestWake = Number.POSITIVE_INFINITY;
 
   /** The latest confirmation. */
-  gate: Gate | undefined;
-  /** The gates whose approvals still stand. */
-  approvedGates: Gate[] = [];
+  latestConfirmation: ConfirmationState | undefined;
+  /** The confirmations whose approvals still stand. */
+  approvedConfirmations: ConfirmationState[] = [];
   /** Counts voided approvals and changes of authority. */
   revocations = 0;
   replans = 0;
@@ -75,8 +75,8 @@ export class RunState {
     this.root = new Track(undefined, created.goalId, created.onFailure);
   }
 
-  get openGate(): Gate | undefined {
-    return this.gate?.status === "open" ? this.gate : undefined;
+  get openConfirmation(): ConfirmationState | undefined {
+    return this.latestConfirmation?.status === "open" ? this.latestConfirmation : undefined;
   }
 
   get health(): Health {

@@ -31,7 +31,7 @@ export interface Source {
 export interface Grant {
   gate: number;
   write: ListedWrite;
-  /** The confirmations that the gate met. */
+  /** The confirmations that the approval met. */
   confirmations: readonly string[];
   risk: RiskLevel;
   /** When its approvers were asked. */

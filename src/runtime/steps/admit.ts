@@ -43,7 +43,7 @@ function awaitsCheck({ track }: Step): boolean {
 }
 
 /**
- * The gate: every call passes here, with its real values, just before it starts. When the step may
+ * Admission: every call passes here, with its real values, just before it starts. When the step may
  * not go, this records why or arranges for it to be tried again.
  */
 export function admit(session: Session, step: Step, records = 1): Admitted | undefined {

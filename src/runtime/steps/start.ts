@@ -41,7 +41,7 @@ function isThrottled(session: Session, { track }: Step): boolean {
   return true;
 }
 
-/** Time has passed, so the step goes through the gate again. */
+/** Time has passed, so the step must be admitted again. */
 function launchWhenUnitsArrive(session: Session, step: Step, units: number): void {
   const admitted = mayStart(session, step) && !waitsForModel(session, step) ? admit(session, step) : undefined;
   if (admitted === undefined) {

@@ -4,12 +4,16 @@ import type { Confirmation, ConfirmationWrite } from "../../model/run.js";
 import { rolesAmong } from "../confirmation/approvers.js";
 import type { Shown, ShownInput } from "../confirmation/listing.js";
 import { reach, readsFeeding } from "../state/graph.js";
-import type { Gate, RunState } from "../state/run-state.js";
+import type { ConfirmationState, RunState } from "../state/run-state.js";
 import { isoTime, MASKED, type ValueReader, withoutAbsent } from "./values.js";
 
 const MOST_EVIDENCE = 20;
 
-export function viewConfirmation(state: RunState, { request, approvals }: Gate, values: ValueReader): Confirmation {
+export function viewConfirmation(
+  state: RunState,
+  { request, approvals }: ConfirmationState,
+  values: ValueReader,
+): Confirmation {
   return withoutAbsent({
     fingerprint: request.fingerprint,
     gate: request.gate,

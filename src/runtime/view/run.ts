@@ -16,7 +16,7 @@ export function viewRun(state: RunState, vault: Vault | undefined): Run {
   const steps = tracks.flatMap((track) => track.steps);
   const reviews = hasEnded(state.status) ? [] : viewReviews(state.root, tracks, values);
   const questions = viewQuestions(steps, values);
-  const gate = state.status === "AWAITING_CONFIRMATION" ? state.openGate : undefined;
+  const asked = state.status === "AWAITING_CONFIRMATION" ? state.openConfirmation : undefined;
   const items = state.items?.map((track) => viewItem(track, values, state.sensitive));
   const sleeps = state.status === "RUNNING" && state.sleeping.size > 0;
   const error = state.error === undefined ? undefined : values.error(state.error);
@@ -33,7 +33,7 @@ export function viewRun(state: RunState, vault: Vault | undefined): Run {
     createdAt: isoTime(state.created.at),
     updatedAt: isoTime(state.updatedAt),
     steps: steps.map((step) => viewStep(step, values)),
-    confirmation: gate && viewConfirmation(state, gate, values),
+    confirmation: asked && viewConfirmation(state, asked, values),
     questions: questions.length > 0 ? questions : undefined,
     reviews: reviews.length > 0 ? reviews : undefined,
     reviewsFingerprint: reviews.length > 0 ? jointFingerprint(reviews) : undefined,

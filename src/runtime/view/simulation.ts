@@ -12,7 +12,7 @@ export function viewSimulation(planning: PlanningResult, supposed: readonly stri
   const run = session && viewRun(session.state, session.vault);
   const writes = run?.confirmation?.writes ?? [];
   const byStep = new Map(writes.map((write) => [write.stepId, write]));
-  const requiresConfirmation = (session?.state.openGate?.request.confirmations.length ?? 0) > 0;
+  const requiresConfirmation = (session?.state.openConfirmation?.request.confirmations.length ?? 0) > 0;
   return withoutAbsent({
     mode: "SIMULATION",
     verdict: verdictOf(run?.status, requiresConfirmation),

@@ -1,9 +1,9 @@
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
-import { principalOf } from "../../facade/checks.js";
 import { RumoError } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
 import type { Principal } from "../../model/principal.js";
 import { holdsCredentials } from "../../model/url.js";
+import { principalOf } from "../../operations/checks.js";
 import { HttpError, unauthenticated } from "../http/errors.js";
 import { isLoopback } from "../http/hosts.js";
 import { isHeldByProgram } from "./machine-tokens.js";

@@ -1,11 +1,11 @@
 import type { Engine } from "../../engines/engine.js";
-import type { EventListener } from "../../facade/run-operations.js";
+import type { Quotas, TenantQuota } from "../../engines/queued/quota.js";
 import type { Catalog } from "../../model/catalog.js";
 import type { RunEvent } from "../../model/events.js";
+import type { EventListener } from "../../runs/run-operations.js";
 import type { NewRun } from "../../runtime/machine.js";
 import { tooMany } from "../http/errors.js";
 import { type Account, BUDGETS, type Ledger, type Spending } from "./ledger.js";
-import type { Quotas, TenantQuota } from "./quota.js";
 
 const FLOAT_NOISE = 1e-9;
 const ITEM_STEP = /^i\d+\./;

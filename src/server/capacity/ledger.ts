@@ -1,6 +1,6 @@
+import type { Quotas } from "../../engines/queued/quota.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { Store } from "../../store/store.js";
-import type { Quotas } from "./quota.js";
 
 export const BUDGETS = ["runs", "cost", "tokens"] as const;
 export type Spending = Record<(typeof BUDGETS)[number], number>;

@@ -1,3 +1,4 @@
+import { Slots } from "../../engines/queued/slots.js";
 import { settingsOf, type TemporalOptions } from "../../engines/temporal/options.js";
 import { withSdk } from "../../engines/temporal/sdk.js";
 import { type TurnMeans, takeTurn } from "../../engines/temporal/turn.js";
@@ -7,7 +8,6 @@ import { describeError } from "../observe/log.js";
 import type { ServerOptions } from "../options.js";
 import { repeat } from "../repeat.js";
 import { openService, type Service } from "../service.js";
-import { Slots } from "./slots.js";
 
 const DEFAULT_UPKEEP_MS = 1000;
 /** Turns that may wait for a slot, beyond those that have one. */
@@ -64,7 +64,7 @@ async function turnMeansOf(service: Service, slots: Slots): Promise<TurnMeans> {
   return {
     local: await workspace.local(),
     store,
-    rules: () => workspace.rules,
+    compiled: () => workspace.compiled,
     reload: () => reloadCatalog(service).catch(() => undefined),
     takeSlot: (tenant, priority) => slots.take(tenant, priority),
     onError: (error, run) => workspace.report(error, run),

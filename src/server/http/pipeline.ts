@@ -1,5 +1,5 @@
-import { nameOption } from "../../facade/checks.js";
 import { RumoError } from "../../model/diagnostic.js";
+import { nameOption } from "../../operations/checks.js";
 import { requireAccess } from "../auth/access.js";
 import type { Caller } from "../auth/caller.js";
 import { RateLimiter } from "../capacity/rate-limiter.js";

@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import type { Planning } from "../../engines/conditions.js";
+import { FairQueue } from "../../engines/queued/fair-queue.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { PlanningRequest, PlanningResult } from "../../model/planning.js";
-import { FairQueue } from "../capacity/fair-queue.js";
 import { tooMany } from "../http/errors.js";
 import { PlannerThread } from "./thread.js";
 

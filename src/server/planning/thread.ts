@@ -6,7 +6,7 @@ import type { PlanningRequest, PlanningResult } from "../../model/planning.js";
 import type { PlanningJob, PlanningReply } from "./protocol.js";
 
 /** A thread needs JavaScript, so this names the built file even when the sources are run. */
-const SCRIPT = new URL("../../../dist/server/planning/worker.js", import.meta.url);
+const SCRIPT = new URL("../../../dist/server/planning/thread-main.js", import.meta.url);
 
 /** A worker thread that plans one request at a time, and keeps its own cache of plans. */
 export class PlannerThread {

@@ -1,8 +1,8 @@
 import { z } from "@hono/zod-openapi";
-import type { DriveOptions } from "../../facade/options.js";
 import { REVIEW_DECISIONS, type Run, TRIGGERS } from "../../model/run.js";
+import type { DriveOptions } from "../../operations/options.js";
 import type { Rumo } from "../../rumo.js";
-import { gateNamed } from "../../runtime/actions/confirm.js";
+import { confirmationNamed } from "../../runtime/actions/confirm.js";
 import { rolesAmong } from "../../runtime/confirmation/approvers.js";
 import { loadRun } from "../../store/load-run.js";
 import { type Access, requireAccess, requireConfirmer, requireSteerer } from "../auth/access.js";
@@ -47,7 +47,7 @@ function action<Body>(verb: string, { authorise, perform, ...described }: Action
 /** Pins the fingerprint, so that the action reaches no other confirmation than the one that was judged. */
 async function asConfirmer({ service, caller, id, body }: Call<{ fingerprint?: string | undefined }>): Promise<void> {
   const { state } = await loadRun(service.store, { tenant: caller.tenant, runId: id });
-  const { request } = gateNamed(state, body.fingerprint);
+  const { request } = confirmationNamed(state, body.fingerprint);
   requireConfirmer(caller, state.principal, rolesAmong(request.confirmations));
   body.fingerprint = request.fingerprint;
 }

@@ -1,9 +1,9 @@
 import { z } from "@hono/zod-openapi";
-import { findEntry } from "../../agents/gates/registry.js";
-import { workerReport } from "../../facade/worker-gates.js";
 import { Protection } from "../../policy/protection.js";
 import { judgeWorkerPlan } from "../../policy/worker/gates.js";
 import { judgeOutcome } from "../../policy/worker/outcome.js";
+import { workerReport } from "../../worker-gates/operations.js";
+import { findEntry } from "../../worker-gates/registry.js";
 import { route } from "../http/route.js";
 import { name } from "../schemas/requests.js";
 

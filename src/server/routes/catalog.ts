@@ -58,7 +58,7 @@ const catalog = route({
     limits: anyObject,
   }),
   handle: async ({ service, caller }) =>
-    viewCatalog(service.workspace.rules.catalog, caller.tenant, await service.store.poolLoad()),
+    viewCatalog(service.workspace.compiled.catalog, caller.tenant, await service.store.poolLoad()),
 });
 
 export const catalogRoutes = [me, catalog];

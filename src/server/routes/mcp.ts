@@ -32,8 +32,8 @@ async function answerMcp(call: Call<unknown, z.output<typeof mcpQuery>>): Promis
   const [{ createMcpHandler }, { createMcpServer }, { AGENT_TOOLS }, { PLAN_MODE_TOOLS }] = await Promise.all([
     import("@modelcontextprotocol/server"),
     import("../../mcp/server.js"),
-    import("../../facade/tools/registry.js"),
-    import("../../facade/tools/plan-mode.js"),
+    import("../../agent-tools/registry.js"),
+    import("../../plan-mode/agent-tools.js"),
   ]);
   const mayAct = refusalOf(caller, "act") === undefined;
   // Only on request: an agent that enters plan mode cannot write until its user answers, who needs a way to.

@@ -1,5 +1,5 @@
 import { z } from "@hono/zod-openapi";
-import { reworkInput, taskInput } from "../../agents/plan-mode/inputs.js";
+import { reworkInput, taskInput } from "../../plan-mode/inputs.js";
 import { route } from "../http/route.js";
 import { anyObject } from "../schemas/answers.js";
 import { name } from "../schemas/requests.js";

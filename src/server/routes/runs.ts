@@ -1,9 +1,9 @@
 import { z } from "@hono/zod-openapi";
-import type { RunPlanOptions } from "../../facade/validating.js";
 import { LANGUAGES } from "../../model/planning.js";
 import { RUN_STATUSES, type Run } from "../../model/run.js";
 import type { PlanDocument } from "../../model/validation.js";
 import type { Rumo } from "../../rumo.js";
+import type { RunPlanOptions } from "../../runs/validating.js";
 import { requireAccess } from "../auth/access.js";
 import { route } from "../http/route.js";
 import { anyObject, runListSchema, runSchema } from "../schemas/answers.js";

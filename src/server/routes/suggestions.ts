@@ -1,8 +1,8 @@
 import { z } from "@hono/zod-openapi";
-import type { Identity } from "../../facade/options.js";
 import { artifactSchema } from "../../learning/releases/artifact.js";
 import { CATEGORIES, REVIEW_DECISIONS, SUGGESTION_STATUSES } from "../../learning/suggestions/suggestion.js";
 import { TEMPLATE_REVIEW_STAGES } from "../../model/plan-template.js";
+import type { Identity } from "../../operations/options.js";
 import type { Caller } from "../auth/caller.js";
 import { route } from "../http/route.js";
 import { anyObject } from "../schemas/answers.js";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { type Workspace, workspaceOf } from "../../facade/workspace.js";
+import { FairQueue } from "../../engines/queued/fair-queue.js";
 import { RumoError } from "../../model/diagnostic.js";
+import { type Workspace, workspaceOf } from "../../operations/context.js";
 import type { Rumo } from "../../rumo.js";
 import { isPostgresUrl } from "../../store/open.js";
-import { FairQueue } from "../capacity/fair-queue.js";
 import { tooMany } from "../http/errors.js";
 import { performScan, type ScanName, type ScanOptions, type ScanResult, Scans } from "./scans.js";
 import { ScanThread } from "./thread.js";
@@ -31,7 +31,7 @@ export class Scanner {
     const { db } = this.workspace;
     // A handler may change the working folder before the thread starts.
     this.db = isPostgresUrl(db) ? db : resolve(db);
-    this.inline = db === ":memory:" ? new Scans(rumo, () => this.workspace.rules.catalog) : undefined;
+    this.inline = db === ":memory:" ? new Scans(rumo, () => this.workspace.compiled.catalog) : undefined;
   }
 
   async scan<Name extends ScanName>(name: Name, options: ScanOptions<Name>): Promise<ScanResult<Name>> {
@@ -62,6 +62,6 @@ export class Scanner {
     if (this.closed) throw new RumoError("unavailable", "CLOSED", "Rumo has been closed.");
     if (this.inline !== undefined) return performScan(this.inline, name, options);
     if (!this.thread?.isAlive) this.thread = new ScanThread(this.db);
-    return this.thread.scan(name, options, name === "analyze" ? this.workspace.rules.catalog : undefined);
+    return this.thread.scan(name, options, name === "analyze" ? this.workspace.compiled.catalog : undefined);
   }
 }

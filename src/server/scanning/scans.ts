@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { openTaskMemory } from "../../facade/learning.js";
-import { type LearnExportOptions, type PeriodOptions, periodOf } from "../../facade/learning-options.js";
-import { workspaceOf } from "../../facade/workspace.js";
 import { readCounter, type TaskMemory } from "../../learning/events/memory.js";
 import { analyse } from "../../learning/suggestions/analyse.js";
 import type { ImprovementSuggestion } from "../../learning/suggestions/suggestion.js";
+import { openTaskMemory } from "../../learning/task-memory-operations.js";
+import { type LearnExportOptions, type PeriodOptions, periodOf } from "../../learning/task-memory-options.js";
 import { summariseTasks } from "../../learning/tasks/summarise.js";
 import type { Catalog } from "../../model/catalog.js";
+import { workspaceOf } from "../../operations/context.js";
 import type { Rumo } from "../../rumo.js";
 
 /** In events. On SQLite every run's commit waits while this many are summarised. */

@@ -6,7 +6,7 @@ import type { ScanReply, ScanRequest } from "./protocol.js";
 import type { ScanName } from "./scans.js";
 
 /** A thread needs JavaScript, so this names the built file even when the sources are run. */
-const SCRIPT = new URL("../../../dist/server/scanning/worker.js", import.meta.url);
+const SCRIPT = new URL("../../../dist/server/scanning/thread-main.js", import.meta.url);
 
 /** A worker thread with its own connection to the store. Its scans take turns at each page that they read. */
 export class ScanThread {

@@ -1,10 +1,10 @@
 import type { Metrics } from "../../audit/metrics.js";
-import { taskNotFound } from "../../facade/task-memory.js";
-import { TASK, withheld } from "../../facade/tools/view-shapes.js";
-import { secretsOfCatalogs } from "../../facade/tools/withheld-views.js";
 import { Intake } from "../../learning/events/intake.js";
 import type { ImprovementSuggestion } from "../../learning/suggestions/suggestion.js";
+import { taskNotFound } from "../../learning/task-memory.js";
 import type { TaskTrace } from "../../learning/tasks/trace.js";
+import { TASK, withheld } from "../../runs/withholding/view-shapes.js";
+import { secretsOfCatalogs } from "../../runs/withholding/withheld-views.js";
 import { seesRun } from "../auth/own-runs.js";
 import type { Call } from "../http/route.js";
 import { showing } from "./screen.js";

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { loadNamedRun } from "../../facade/looking-back.js";
-import { type SimulateOptions, simulateGoal } from "../../facade/simulating.js";
-import { EXPLANATION, withheld } from "../../facade/tools/view-shapes.js";
-import { secretsOf, viewWithheldSimulation, withheldRun } from "../../facade/tools/withheld-views.js";
 import type { JournalEvent } from "../../model/events.js";
 import type { Run } from "../../model/run.js";
 import type { RunExplanation } from "../../model/run-explanation.js";
+import { loadNamedRun } from "../../runs/reading.js";
+import { type SimulateOptions, simulateGoal } from "../../runs/simulating.js";
+import { EXPLANATION, withheld } from "../../runs/withholding/view-shapes.js";
+import { secretsOf, viewWithheldSimulation, withheldRun } from "../../runs/withholding/withheld-views.js";
 import { MASKED } from "../../runtime/view/values.js";
 import { requireSight, seesRun } from "../auth/own-runs.js";
 import { withLink } from "../service.js";

@@ -1,7 +1,7 @@
-import type { Workspace } from "../../facade/workspace.js";
 import { type Env, tenantEnv } from "../../handlers/environment.js";
 import { RumoError } from "../../model/diagnostic.js";
 import { holdsCredentials } from "../../model/url.js";
+import type { Workspace } from "../../operations/context.js";
 import { signingKeyOf } from "./signature.js";
 
 const URL_NAME = "RUMO_WEBHOOK_URL";
@@ -14,15 +14,15 @@ export interface Endpoint {
 }
 
 /** The tenants that may have a webhook: all of them if the process has one. */
-export function tenantsWithWebhooks({ rules, options }: Workspace): "all" | string[] {
+export function tenantsWithWebhooks({ compiled, options }: Workspace): "all" | string[] {
   if ((options.env ?? process.env)[URL_NAME]) return "all";
-  return [...rules.catalog.tenants.values()].filter(({ env }) => URL_NAME in env).map(({ id }) => id);
+  return [...compiled.catalog.tenants.values()].filter(({ env }) => URL_NAME in env).map(({ id }) => id);
 }
 
 /** It comes from the tenant's `env`, like its other credentials. Throws if it is only half set up. */
-export function endpointOf({ rules, options }: Workspace, tenant: string): Endpoint | undefined {
-  const own = rules.catalog.tenants.get(tenant)?.env ?? {};
-  const env = tenantEnv(rules.catalog, options.env ?? process.env, { tenant, user: "", roles: [] });
+export function endpointOf({ compiled, options }: Workspace, tenant: string): Endpoint | undefined {
+  const own = compiled.catalog.tenants.get(tenant)?.env ?? {};
+  const env = tenantEnv(compiled.catalog, options.env ?? process.env, { tenant, user: "", roles: [] });
   // A tenant's own receiver must not learn the secret that signs everyone else's messages.
   const lacksOwnSecret = URL_NAME in own && !(SECRET_NAME in own);
   return endpointIn(lacksOwnSecret ? { [URL_NAME]: env[URL_NAME] } : env, tenant);
@@ -31,7 +31,7 @@ export function endpointOf({ rules, options }: Workspace, tenant: string): Endpo
 /** At the start, so that a webhook that could never be sent is no surprise later. */
 export function checkEndpoints(workspace: Workspace): void {
   endpointIn(workspace.options.env ?? process.env);
-  for (const tenant of workspace.rules.catalog.tenants.keys()) endpointOf(workspace, tenant);
+  for (const tenant of workspace.compiled.catalog.tenants.keys()) endpointOf(workspace, tenant);
 }
 
 function endpointIn({ [URL_NAME]: url, [SECRET_NAME]: secret = "" }: Env, tenant?: string): Endpoint | undefined {

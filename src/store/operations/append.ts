@@ -5,11 +5,11 @@ import { first, type InsertTarget, insert, type Work } from "../sql/work.js";
 import type { Append, AppendResult, Head } from "../store.js";
 import type { SqlValue } from "../tables.js";
 import { OWNED_BY } from "./liveness.js";
+import type { OpenedStore } from "./opened-store.js";
 import { freeHoldings, holdUntil } from "./ownership.js";
 import { countWaiting, storeAnswers } from "./requests.js";
 import { noteWrites } from "./resource-writes.js";
 import { findByKey, findRun } from "./runs.js";
-import type { Session } from "./session.js";
 import { SECRET_REF, VALUES } from "./values.js";
 
 const EVENTS: InsertTarget = { table: "events", columns: ["tenant", "run", "position", "epoch", "hash", "body"] };
@@ -50,11 +50,11 @@ export function seal(append: Append): SealedAppend {
 }
 
 /** A refusal is known before anything is stored, so it needs no rollback. */
-export function* storeAppend(session: Session, transaction: Transaction, sealed: SealedAppend): Work<AppendResult> {
+export function* storeAppend(opened: OpenedStore, transaction: Transaction, sealed: SealedAppend): Work<AppendResult> {
   const { append } = sealed;
   const { tenant, epoch } = append.lease;
-  const row = yield* advanceRun(session, transaction, sealed);
-  if (row === undefined) return yield* refusal(session, append);
+  const row = yield* advanceRun(opened, transaction, sealed);
+  if (row === undefined) return yield* refusal(opened, append);
 
   const events: SqlValue[] = [];
   for (const event of sealed.events) events.push(tenant, row.id, event.position, epoch, event.hash, event.body);
@@ -62,29 +62,29 @@ export function* storeAppend(session: Session, transaction: Transaction, sealed:
   const values: SqlValue[] = append.create === undefined ? [] : [tenant, row.id, SECRET_REF, append.create.secret];
   for (const [ref, body] of append.values) values.push(tenant, row.id, ref, body);
   yield* insert(VALUES, values);
-  yield* insert(DOCUMENTS, newDocuments(session, transaction, append));
+  yield* insert(DOCUMENTS, newDocuments(opened, transaction, append));
 
   yield* storeAnswers(row.id, append.answers ?? []);
   if (append.written !== undefined) yield* noteWrites(transaction, tenant, row.id, append.written);
   if (append.release !== undefined && append.create === undefined) {
-    yield* freeHoldings(session, transaction, row.id, { keepLocks: append.release.wakeAt !== undefined });
+    yield* freeHoldings(opened, transaction, row.id, { keepLocks: append.release.wakeAt !== undefined });
   }
   return { outcome: "stored", head: sealed.head, hasRequests: row.requests > 0 };
 }
 
-function* advanceRun(session: Session, transaction: Transaction, sealed: SealedAppend): Work<Advanced | undefined> {
+function* advanceRun(opened: OpenedStore, transaction: Transaction, sealed: SealedAppend): Work<Advanced | undefined> {
   const { lease, after, create, summary, release, events, answers = [], unlessRequested } = sealed.append;
   const { position, hash } = sealed.head;
   const wakeAt = release?.wakeAt ?? null;
-  const owner = release === undefined ? session.owner.id : null;
+  const owner = release === undefined ? opened.owner.id : null;
   const leaseUntil =
-    release === undefined ? transaction.now + session.owner.leaseMs : holdUntil(session, transaction, wakeAt);
+    release === undefined ? transaction.now + opened.owner.leaseMs : holdUntil(opened, transaction, wakeAt);
   const state = [summary.status, summary.health, summary.replans];
   const end = [position, hash, owner, leaseUntil, wakeAt];
   const updatedAt = events.at(-1)?.at ?? null;
 
   if (create === undefined) {
-    const expected = [lease.tenant, lease.runId, lease.epoch, session.owner.id, after.position, after.hash];
+    const expected = [lease.tenant, lease.runId, lease.epoch, opened.owner.id, after.position, after.hash];
     const answered = yield* countWaiting(lease, answers);
     const mostRequests = unlessRequested ? answered : Number.MAX_SAFE_INTEGER;
     return yield* first<Advanced>(ADVANCE, ...state, updatedAt, ...end, answered, ...expected, mostRequests);
@@ -104,7 +104,7 @@ function* advanceRun(session: Session, transaction: Transaction, sealed: SealedA
   return yield* first<Advanced>(CREATE, ...start, ...state, createdAt, updatedAt ?? createdAt, ...end);
 }
 
-function* refusal({ owner }: Session, { lease, after, create, unlessRequested }: Append): Work<AppendResult> {
+function* refusal({ owner }: OpenedStore, { lease, after, create, unlessRequested }: Append): Work<AppendResult> {
   const row = unlessRequested && create === undefined ? yield* findRun(lease) : undefined;
   if (row?.owner === owner.id && row.epoch === lease.epoch && row.hash === after.hash && row.requests > 0) {
     return { outcome: "requested" };
@@ -113,7 +113,7 @@ function* refusal({ owner }: Session, { lease, after, create, unlessRequested }:
   return runId === undefined ? { outcome: "fenced" } : { outcome: "duplicate", runId };
 }
 
-function newDocuments({ storedDocuments }: Session, transaction: Transaction, append: Append): SqlValue[] {
+function newDocuments({ storedDocuments }: OpenedStore, transaction: Transaction, append: Append): SqlValue[] {
   const { tenant } = append.lease;
   const rows: SqlValue[] = [];
   for (const [ref, body] of append.documents) {

@@ -1,6 +1,6 @@
 import { hasDied } from "../owner.js";
 import type { Clock, Transaction } from "../sql/driver.js";
-import type { Session } from "./session.js";
+import type { OpenedStore } from "./opened-store.js";
 
 /** Columns of `runs`. With no owner, `lease_until` is how long a sleeping run keeps its locks. */
 export interface Ownership {
@@ -12,18 +12,18 @@ export interface Ownership {
 export const OWNED_BY = "COALESCE(owner, '') = ?";
 
 /** Whether what a run holds or awaits still counts. */
-export function stillHolds(session: Session, clock: Clock, { owner, lease_until }: Ownership): boolean {
+export function stillHolds(opened: OpenedStore, clock: Clock, { owner, lease_until }: Ownership): boolean {
   if (lease_until <= clock.now) return false;
-  return owner === null || owner === session.owner.id || !hasDied(owner);
+  return owner === null || owner === opened.owner.id || !hasDied(owner);
 }
 
 /** Whether an owner whose lease has lapsed may yet renew it. Asking starts its grace. */
-export function mayYetRenew({ lapses }: Session, transaction: Transaction, { owner }: Ownership): boolean {
+export function mayYetRenew({ lapses }: OpenedStore, transaction: Transaction, { owner }: Ownership): boolean {
   if (owner === null || hasDied(owner) || lapses.hasHadGrace(owner)) return false;
   transaction.afterCommit(() => lapses.giveGrace(owner));
   return true;
 }
 
-export function isOwned(session: Session, clock: Clock, run: Ownership): boolean {
-  return run.owner !== null && stillHolds(session, clock, run);
+export function isOwned(opened: OpenedStore, clock: Clock, run: Ownership): boolean {
+  return run.owner !== null && stillHolds(opened, clock, run);
 }

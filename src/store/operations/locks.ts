@@ -2,9 +2,9 @@ import type { Transaction } from "../sql/driver.js";
 import { all, first, type InsertTarget, insert, run, type Work } from "../sql/work.js";
 import type { LockRequest, LockResult } from "../store.js";
 import { type Ownership, stillHolds } from "./liveness.js";
+import type { OpenedStore } from "./opened-store.js";
 import { evict, leasedRun } from "./ownership.js";
 import { writtenSince } from "./resource-writes.js";
-import type { Session } from "./session.js";
 
 const LOCKS: InsertTarget = { table: "locks", columns: ["tenant", "resource", "run", "place"] };
 const HELD = 0;
@@ -14,9 +14,9 @@ const FIRST_AHEAD = `SELECT runs.id, runs.owner, runs.lease_until FROM locks JOI
   WHERE locks.tenant = ? AND locks.resource = ? AND locks.place < ? ORDER BY locks.place LIMIT 1`;
 
 /** A run waits with one place for all of its resources, so the queues agree and none can deadlock. */
-export function* lockResources(session: Session, transaction: Transaction, request: LockRequest): Work<LockResult> {
+export function* lockResources(opened: OpenedStore, transaction: Transaction, request: LockRequest): Work<LockResult> {
   const { tenant } = request.lease;
-  const id = yield* leasedRun(session, request.lease);
+  const id = yield* leasedRun(opened, request.lease);
   if (id === undefined) return { granted: false };
 
   const wanted = new Set(request.resources);
@@ -27,7 +27,7 @@ export function* lockResources(session: Session, transaction: Transaction, reque
 
   let granted = true;
   for (const resource of wanted) {
-    granted = held.has(resource) || (yield* isFirst(session, transaction, tenant, resource, queuePlace));
+    granted = held.has(resource) || (yield* isFirst(opened, transaction, tenant, resource, queuePlace));
     if (!granted) break;
   }
 
@@ -41,7 +41,7 @@ export function* lockResources(session: Session, transaction: Transaction, reque
       [...wanted].flatMap((resource) => [tenant, resource, id, place]),
     );
   }
-  if (dropsSome || (held.size > 0 && !granted)) transaction.afterCommit(session.announceFreed);
+  if (dropsSome || (held.size > 0 && !granted)) transaction.afterCommit(opened.announceFreed);
 
   if (!granted) return { granted, place };
   return { granted, ...(yield* writtenSince(tenant, [...wanted], request.readSince, id)) };
@@ -49,7 +49,7 @@ export function* lockResources(session: Session, transaction: Transaction, reque
 
 /** Whether no live run holds the resource or waits for it ahead of this place. */
 function* isFirst(
-  session: Session,
+  opened: OpenedStore,
   transaction: Transaction,
   tenant: string,
   resource: string,
@@ -58,8 +58,8 @@ function* isFirst(
   for (;;) {
     const rival = yield* first<Ownership & { id: number }>(FIRST_AHEAD, tenant, resource, place);
     if (rival === undefined) return true;
-    if (stillHolds(session, transaction, rival)) return false;
-    if (!(yield* evict(session, transaction, tenant, rival.id, rival))) return false;
+    if (stillHolds(opened, transaction, rival)) return false;
+    if (!(yield* evict(opened, transaction, tenant, rival.id, rival))) return false;
   }
 }
 

@@ -4,9 +4,9 @@ import type { Clock, Transaction } from "../sql/driver.js";
 import { all, first, run, type Work } from "../sql/work.js";
 import type { ClaimResult, Lease, RunKey, Served } from "../store.js";
 import { isOwned, mayYetRenew, OWNED_BY, type Ownership } from "./liveness.js";
+import type { OpenedStore } from "./opened-store.js";
 import { noteWrites } from "./resource-writes.js";
 import { findRun, LISTED, type RunRow } from "./runs.js";
-import type { Session } from "./session.js";
 
 type OwnRun = Pick<RunRow, "id" | "tenant" | "run_id" | "epoch" | "lease_until" | "wake_at" | "requests">;
 
@@ -17,13 +17,13 @@ export function unknownRun(key: RunKey): RumoError {
 }
 
 /** The run's row id, if the lease still stands. It cannot be taken over until the transaction ends. */
-export function* leasedRun(session: Session, lease: Lease): Work<number | undefined> {
+export function* leasedRun(opened: OpenedStore, lease: Lease): Work<number | undefined> {
   const sql = `SELECT id FROM runs WHERE tenant = ? AND run_id = ? AND epoch = ? AND ${OWNED_BY} FOR UPDATE`;
-  return (yield* first<{ id: number }>(sql, lease.tenant, lease.runId, lease.epoch, session.owner.id))?.id;
+  return (yield* first<{ id: number }>(sql, lease.tenant, lease.runId, lease.epoch, opened.owner.id))?.id;
 }
 
 export function* claimRun(
-  session: Session,
+  opened: OpenedStore,
   transaction: Transaction,
   key: RunKey,
   position: number,
@@ -34,98 +34,98 @@ export function* claimRun(
     key.runId,
   );
   if (row === undefined) throw unknownRun(key);
-  if (row.owner !== null && (isOwned(session, transaction, row) || mayYetRenew(session, transaction, row))) {
+  if (row.owner !== null && (isOwned(opened, transaction, row) || mayYetRenew(opened, transaction, row))) {
     return { outcome: "owned", owner: describeOwner(row.owner) };
   }
   if (row.position !== position) return { outcome: "moved" };
   const epoch = row.epoch + 1;
-  const until = transaction.now + session.owner.leaseMs;
+  const until = transaction.now + opened.owner.leaseMs;
   yield* run(
     "UPDATE runs SET epoch = ?, owner = ?, lease_until = ? WHERE id = ?",
     epoch,
-    session.owner.id,
+    opened.owner.id,
     until,
     row.id,
   );
-  yield* freeHoldings(session, transaction, row.id, { keepLocks: true });
+  yield* freeHoldings(opened, transaction, row.id, { keepLocks: true });
   return { outcome: "claimed", lease: { tenant: key.tenant, runId: key.runId, epoch } };
 }
 
 /** Until when a run that is given up keeps its locks. */
-export function holdUntil(session: Session, clock: Clock, wakeAt: number | null): number {
-  return wakeAt === null ? 0 : wakeAt + clock.skew + session.owner.leaseMs;
+export function holdUntil(opened: OpenedStore, clock: Clock, wakeAt: number | null): number {
+  return wakeAt === null ? 0 : wakeAt + clock.skew + opened.owner.leaseMs;
 }
 
 /** Its units and its places in queues always go. */
 export function* freeHoldings(
-  session: Session,
+  opened: OpenedStore,
   transaction: Transaction,
   id: number,
   { keepLocks }: { keepLocks: boolean },
 ): Work<void> {
   const locks = yield* run("DELETE FROM locks WHERE run = ? AND place >= ?", id, keepLocks ? 1 : 0);
   const units = yield* run("DELETE FROM pool_units WHERE run = ?", id);
-  if (locks + units > 0) transaction.afterCommit(session.announceFreed);
+  if (locks + units > 0) transaction.afterCommit(opened.announceFreed);
 }
 
 /** Frees all that a run holds without its word on what it did, so what it had locked counts as written. */
-function* forfeit(session: Session, transaction: Transaction, tenant: string, id: number): Work<void> {
+function* forfeit(opened: OpenedStore, transaction: Transaction, tenant: string, id: number): Work<void> {
   const held = yield* all<{ resource: string }>("SELECT resource FROM locks WHERE run = ? AND place = 0", id);
   const resources = held.map((lock) => lock.resource);
   yield* noteWrites(transaction, tenant, id, resources);
-  yield* freeHoldings(session, transaction, id, { keepLocks: false });
+  yield* freeHoldings(opened, transaction, id, { keepLocks: false });
 }
 
 /**
  * Fences out an owner that seems gone, so that if it was only frozen it cannot act on what is now
  * taken from it. Returns false if its lease has just been renewed, or may yet be.
  */
-export function* disown(session: Session, transaction: Transaction, id: number, seen: Ownership): Work<boolean> {
-  if (mayYetRenew(session, transaction, seen)) return false;
+export function* disown(opened: OpenedStore, transaction: Transaction, id: number, seen: Ownership): Work<boolean> {
+  if (mayYetRenew(opened, transaction, seen)) return false;
   const sql = "UPDATE runs SET owner = NULL, lease_until = 0 WHERE id = ? AND lease_until = ?";
   return (yield* run(sql, id, seen.lease_until)) > 0;
 }
 
 export function* evict(
-  session: Session,
+  opened: OpenedStore,
   transaction: Transaction,
   tenant: string,
   id: number,
   seen: Ownership,
 ): Work<boolean> {
-  if (!(yield* disown(session, transaction, id, seen))) return false;
-  yield* forfeit(session, transaction, tenant, id);
+  if (!(yield* disown(opened, transaction, id, seen))) return false;
+  yield* forfeit(opened, transaction, tenant, id);
   return true;
 }
 
-export function* releaseRun(session: Session, transaction: Transaction, lease: Lease): Work<void> {
+export function* releaseRun(opened: OpenedStore, transaction: Transaction, lease: Lease): Work<void> {
   const row = yield* findRun(lease);
-  if (row?.epoch === lease.epoch) yield* giveUp(session, transaction, row);
+  if (row?.epoch === lease.epoch) yield* giveUp(opened, transaction, row);
 }
 
-export function ownRuns(session: Session): Work<OwnRun[]> {
-  return all<OwnRun>(OWN_RUNS, session.owner.id);
+export function ownRuns(opened: OpenedStore): Work<OwnRun[]> {
+  return all<OwnRun>(OWN_RUNS, opened.owner.id);
 }
 
 export function* giveUp(
-  session: Session,
+  opened: OpenedStore,
   transaction: Transaction,
   row: Pick<RunRow, "id" | "tenant" | "wake_at">,
 ): Work<void> {
-  const until = holdUntil(session, transaction, row.wake_at);
+  const until = holdUntil(opened, transaction, row.wake_at);
   const sql = `UPDATE runs SET owner = NULL, lease_until = ? WHERE id = ? AND ${OWNED_BY}`;
-  if ((yield* run(sql, until, row.id, session.owner.id)) === 0) return;
-  if (row.wake_at === null) yield* forfeit(session, transaction, row.tenant, row.id);
-  else yield* freeHoldings(session, transaction, row.id, { keepLocks: true });
+  if ((yield* run(sql, until, row.id, opened.owner.id)) === 0) return;
+  if (row.wake_at === null) yield* forfeit(opened, transaction, row.tenant, row.id);
+  else yield* freeHoldings(opened, transaction, row.id, { keepLocks: true });
 }
 
 export function* renewLeases(
-  session: Session,
+  opened: OpenedStore,
   clock: Clock,
   leases: readonly Lease[],
 ): Work<{ lost: string[]; withRequests: string[] }> {
-  const { id: owner, leaseMs } = session.owner;
-  const rows = new Map((yield* ownRuns(session)).map((row) => [JSON.stringify([row.tenant, row.run_id]), row]));
+  const { id: owner, leaseMs } = opened.owner;
+  const rows = new Map((yield* ownRuns(opened)).map((row) => [JSON.stringify([row.tenant, row.run_id]), row]));
   const lost: string[] = [];
   const withRequests: string[] = [];
   const ageing: number[] = [];
@@ -146,11 +146,11 @@ export function* renewLeases(
 }
 
 /** Highest priority first, then oldest. */
-export function* dueRuns(session: Session, clock: Clock, limit: number, served?: Served): Work<RunKey[]> {
+export function* dueRuns(opened: OpenedStore, clock: Clock, limit: number, served?: Served): Work<RunKey[]> {
   const owners = yield* all<{ owner: string }>("SELECT DISTINCT owner FROM runs WHERE owner IS NOT NULL");
   const dead = owners
     .map((row) => row.owner)
-    .filter((owner) => !isOwned(session, clock, { owner, lease_until: Number.POSITIVE_INFINITY }));
+    .filter((owner) => !isOwned(opened, clock, { owner, lease_until: Number.POSITIVE_INFINITY }));
   const foreign = served === undefined ? { goals: [], tenants: [] } : yield* unserved(served);
   const rows = yield* all<{ tenant: string; run_id: string }>(
     `SELECT tenant, run_id FROM runs WHERE ${LISTED} AND status = 'RUNNING'

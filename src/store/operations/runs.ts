@@ -9,7 +9,7 @@ import { all, first, type Work } from "../sql/work.js";
 import type { RunFilter, RunKey, StoredRun } from "../store.js";
 import type { SqlValue } from "../tables.js";
 import { isOwned, type Ownership } from "./liveness.js";
-import type { Session } from "./session.js";
+import type { OpenedStore } from "./opened-store.js";
 import { readValues, SECRET_REF } from "./values.js";
 
 export const DEFAULT_PAGE = 50;
@@ -61,7 +61,7 @@ function timeText(time: number): string {
   return new Date(time).toJSON() ?? "";
 }
 
-export function* loadRun(session: Session, clock: Clock, run: RunKey): Work<StoredRun | undefined> {
+export function* loadRun(opened: OpenedStore, clock: Clock, run: RunKey): Work<StoredRun | undefined> {
   const row = yield* findRun(run);
   if (row === undefined) return undefined;
   const events = yield* checkedEvents(row, 0);
@@ -76,7 +76,7 @@ export function* loadRun(session: Session, clock: Clock, run: RunKey): Work<Stor
     ...(row.request_digest === null ? {} : { requestDigest: row.request_digest }),
     events,
     values,
-    owned: isOwned(session, clock, row),
+    owned: isOwned(opened, clock, row),
     ...(row.wake_at === null ? {} : { wakeAt: row.wake_at }),
   };
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Calibration } from "../../../../src/agents/gates/calibration.js";
+import type { Calibration } from "../../../../src/worker-gates/calibration.js";
 import { api } from "../../api/client.js";
 import { useResource } from "../../api/use-resource.js";
 import { common } from "../../text/common.js";

@@ -1,7 +1,7 @@
 import { Circuits } from "../../../../src/engines/circuits.js";
-import type { Rules } from "../../../../src/engines/rules.js";
-import { advisersFor } from "../../../../src/facade/advising.js";
-import { type RumoOptions, workspaceOf } from "../../../../src/facade/workspace.js";
+import type { CompiledCatalog } from "../../../../src/engines/compiled-catalog.js";
+import { advisersFor } from "../../../../src/learning/advisers.js";
+import { type RumoOptions, workspaceOf } from "../../../../src/operations/context.js";
 import { createRumo, type Rumo } from "../../../../src/rumo.js";
 import type { Store } from "../../../../src/store/store.js";
 
@@ -14,8 +14,8 @@ export async function rumoOn(store: Store, options: RumoOptions): Promise<Rumo> 
 }
 
 /** Does what `reload` does with a file, but with a catalog that is loaded already. */
-export async function putInForce(rumo: Rumo, rules: Rules): Promise<void> {
+export async function putInForce(rumo: Rumo, compiled: CompiledCatalog): Promise<void> {
   const workspace = workspaceOf(rumo);
-  Reflect.set(workspace, "current", rules);
-  (await workspace.local()).useRules(rules);
+  Reflect.set(workspace, "current", compiled);
+  (await workspace.local()).useCatalog(compiled);
 }

@@ -1,5 +1,5 @@
 import { loadCatalog } from "../../../../src/catalog/load.js";
-import { buildRules, type Rules } from "../../../../src/engines/rules.js";
+import { type CompiledCatalog, compileCatalog } from "../../../../src/engines/compiled-catalog.js";
 import { createInvoker } from "../../../../src/handlers/invoker.js";
 import { Random } from "../../random.js";
 import { type Blueprint, drawBlueprint, type Edition } from "./blueprint.js";
@@ -9,7 +9,7 @@ import { catalogOf } from "./catalog.js";
 const SEEDS_PER_CATALOG = 16;
 
 let latest: { number: number; blueprint: Blueprint } | undefined;
-const loaded = new WeakMap<Edition, Rules>();
+const loaded = new WeakMap<Edition, CompiledCatalog>();
 
 export function blueprintFor(seed: number): Blueprint {
   const number = Math.floor(seed / SEEDS_PER_CATALOG);
@@ -18,8 +18,8 @@ export function blueprintFor(seed: number): Blueprint {
 }
 
 /** The catalog, its policy and its planner are pure. Each process gets its own invoker, which it will close. */
-export async function rulesFor(blueprint: Blueprint, edition: Edition): Promise<Rules> {
-  const rules = loaded.get(edition) ?? (await buildRules(await loadCatalog(catalogOf(blueprint, edition)), {}, ""));
+export async function rulesFor(blueprint: Blueprint, edition: Edition): Promise<CompiledCatalog> {
+  const rules = loaded.get(edition) ?? (await compileCatalog(await loadCatalog(catalogOf(blueprint, edition)), {}, ""));
   loaded.set(edition, rules);
   return { ...rules, invoker: createInvoker(rules.catalog, {}) };
 }

@@ -8,14 +8,14 @@ import type { Action, Task } from "./task.js";
  */
 export function gateWrites(task: Omit<Task, "factOf">, doneFacts: readonly number[], tick: Tick): readonly Action[] {
   if (!task.actions.some((action) => action.source.write)) return task.actions;
-  const gates = doneFacts.flatMap((done) => {
+  const barriers = doneFacts.flatMap((done) => {
     const members = task.actions.filter((action) => action.provides.includes(done));
     if (!members.every((member) => member.mandatoryRead)) return [];
     return [{ done, exempt: possibleAncestors(task, members, tick) }];
   });
   return task.actions.map((action) => {
     if (!action.source.write) return action;
-    const closed = gates.filter((gate) => !gate.exempt.has(action)).map((gate) => gate.done);
+    const closed = barriers.filter((barrier) => !barrier.exempt.has(action)).map((barrier) => barrier.done);
     return { ...action, needs: [...action.needs, ...closed] };
   });
 }

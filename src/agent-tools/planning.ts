@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { RumoError } from "../model/diagnostic.js";
+import { OBJECTIVES } from "../model/goal.js";
+import type { Plan } from "../model/plan.js";
+import type { PlanningResult } from "../model/planning.js";
+import type { PlanDocument } from "../model/validation.js";
+import { planGoal } from "../runs/planning.js";
+import { simulateGoal, simulatePlan } from "../runs/simulating.js";
+import { validatePlan } from "../runs/validating.js";
+import { viewWithheldSimulation } from "../runs/withholding/withheld-views.js";
+import { agentTool } from "./tool.js";
+
+export const goalFields = {
+  goal: z.string().describe("The id of a goal, from list_goals."),
+  input: z.record(z.string(), z.unknown()).optional().describe("The inputs, by name."),
+  objective: z.enum(OBJECTIVES).optional(),
+};
+
+/** Left open, so that the validator can report every problem of a plan at once. */
+export const planField = z
+  .union([z.record(z.string(), z.unknown()), z.string()])
+  .describe(
+    '{ "steps": [{ "id", "capabilityId", "input", "dependsOn" }], "outputs": [fact] }. An input is a literal, or ' +
+      '{ "$step": id, "path": "fact" or "fact.part" }. A fact that an earlier step provides may be left out of "input". ' +
+      "What a guard reads must come whole from an earlier step. A write's check is added for you.",
+  )
+  .transform((document) => document as unknown as PlanDocument | string);
+
+export const workFields = { ...goalFields, goal: goalFields.goal.optional(), plan: planField.optional() };
+
+type Work = { goal: string } | { plan: PlanDocument | string };
+
+export function goalOrPlan({ goal, plan }: { goal?: string; plan?: PlanDocument | string }): Work {
+  if (goal !== undefined && plan === undefined) return { goal };
+  if (plan !== undefined && goal === undefined) return { plan };
+  throw new RumoError("invalid", "INVALID_OPTION", 'Give either "goal" or "plan".');
+}
+
+export const plan = agentTool({
+  name: "plan",
+  description: "Chooses the best allowed plan for a goal, or says why there is none. It calls nothing.",
+  input: z.strictObject(goalFields),
+  readOnly: true,
+  async call({ goal, ...request }, { workspace, principal }) {
+    const options = { ...request, ...principal };
+    const { planning } = await planGoal(workspace.compiled, await workspace.memoryIfAny(), goal, options, {
+      runnable: false,
+    });
+    return planningForAgent(planning);
+  },
+});
+
+export const simulate = agentTool({
+  name: "simulate",
+  description: "Shows what a goal, or a plan of your own, would do. It makes the reads for real, and sends no write.",
+  input: z.strictObject(workFields),
+  readOnly: true,
+  async call(request, { workspace, principal }) {
+    const work = goalOrPlan(request);
+    const options = { input: request.input, objective: request.objective, ...principal };
+    const { planning, ...simulation } =
+      "goal" in work
+        ? await simulateGoal(workspace, work.goal, options, viewWithheldSimulation)
+        : await simulatePlan(workspace, work.plan, options, viewWithheldSimulation);
+    const reasons = planning.status === "PLANNED" ? undefined : planning.rejectedReasons;
+    return { ...simulation, reasons };
+  },
+});
+
+export const validate = agentTool({
+  name: "validate",
+  description:
+    "Judges a plan of your own against the catalog, its guards and policy, and lists every problem. It calls nothing.",
+  input: z.strictObject({ plan: planField, input: goalFields.input }),
+  readOnly: true,
+  async call({ plan: document, input }, { workspace, principal }) {
+    const validation = await validatePlan(workspace, document, { input, ...principal });
+    return { ...validation, plan: validation.plan && planForAgent(validation.plan) };
+  },
+});
+
+/** Without the digests and scores, which would only fill the agent's context. */
+function planForAgent({ planId, steps, estimate, riskLevel, requiresConfirmation, each }: Plan): object {
+  return {
+    planId,
+    steps: steps.map(({ id, capabilityId, effect, dependsOn, verifies, confirmations }) => ({
+      id,
+      capabilityId,
+      effect,
+      dependsOn,
+      verifies,
+      confirmations,
+    })),
+    forEachItem: each && planForAgent(each.item),
+    estimate,
+    riskLevel,
+    requiresConfirmation,
+  };
+}
+
+function planningForAgent({ status, selectedPlan, explanation, rejectedReasons, warnings }: PlanningResult): object {
+  return {
+    status,
+    selectedPlan: selectedPlan && planForAgent(selectedPlan),
+    reasons: explanation.reasons,
+    rejectedReasons,
+    warnings,
+  };
+}

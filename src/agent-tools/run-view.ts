@@ -1,0 +1,88 @@
+import type { Confirmation, Run } from "../model/run.js";
+import { withheldRun } from "../runs/withholding/withheld-views.js";
+import type { Secrets } from "../runs/withholding/withholding.js";
+import type { Handoff, ToolContext } from "./tool.js";
+
+const MOST_LISTED = 100;
+
+/** A run as an agent may see it, with what to hand to a person if it waits for one. */
+export async function runForAgent(found: Run, { workspace, handoff }: ToolContext): Promise<object> {
+  const { run, secrets } = await withheldRun(workspace, found);
+  const { runId, goalId, status, health, totals, replans, wakeAt, confirmation } = run;
+  const steps = run.steps
+    .slice(0, MOST_LISTED)
+    .map(({ id, capabilityId, status: stepStatus, error }) => ({ id, capabilityId, status: stepStatus, error }));
+  return {
+    runId,
+    goalId,
+    status,
+    health,
+    steps,
+    stepCount: run.steps.length,
+    writes: run.writes.slice(0, MOST_LISTED),
+    totals,
+    replans,
+    wakeAt,
+    error: run.error,
+    outputs: run.outputs,
+    confirmation: confirmation && confirmationForAgent(confirmation, secrets),
+    handoff: handoffOf(run, handoff),
+  };
+}
+
+function confirmationForAgent(
+  { fingerprint, writes, roles, risk, blastRadius, expiresAt }: Confirmation,
+  secrets: Secrets,
+): object {
+  const listed = writes
+    .slice(0, MOST_LISTED)
+    .map(({ stepId, capabilityId, effect, summary, resources, input, untrusted }) => {
+      const texts = secrets.hidesTexts(stepId) ? {} : { summary, resources, input };
+      return { stepId, capabilityId, effect, ...texts, untrusted };
+    });
+  return { fingerprint, writes: listed, roles, risk, blastRadius, expiresAt };
+}
+
+function handoffOf(run: Run, { command, url }: Handoff): object | undefined {
+  const wanted = whatIsWanted(run);
+  if (wanted === undefined) return undefined;
+  return {
+    message: `${wanted.what} You cannot do that: hand this to a person, and call inspect afterwards. Do not start the run again.`,
+    url: run.confirmation?.url ?? url?.(run),
+    lookFirst: command?.("show", run.runId),
+    command: command?.(...wanted.words),
+  };
+}
+
+function whatIsWanted({
+  runId,
+  status,
+  user,
+  confirmation,
+  questions,
+  reviews,
+}: Run): { what: string; words: string[] } | undefined {
+  const actingAs = (role?: string): string[] =>
+    role === undefined ? ["--user", user] : ["--user", "YOUR_NAME", "--role", role];
+  if (confirmation !== undefined) {
+    const { roles, approvals, fingerprint } = confirmation;
+    const role = roles.find((each) => !approvals.some((approval) => approval.roles.includes(each))) ?? roles[0];
+    const who = role === undefined ? "The user" : `Someone other than the user, with the role "${role}",`;
+    return {
+      what: `${who} must approve these writes before they are sent.`,
+      words: ["approve", runId, "--fingerprint", fingerprint, ...actingAs(role)],
+    };
+  }
+  if (status === "WAITING_HUMAN") {
+    return {
+      what: "A person must answer a question.",
+      words: ["answer", runId, "ANSWER", ...actingAs(questions?.[0]?.role)],
+    };
+  }
+  const review = status === "REQUIRES_REVIEW" ? reviews?.[0] : undefined;
+  if (review === undefined) return undefined;
+  return {
+    what: "A person must review this run.",
+    words: ["settle", runId, "DECISION", "--fingerprint", review.fingerprint, "--reason", "WHY", ...actingAs()],
+  };
+}

@@ -1,8 +1,0 @@
-import { type CatalogSource, checkCatalog } from "../catalog/load.js";
-import type { Diagnostic } from "../model/diagnostic.js";
-
-/** Reports every problem in a catalog. It is no method of a Rumo, since a broken catalog makes none. */
-export async function check(catalog: CatalogSource): Promise<{ valid: boolean; diagnostics: Diagnostic[] }> {
-  const { valid, diagnostics } = await checkCatalog(catalog);
-  return { valid, diagnostics };
-}

@@ -1,0 +1,48 @@
+import type { Environment } from "../engines/compiled-catalog.js";
+import { tenantEnv } from "../handlers/environment.js";
+import type { Catalog } from "../model/catalog.js";
+import { RumoError } from "../model/diagnostic.js";
+import { hasEnded } from "../model/run.js";
+import { templatesIn } from "../policy/template.js";
+import type { RunState } from "../runtime/state/run-state.js";
+
+/** An `${env.NAME}` with no default, which fails a call if it is unset. */
+const BARE_ENV = /(?<!\\)\$\{\s*env\.(\w+)\s*\}/g;
+
+/**
+ * A run is often carried on from another shell than the one that began it. Without its `env`
+ * it would fail for good and use up its approval, so the request is refused while nothing has changed.
+ */
+export function refuseIfUnequipped(state: RunState, catalog: Catalog, env: Environment): void {
+  if (hasEnded(state.status)) return;
+  const values = tenantEnv(catalog, env, state.principal);
+  for (const id of capabilitiesAhead(state)) {
+    const unset = envReadBy(catalog, id).find((name) => values[name] === undefined);
+    if (unset === undefined) continue;
+    const message = `"${id}" needs the environment variable ${unset}, which is not set, so the run was left as it is.`;
+    throw refusal("ENV_NOT_SET", message, "Set it, and try again.");
+  }
+}
+
+function refusal(code: string, message: string, hint: string): RumoError {
+  return new RumoError("conflict", code, message, [{ code, message, hint }]);
+}
+
+/** A read that has completed may run again. */
+function capabilitiesAhead({ steps }: RunState): Set<string> {
+  const ids = new Set<string>();
+  for (const step of steps.values()) {
+    if (step.isUnfinished || (step.status === "COMPLETED" && !step.isWrite)) ids.add(step.capabilityId);
+  }
+  return ids;
+}
+
+function envReadBy(catalog: Catalog, capabilityId: string): string[] {
+  const capability = catalog.capabilities.get(capabilityId);
+  const sources = [capability?.run, capability?.batch?.run].flatMap((handler) => {
+    if (handler?.kind === "command" || handler?.kind === "worker") return templatesIn(handler.env);
+    if (handler?.kind !== "http") return [];
+    return templatesIn([handler, handler.service && catalog.services.get(handler.service)]);
+  });
+  return sources.flatMap((source) => Array.from(source.matchAll(BARE_ENV), ([, name = ""]) => name));
+}

@@ -1,0 +1,91 @@
+import { checkGoalInputs, goalOf } from "../catalog/inputs.js";
+import type { CompiledCatalog } from "../engines/compiled-catalog.js";
+import { conditionsFor, type Memory, planWith } from "../engines/conditions.js";
+import { encodedInputs } from "../engines/evidence/find.js";
+import { requireListedTenant } from "../handlers/environment.js";
+import { decodeValue, encodeValue } from "../model/codec.js";
+import { messageOf, RumoError } from "../model/diagnostic.js";
+import { type Facts, isRecord, newFacts } from "../model/facts.js";
+import type { Goal } from "../model/goal.js";
+import type { PlanningRequest, PlanningResult } from "../model/planning.js";
+import type { Trial } from "../model/released.js";
+import { invalidOption, preferencesOf, principalOf } from "../operations/checks.js";
+import type { PlanOptions } from "../operations/options.js";
+import { taskOf, trialsOf } from "./trials.js";
+
+export interface PlannedGoal {
+  goal: Goal;
+  request: PlanningRequest;
+  planning: PlanningResult;
+  /** The trials of releases in which a run of it would take part. */
+  trials?: readonly Trial[];
+}
+
+export interface Purpose {
+  /** Every input must be given, and every step must have a handler. */
+  runnable: boolean;
+  /** Values to suppose, beside the goal's inputs. */
+  supposed?: Facts;
+  /** In reading a request in words. */
+  modelCallsSpent?: number | undefined;
+}
+
+/** Checks a request against the catalog, and plans it under the conditions of the moment. */
+export async function planGoal(
+  compiled: CompiledCatalog,
+  memory: Memory | undefined,
+  goalId: string,
+  options: PlanOptions,
+  { runnable, supposed, modelCallsSpent }: Purpose,
+): Promise<PlannedGoal> {
+  const { catalog } = compiled;
+  const goal = goalOf(catalog, goalId);
+  const principal = principalOf(options);
+  requireListedTenant(catalog, principal);
+  const preferences = preferencesOf(options);
+  const facts = inputsOf(compiled, goal, options, !runnable || supposed !== undefined);
+  Object.assign(facts, supposed);
+  const { down } = options;
+  const unknown = down?.find((id) => !catalog.capabilities.has(id));
+  if (unknown !== undefined) throw invalidOption("down", `names "${unknown}", which is not a capability`);
+
+  const inputs = (): Map<string, string> => encodedInputs(facts);
+  const task = (): string => taskOf(options, [principal.user, goal.id, [...inputs()].sort()]);
+  const assignment = await memory?.releases?.assign(catalog, principal.tenant, goal.id, task);
+  const { released } = assignment ?? {};
+  const conditions = await conditionsFor(memory, { catalog, principal, goalId: goal.id, released, down, inputs });
+  const now = Date.now();
+  const request = { goalId: goal.id, principal, now, facts, preferences, conditions, runnable, modelCallsSpent };
+  const planFor = (asked: PlanningRequest): Promise<PlanningResult> => planWith(compiled, memory, asked);
+  const planning = await planFor(request);
+  const plan = runnable ? planning.selectedPlan : undefined;
+  return {
+    goal,
+    request,
+    planning,
+    trials: assignment && plan && (await trialsOf(assignment, planFor, request, plan)),
+  };
+}
+
+export function inputsOf(
+  { catalog }: CompiledCatalog,
+  goal: Goal,
+  { input = {} }: PlanOptions,
+  partial: boolean,
+): Facts {
+  if (!isRecord(input)) throw invalidOption("input", "must be an object of fact names and values");
+  return checkGoalInputs(catalog, goal, asStored(input), { partial });
+}
+
+/** The values as a run will read them back, so that the caller's later changes to them reach nothing. */
+export function asStored(values: Readonly<Record<string, unknown>>): Facts {
+  const facts = newFacts();
+  for (const [name, value] of Object.entries(values)) {
+    try {
+      if (value !== undefined) facts[name] = typeof value === "string" ? value : decodeValue(encodeValue(value));
+    } catch (error) {
+      throw new RumoError("invalid", "INVALID_INPUT", `"${name}": ${messageOf(error)}`);
+    }
+  }
+  return facts;
+}
