@@ -9,6 +9,30 @@ import { Incumbent } from "./select/incumbent.js";
 import { selectSteps } from "./select/select.js";
 import { searchStates } from "./state/search.js";
 
+/*
+ * How the searches fit together. A problem gives some facts, a goal, and operators that need, provide and remove facts.
+ * A plan is a set of steps (uses of operators) with start times that reaches the goal. Plans are ranked by figures such
+ * as risk, latency and cost, in order: a later figure only breaks ties. The headline figure is the first of latency,
+ * cost and the weighted sum in that order. A judge is the caller's function for constraints on the whole plan.
+ *
+ * If no useful operator removes a needed fact, select/ chooses the steps. Otherwise their order decides what holds, and
+ * state/ does. Both get start times from schedule/. Around them, harm/ repeats the search until the plan keeps the
+ * rules on writes. Every search counts its work against a budget, in units of effort that do not depend on the machine.
+ *
+ * Invariants:
+ * 1. A returned plan is valid, proven best or not: it keeps the pools, `maxCost`, `maxLatency` and the judge.
+ * 2. `complete` means that no plan ranks better than `best`, or, without a `best`, that there is no plan.
+ * 3. With a `best`, `optimal` promises less: no plan ranks better on the figures up to and including the headline.
+ *    `lowerBound` never exceeds the headline figure of the best plan there is, and equals that of an optimal `best`.
+ * 4. When the budget runs out, the result is the best plan so far. No `best` and no `complete` means "unknown".
+ * 5. The search is deterministic. Only the budget reads a clock, so the same problem and effort give the same outcome.
+ * 6. Figures that differ by float noise alone (see tolerance.ts) tie, so every proof holds up to that tolerance.
+ *
+ * The caller must guarantee that latencies, costs and penalties, the judge's included, are never negative, and that
+ * `judge` and `opensAt` are pure. Proofs also assume that the judge never prefers a plan for being slower, or for
+ * repeating a step.
+ */
+
 const CORNERS = ["MINIMIZE_COST", "MINIMIZE_LATENCY", "MAXIMIZE_CONFIDENCE"] as const;
 const CORNER_EFFORT = 2_000_000;
 

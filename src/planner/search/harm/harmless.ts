@@ -5,18 +5,28 @@ import { withoutOperators } from "../without.js";
 import { doubleWritesIn, withoutPermits, withPermits } from "./double-writes.js";
 import { alwaysNeedless, sortWrites } from "./needless-writes.js";
 
+/*
+ * Finds the best plan that keeps two rules on writes: no fact is written twice without a removal between, and no write
+ * is needless (allowed reads and the plan's other writes reach the goal without it).
+ *
+ * Most best plans keep both anyway, so the inner search goes first, and only what its plan does wrong is ruled out
+ * before it goes again. A fact that is written twice gets a permit: an extra fact that a write uses up and a removal
+ * gives back. Needless writes split the problem into parts, each of which leaves some operators out.
+ *
+ * Invariants:
+ * 1. A plan that is found to break a rule is never returned, even if the budget ends with no other.
+ * 2. A permit loses no valid plan, since a valid plan has a removal between any two writes of the fact.
+ * 3. A split discards only the plans that hold a needless write together with all the writes that made it needless.
+ * 4. `complete` and `optimal` hold only if no part is left and each part that was not split is proven that far. Once
+ *    there is a valid plan the other parts share a fixed effort, so the result may be unproven with budget to spare.
+ * 5. `reserve` is drawn on at most once, and only if the budget has ended on a plan that breaks a rule, with none
+ *    valid.
+ */
+
 /** Once there is a plan, the effort for better ones that use other writes. A unit of search through states is slow. */
 const RIVAL_EFFORT = { choosing: 5_000_000, states: 100_000 };
 
-/**
- * Finds the best plan that writes no fact twice and has no needless write. Most problems have no such plan to
- * avoid, so `search` goes first, and only what its plan does wrong is ruled out before it goes again:
- *
- * - A fact that is written twice gets a permit, which no valid plan lacks.
- * - Needless writes split the problem: a valid plan has none of them, or else lacks a write that made them needless.
- *
- * `reserve` is drawn on only if the budget has gone on a plan that cannot be used.
- */
+/** Runs `search` until its plan writes no fact twice and has no needless write. */
 export function searchHarmless(search: Search, problem: Problem, budget: Budget, reserve?: Budget): SearchOutcome {
   return new HarmlessSearch(search, problem, budget, reserve).run();
 }

@@ -15,6 +15,31 @@ import { Selection } from "./selection.js";
 import { Stage, type Workspace } from "./stage.js";
 import { Targets } from "./target.js";
 
+/*
+ * Chooses a provider for each needed fact, in a problem where no fact stops holding. A plan is then a set of actions
+ * (possible steps), which `arrange` gives suppliers and start times. The incumbent is the best plan found so far.
+ *
+ * The search first shrinks the task (reduce/). If each fact has one provider, only scheduling is left. Otherwise it
+ * settles the measures (the numbers that rank plans) one by one, most important first. Each gets a stage: greedy
+ * guesses, then depth-first branch and bound that tries an action in the plan and then out of it. A stage's target is a
+ * plan that beats the incumbent on its measure and is no worse on the earlier ones.
+ *
+ * Invariants:
+ * 1. The incumbent only improves, and has passed the problem's limits and its judge. Of two that tie, the first stays.
+ * 2. Bounds are admissible: they never overestimate. Earliest times assume that no step waits for a pool or resource.
+ *    Sums such as cost are bounded by landmarks, sets of actions of which every plan holds one. Each landmark claims
+ *    only weight that no other has claimed, so nothing counts twice.
+ * 3. Pruning discards a plan only if it misses the target, or if a plan that is no worse remains.
+ * 4. A stage proves its measure only if it ends within its effort, and no set of actions that it had to examine was
+ *    left with a schedule that may not be the shortest. It undoes its decisions, so the next starts from the same task.
+ * 5. Proven measures are a prefix of the ranking. A later stage may improve the plan out of turn, but that proves
+ *    nothing. `optimal` means that the prefix includes the headline (see ../search.ts), and `complete` that it is all.
+ * 6. When the budget runs out, the outcome is the incumbent and the prefix proven so far.
+ *
+ * The caller must pass the `relevance` of this problem, with `changesState` false: `removes` is ignored here. The
+ * incumbent must be of the same problem, and may already hold a plan.
+ */
+
 /** A stage's first turn, in passes over the task, and the least that it gets. */
 const FIRST_TURN_PASSES = 400;
 const LEAST_TURN = 8_000_000;

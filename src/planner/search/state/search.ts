@@ -15,6 +15,31 @@ import { FigureBounds } from "./timeline/figure-bounds.js";
 import { NO_FIGURES } from "./timeline/step-figures.js";
 import { Timeline } from "./timeline/timeline.js";
 
+/*
+ * Plans where operators remove facts, so that the order of steps decides what holds. The problem is compiled to a
+ * STRIPS task: a state is the set of facts that hold, and an action needs, removes and provides facts. The incumbent is
+ * the best plan so far, and the floor is a bound on each figure that no plan betters. ../search.ts defines the other
+ * terms.
+ *
+ * Greedy search looks for a first plan. If the ranking starts with a sum over steps, such as cost, A* looks for the
+ * cheapest sequence of actions. If that does not prove the ranking as far as the headline, branch and bound over
+ * schedules tries to. Once it is proven, the same branch and bound breaks ties on the later figures.
+ *
+ * Invariants:
+ * 1. A candidate becomes the incumbent only once it is a scheduled DAG that has passed the problem's limits and its
+ *    judge, and ranks strictly better. So when the budget runs out, the incumbent is ready to return.
+ * 2. The floor and `lowerBound` only tighten. They come from relaxations, easier problems that keep every real plan:
+ *    most ignore `removes`, and A* ignores time and pools. So they never overestimate.
+ * 3. For the same reason, the cheapest sequence need not be a valid plan. A* makes the incumbent `optimal` only if the
+ *    incumbent meets its bound.
+ * 4. "No plan" is reported only on proof: the goal needs two facts that never hold together, a relaxation has no plan
+ *    within the limits, or a search has run out of states. Running out of budget or memory proves nothing.
+ * 5. A judge only rejects a plan or adds a penalty, so a bound found without it holds with it. Branch and bound runs
+ *    without it first, and with it only if that leaves something open.
+ * 6. Breaking ties gets a fixed effort. So does branch and bound on a task of over `WORKFLOW_ACTIONS` actions that
+ *    already has a plan. The outcome may therefore be unproven with budget to spare.
+ */
+
 /** Up to this many actions, a proof of latency is worth the whole budget. */
 const WORKFLOW_ACTIONS = 64;
 
@@ -32,10 +57,6 @@ const SHARES = {
 const NOT_STARTED: SearchOutcome = { complete: false, optimal: false, lowerBound: 0 };
 const IMPOSSIBLE: SearchOutcome = { complete: true, optimal: true, lowerBound: Infinity };
 
-/**
- * Plans where operators remove facts. Greedy search gives a plan at once. A* proves a leading cost. Branch and bound
- * over schedules proves any other ranking, and then breaks ties within a bounded share of effort.
- */
 export const searchStates: Search = (problem, budget) => {
   const compiled = compile(problem, budget);
   if (!compiled) return NOT_STARTED;

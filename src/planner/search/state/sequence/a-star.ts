@@ -8,15 +8,37 @@ import type { Action, Task } from "../task/task.js";
 import { LandmarkStore } from "./landmark-store.js";
 import { StubbornSets } from "./stubborn-sets.js";
 
+/*
+ * A* for the cheapest sequence of actions from the given facts to the goal. A sequence costs the sum of its actions'
+ * prices; time, pools and whole-plan constraints play no part. A state is a set of facts. The open state with the least
+ * key comes first: the cost of reaching it plus an estimate of the cost that remains.
+ *
+ * The estimate comes from landmarks: sets of actions of which every way from a state to the goal uses one. The LM-cut
+ * heuristic finds them and gives each a weight. It is slow, so a state is queued under the landmarks that it inherits
+ * from its parent, and LM-cut adds the rest only when the state reaches the front.
+ *
+ * Invariants:
+ * 1. The estimate is admissible: it never exceeds the true remaining cost. The weights of the landmarks that hold an
+ *    action add up to at most its price, and a landmark is inherited only across an action that is not in it.
+ * 2. The estimate need not be consistent (it may fall by more than an action's price), so a closed state is reopened
+ *    when a cheaper way to it is found.
+ * 3. The goal is tested when a state leaves the queue, so the sequence returned is a cheapest one, up to rounding.
+ * 4. Pruning discards a state whose key reaches `limit`, and the actions outside a stubborn set: a subset that is sure
+ *    to hold the first action of some cheapest way on. Other sequences of the same cost may be lost.
+ * 5. No sequence costs less than `lowerBound`, at any time. "none" proves that none costs less than `limit`.
+ * 6. "stopped" proves nothing more: the budget has ended, or the store of states or of landmarks is full. After a
+ *    budget has ended, `run` resumes where it stopped.
+ *
+ * The caller must guarantee that no price is negative, and that `limit` never rises between calls, since what was
+ * pruned is gone. Once `run` has returned a sequence, the search is over.
+ */
+
 /** Sums that differ only by float noise must tie, or the last layer is searched in full. */
 function rounded(cost: number): number {
   return Math.round(cost * 1e11) / 1e11;
 }
 
-/**
- * A* for the cheapest sequence. A state is queued under the landmarks that it inherits, which cost nothing to
- * know, and LM-cut completes them only if the state reaches the front. It can be stopped and resumed.
- */
+/** One A* search, which can be stopped and resumed. */
 export class CheapestSequence {
   /** Costs nearer than this may be taken as equal. */
   static readonly RESOLUTION = 2e-11;

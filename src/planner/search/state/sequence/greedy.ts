@@ -6,6 +6,19 @@ import { StateSpace } from "../space/state-space.js";
 import { runThrough } from "../task/run-through.js";
 import type { Action, Task } from "../task/task.js";
 
+/*
+ * Greedy best-first search for some sequence of actions that reaches the goal, as in the LAMA planner. A state (a set
+ * of facts) is estimated by the weight of a relaxed plan: one that reaches the goal if nothing is ever removed.
+ * Successors are queued under their parent's estimate (deferred evaluation), and those reached by an action of the
+ * relaxed plan also enter a preferred queue, which gets extra turns whenever the estimate reaches a new low.
+ *
+ * Invariants:
+ * 1. The estimate may be too high, so the sequence need not be the lightest. Time, pools and limits play no part.
+ * 2. Each state is expanded at most once. One is discarded only if it has no relaxed plan, and so no real one.
+ * 3. Every preferred state is in the main queue too. So "impossible", returned when that is empty, is a proof.
+ * 4. "stopped" proves nothing: the budget has ended, or the store of states is full.
+ */
+
 export interface Guidance {
   /** What each action weighs. All are above zero. */
   weights: Float64Array;
@@ -16,10 +29,6 @@ export interface Guidance {
 /** Turns that the queue of promising steps gains each time the search gets nearer to the goal. */
 const BOOST = 1000;
 
-/**
- * Best-first search with deferred evaluation and preferred actions, as in LAMA. It finds some sequence fast.
- * It skips only states that cannot reach the goal, so "impossible" is a proof.
- */
 export function searchGreedily(
   task: Task,
   relaxation: Relaxation,

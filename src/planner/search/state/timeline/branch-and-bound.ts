@@ -12,6 +12,32 @@ import { PairTimes } from "./pair-times.js";
 import { tighter } from "./step-figures.js";
 import { stepsTo, Timeline } from "./timeline.js";
 
+/*
+ * Best-first branch and bound over schedules, which chooses steps and times them together where facts can be removed. A
+ * node is a moment: a schedule up to one instant, with the facts that hold and the steps still running. Its children
+ * start one more step, or wait for the next to end. The moment with the best bound under the ranking is expanded first.
+ * One that holds the goal with nothing running is offered to the incumbent, the best plan so far.
+ *
+ * Invariants:
+ * 1. Bounds are admissible: no plan that continues a moment is better on any figure. Each figure is bounded alone. Sums
+ *    (LM-cut), the critical path and pool load all ignore `removes`, which can only make the goal easier. Temporal h²,
+ *    the earliest that two facts can hold together, may then raise latency. A child's bound is never below its
+ *    parent's.
+ * 2. A moment is pruned if it cannot keep the problem's limits, if its bound does not beat the incumbent, or if another
+ *    dominates it: one with the same facts and running steps that is nowhere later, has spent no more, and is no worse
+ *    on any figure that matters. Plans that only tie with the incumbent may be lost.
+ * 3. The incumbent turns each offered schedule into a DAG and schedules that afresh. If the result is slower than the
+ *    moment, the moment's bound stays open, since a better plan might hide behind it.
+ * 4. The result holds the bounds of all that might still beat the incumbent. Empty, it proves that nothing does on
+ *    `ranking`, or, if the incumbent has no plan, that there is none.
+ * 5. When the budget runs out or the moments fill `MAX_BYTES`, the moment in hand goes back in the queue, so the result
+ *    still covers everything that was not explored.
+ *
+ * The caller must guarantee that no plan betters `floor` on any figure, and that `ranking` is a prefix of the
+ * problem's. Dominance assumes that the judge (see ../../search.ts) never prefers a plan for being slower, or for
+ * repeating a step.
+ */
+
 /** One search keeps about this many bytes of moments. */
 const MAX_BYTES = 200_000_000;
 const BYTES_PER_MOMENT = 900;
@@ -33,10 +59,7 @@ export interface Brief {
   incumbent: Incumbent;
 }
 
-/**
- * Best-first branch and bound over schedules, which chooses steps and times them together. It improves the
- * incumbent, and returns the bounds of whatever might still beat it: none, if the incumbent is proven.
- */
+/** Improves the incumbent, and returns the bounds of whatever might still beat it: none, if it is proven. */
 export function branchAndBound(brief: Brief, budget: Budget): Figures[] {
   const setUp = SET_UP_EFFORT_PER_ACTION * brief.task.actions.length;
   if (!brief.incumbent.yieldsTo(brief.floor, brief.ranking)) return [];
