@@ -1,27 +1,14 @@
 /** A layer may import only from those before it. */
 const LAYERS = [
-  "model",
-  "policy",
-  "catalog",
-  "planner",
-  "runtime",
-  "store",
-  "handlers",
-  "engines",
-  "audit",
-  "importers",
-  "learning",
-  "agents",
-  "facade",
-  "mcp",
-  "server",
-  "client",
-  "demo",
-  "cli",
+  ...["model", "policy", "catalog", "planner", "runtime", "store", "handlers", "audit", "importers"],
+  ...["engines", "operations", "runs", "calls"],
+  ...["learning", "plan-mode", "worker-gates", "ask", "agent-tools", "chat", "oversight"],
+  ...["adapters", "rumo"],
+  ...["mcp", "server", "client", "demo", "cli"],
 ];
 
 function pathsOf(layer) {
-  return layer === "facade" ? ["^src/facade/", "^src/(rumo|index)\\.ts$"] : [`^src/${layer}/`];
+  return layer === "rumo" ? ["^src/(rumo|index)\\.ts$"] : [`^src/${layer}/`];
 }
 
 const direction = LAYERS.slice(0, -1).map((layer, index) => ({
@@ -46,6 +33,28 @@ module.exports = {
       severity: "error",
       from: { path: "^src/" },
       to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    },
+    {
+      name: "calls-know-no-framework",
+      severity: "error",
+      from: { path: "^src/(calls|runs|operations)/" },
+      to: { dependencyTypesNot: ["local", "core"], pathNot: "^node_modules/zod/" },
+    },
+    {
+      name: "adapters-only-translate",
+      severity: "error",
+      from: { path: "^src/adapters/" },
+      to: { path: "^src/", pathNot: "^src/(adapters|agent-tools|calls|operations|model)/|^src/runs/options\\.ts$" },
+    },
+    {
+      name: "views-start-and-move-no-run-themselves",
+      comment: "They go through the operations, so that each check and each admission holds on every way in.",
+      severity: "error",
+      from: { path: "^src/(cli|server|mcp|client|demo)/" },
+      to: {
+        path: "^src/(runtime/machine|runs/(acting|starting|validating)|calls/(protocol|tool-call)|engines/local/)",
+        dependencyTypesNot: ["type-only"],
+      },
     },
     {
       name: "pure-core",

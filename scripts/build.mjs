@@ -1,4 +1,5 @@
 // Compiles src/ into dist/, and bundles console/ into dist/console. It does nothing when no source has changed.
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
@@ -39,9 +40,9 @@ function removeOrphans(outputs) {
 
 const sources = filesUnder(join(root, "src"));
 const outputs = new Set(sources.flatMap(outputsOf));
-const stamp = digestOf([...sources.map((file) => join("src", file)), "tsconfig.json", "package.json"]);
+const stamp = () => digestOf([...sources.map((file) => join("src", file)), "tsconfig.json", "package.json"]);
 const isWhole = () => [...outputs].every((file) => existsSync(join(dist, file)));
-const isCurrent = existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp;
+const isCurrent = existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp();
 
 if (!isCurrent || !isWhole()) {
   console.error("Building Rumo.");
@@ -53,9 +54,11 @@ if (!isCurrent || !isWhole()) {
     rmSync(buildInfoFile);
     runStep(process.execPath, tsc);
   }
+  const written = execFileSync(process.execPath, [join(root, "scripts/write-client-routes.mjs")], { encoding: "utf8" });
+  if (written.includes("changed")) runStep(process.execPath, tsc);
   removeOrphans(outputs);
   chmodSync(join(dist, "cli/main.js"), 0o755);
-  writeFileSync(stampFile, stamp);
+  writeFileSync(stampFile, stamp());
 }
 
 // The console also bundles the client, and the model's lists of values.

@@ -2,10 +2,11 @@ export type { ConfirmAnswer, ConfirmRequest, GovernOptions } from "./adapters/ai
 export type { Metrics } from "./audit/metrics.js";
 export type { AuditReport } from "./audit/verify.js";
 export { isToolNotice, type ToolNotice } from "./calls/notice.js";
-export type { ToolSettings } from "./calls/tool-capability.js";
+export type { ToolSettings } from "./calls/tool-settings.js";
 export { capability } from "./catalog/capability.js";
 export { check } from "./catalog/check.js";
 export type { CapabilityDefinition, CatalogDefinition, GoalDefinition } from "./catalog/definition.js";
+export type { EventListener } from "./engines/engines.js";
 export type { TemporalOptions } from "./engines/temporal/options.js";
 export {
   type ImportResult,
@@ -22,19 +23,22 @@ export type {
   TaskOutcome,
 } from "./learning/events/event.js";
 export type { ImportResult as LearnImportResult } from "./learning/import/import.js";
-export type * from "./learning/improving-options.js";
 export type { Mining } from "./learning/mining/mine.js";
-export type { Artifact } from "./learning/releases/artifact.js";
-export type { ReleaseView as Release } from "./learning/releases/manage.js";
-export type { LearningReport } from "./learning/report/report.js";
-export type { ImprovementSuggestion } from "./learning/suggestions/suggestion.js";
 export type {
-  LearnEraseOptions,
+  AdvanceOptions,
+  ChangeOptions,
   LearnExportOptions,
   LearnImportOptions,
   LearnMineOptions,
   LearnReportOptions,
-} from "./learning/task-memory-options.js";
+  ReviewOptions,
+  SuggestionFilter,
+  ThresholdOptions,
+} from "./learning/options.js";
+export type { Artifact } from "./learning/releases/artifact.js";
+export type { ReleaseView as Release } from "./learning/releases/manage.js";
+export type { LearningReport } from "./learning/report/report.js";
+export type { ImprovementSuggestion } from "./learning/suggestions/suggestion.js";
 export type { TaskRecord } from "./learning/tasks/record.js";
 export type { TaskTrace } from "./learning/tasks/trace.js";
 export { type AskedPlanning, type Interpretation, QuestionError } from "./model/asking.js";
@@ -51,11 +55,25 @@ export type { RunExplanation } from "./model/run-explanation.js";
 export type { Simulation } from "./model/simulation.js";
 export { type PlanDocument, type PlanProblem, PlanRejectedError, type Validation } from "./model/validation.js";
 export type { WorkerOutcome, WorkerReport, WorkerSpec } from "./model/worker.js";
-export type { RumoOptions } from "./operations/context.js";
-export type * from "./operations/options.js";
-export type { PlanModeState } from "./plan-mode/operations.js";
-export { createRumo, type Rumo } from "./rumo.js";
-export type { ExplainOptions } from "./runs/explaining.js";
-export type { EventListener } from "./runs/run-operations.js";
-export type { SimulateOptions } from "./runs/simulating.js";
-export type { RunPlanOptions, ValidateOptions } from "./runs/validating.js";
+export type { Identity } from "./operations/identity.js";
+export type { EraseOptions, LearnEraseOptions } from "./oversight/operations.js";
+export type { PlanModeState } from "./plan-mode/deciding.js";
+export { createRumo, type Rumo, type RumoOptions } from "./rumo.js";
+export type {
+  AnswerOptions,
+  ApproveOptions,
+  CancelOptions,
+  DriveOptions,
+  ExplainOptions,
+  ListOptions,
+  PlanOptions,
+  RejectOptions,
+  ResumeOptions,
+  RunOptions,
+  RunPlanOptions,
+  SettleOptions,
+  SignalOptions,
+  SimulateOptions,
+  ValidateOptions,
+  WaitOptions,
+} from "./runs/options.js";

@@ -1,126 +1,229 @@
+import { dirname, join, resolve } from "node:path";
 import type { ToolSet } from "ai";
-import { type GovernOptions, governTools } from "./adapters/ai-sdk/govern.js";
+import { z } from "zod";
+import { type Governed, type GovernOptions, govern } from "./adapters/ai-sdk/govern.js";
 import { type PlanningToolsOptions, planningTools } from "./adapters/ai-sdk/planning-tools.js";
-import type { Governed } from "./adapters/ai-sdk/wrap.js";
 import { remainderPlannerOf } from "./ask/asked-runs.js";
+import { askOperations } from "./ask/operations.js";
 import { traceRuns } from "./audit/tracing.js";
-import { type ImprovingOperations, improvingOperations } from "./learning/improving-operations.js";
-import { closeTaskMemory, type TaskMemoryOperations, taskMemoryOperations } from "./learning/task-memory-operations.js";
-import type { AskedPlanning } from "./model/asking.js";
-import type { Catalog } from "./model/catalog.js";
-import type { Run } from "./model/run.js";
-import type { RunExplanation } from "./model/run-explanation.js";
-import type { Simulation } from "./model/simulation.js";
-import type { PlanDocument, Validation } from "./model/validation.js";
-import { type RumoOptions, WORKSPACE, Workspace } from "./operations/context.js";
-import { checkOptions, checkOptionsOf } from "./operations/known-options.js";
-import type { PlanOptions, RunOptions } from "./operations/options.js";
-import { LEARN_OPTIONS, METHOD_OPTIONS, PLAN_MODE_OPTIONS, RUMO_OPTIONS, WORKER_GATE_OPTIONS } from "./option-names.js";
-import { type AuditOperations, auditOperations } from "./oversight/operations.js";
-import { type PlanModeOperations, planModeOperations } from "./plan-mode/operations.js";
-import { actingOperations } from "./runs/acting.js";
-import { type ExplainOptions, explainRun } from "./runs/explaining.js";
-import { planGoal } from "./runs/planning.js";
-import { lookingBackOperations } from "./runs/reading.js";
-import type { RunOperations } from "./runs/run-operations.js";
-import { type SimulateOptions, simulateGoal } from "./runs/simulating.js";
-import { runGoal } from "./runs/starting.js";
-import { type RunPlanOptions, runPlan, type ValidateOptions, validatePlan } from "./runs/validating.js";
-import { type WorkerGates, workerGates } from "./worker-gates/operations.js";
+import { DueCalls } from "./calls/due-calls.js";
+import type { CallContext } from "./calls/tool-call.js";
+import { ToolRegistry } from "./calls/tool-registry.js";
+import type { CatalogSource } from "./catalog/load.js";
+import type { RemainderPlanner } from "./engines/answers.js";
+import { Catalogs } from "./engines/catalogs.js";
+import { Circuits } from "./engines/circuits.js";
+import type { Environment } from "./engines/compiled-catalog.js";
+import type { Memory } from "./engines/conditions.js";
+import type { Engine } from "./engines/engine.js";
+import { Engines, type EventListener } from "./engines/engines.js";
+import { Storage } from "./engines/storage.js";
+import type { TemporalOptions } from "./engines/temporal/options.js";
+import { advisersFor, type LearningContext } from "./learning/advisers.js";
+import { improvingOperations, taskMemoryOperations } from "./learning/operations.js";
+import { type Recording, recordedEvents, recordingOf } from "./learning/recording.js";
+import { messageOf } from "./model/diagnostic.js";
+import type { Principal } from "./model/principal.js";
+import type { Context } from "./operations/context.js";
+import { checkedOptions, methodsOf } from "./operations/methods.js";
+import type { Methods } from "./operations/operation.js";
+import { oversightOperations, taskErasure } from "./oversight/operations.js";
+import { holdToPlan } from "./plan-mode/hold-to-plan.js";
+import { planModeOperations } from "./plan-mode/operations.js";
+import { runOperations } from "./runs/operations.js";
+import { openStore } from "./store/open.js";
+import type { Store } from "./store/store.js";
+import { workerGateOperations } from "./worker-gates/operations.js";
 
-/** The one facade. Each command of the CLI is a method here, with the same options and the same result. */
-export interface Rumo extends RunOperations, AuditOperations {
-  /** @internal For the views in this package. The shape of a loaded catalog is no public promise. */
-  readonly catalog: Catalog | undefined;
-  /** Runs a request in words. Rejects with a `QuestionError`, having started nothing, if it is ambiguous or incomplete. */
-  ask(words: string, options?: RunOptions): Promise<Run>;
-  /** Plans a request in words. It may call a model, but no handler. */
-  planAsk(words: string, options?: PlanOptions): Promise<AskedPlanning>;
-  /** Checks around handing work to a worker agent. */
-  readonly agents: WorkerGates;
+/** Every operation, under the name of its method. The library, the routes and the client are made from this. */
+export const OPERATIONS = {
+  ...runOperations,
+  ...askOperations,
+  ...oversightOperations,
   /** Task memory: what agents did, and what can be learnt from it. */
-  readonly learn: TaskMemoryOperations & ImprovingOperations;
-  /** What would happen: it calls reads and dry runs only, and stores nothing. */
-  simulate(goal: string, options?: SimulateOptions): Promise<Simulation>;
-  /** Judges a plan that something else wrote, and reports every problem. A text may hold it in Markdown or prose. */
-  validate(plan: PlanDocument | string, options?: ValidateOptions): Promise<Validation>;
-  /** Validates a plan and runs it. Rejects with a `PlanRejectedError`, having called nothing, if it is not valid. */
-  runPlan(plan: PlanDocument | string, options?: RunPlanOptions): Promise<Run>;
-  /** The same AI SDK tools, with each call under policy, confirmation and the journal. It needs no catalog. */
+  learn: { ...taskMemoryOperations, ...taskErasure, ...improvingOperations },
+  /** Shows, accepts, sends back or discards the plan that an agent made. */
+  planMode: planModeOperations,
+  /** Checks around handing work to a worker agent. Each only reports: none starts or stops anything. */
+  agents: workerGateOperations,
+};
+
+export interface RumoOptions {
+  /** A path, or an object of the file's shape. Looking back at runs needs none. */
+  catalog?: CatalogSource;
+  /** A path, a `postgres://` URL or `":memory:"`. Default: `.rumo/rumo.db`, beside the catalog's file if there is one. */
+  db?: string;
+  /** What templates read as `env`. Default: the process's. */
+  env?: Environment;
+  /** `declared` plans by the catalog's figures alone, and observes no call. Default: `observed`. */
+  estimates?: "observed" | "declared";
+  /** Temporal's `host:port`. With it this process plans and stores runs, and `rumo worker` drives them. */
+  temporal?: string | TemporalOptions;
+  /** How long a frozen process keeps its runs. */
+  leaseMs?: number;
+  /**
+   * Asked after every wait, of the requester and of each approver: the roles that they hold now, or
+   * nothing if their authority is gone. Without it, the roles on the record stand.
+   */
+  currentRoles?: (principal: Principal) => readonly string[] | undefined | Promise<readonly string[] | undefined>;
+  /** Hears of errors that no caller awaits: those of background runs and of listeners. Default: a process warning. */
+  onError?: (error: unknown, run: { tenant: string; runId: string }) => void;
+}
+
+/** What `createRumo` gives. A refused request rejects with a `RumoError`; a run that fails is a result. */
+export interface Rumo extends Methods<typeof OPERATIONS> {
+  /** Task memory: what agents did, and what can be learnt from it. */
+  readonly learn: Methods<typeof OPERATIONS.learn> & Recording;
+  /**
+   * The same AI SDK tools, with each call under policy, confirmation and the journal. It needs no catalog.
+   * @example await generateText({ model, prompt, tools: rumo.govern({ transfer }, { user: "ana", scope: chatId }) });
+   */
   govern<Tools extends ToolSet>(tools: Tools, options?: GovernOptions<keyof Tools & string>): Governed<Tools>;
-  /** AI SDK tools with which an agent lists, plans, simulates, validates, runs and inspects. It can never approve. */
+  /**
+   * AI SDK tools with which an agent lists, plans, simulates, validates, runs and inspects. It can never approve.
+   * @example await generateText({ model, prompt, tools: rumo.planningTools({ user: "ana" }) });
+   */
   planningTools(options?: PlanningToolsOptions): ToolSet;
-  /** Shows, accepts, sends back or discards the plan that an agent made with those tools. */
-  readonly planMode: PlanModeOperations;
-  explain(runId: string, options?: ExplainOptions): Promise<RunExplanation>;
-  /** Reads the catalog's file again, and says whether it changed. If it is broken this rejects, and the old one stays. */
+  /**
+   * Reads the catalog's file again. If it is broken this rejects, and the old one stays.
+   * @example const { changed } = await rumo.reload();
+   */
   reload(): Promise<{ changed: boolean }>;
-  /** Carries on, in the background, every run that is due and has no live owner, in all tenants. */
+  /**
+   * Carries on, in the background, every run that is due and that no live process drives, in all tenants.
+   * @example const { resumed } = await rumo.recover();
+   */
   recover(): Promise<{ resumed: number }>;
-  /** After a restore, before anything else uses the store: holds every unfinished run for review, in all tenants. */
+  /**
+   * After a restore, before anything else uses the store: holds every unfinished run for review, in all tenants.
+   * @example const { held } = await rumo.markRestored();
+   */
   markRestored(): Promise<{ held: { tenant: string; runId: string }[] }>;
+  /**
+   * Hears each event of the runs that this process drives, once it is on disk. Returns the way to stop.
+   * @example const stop = rumo.subscribe((event, { runId }) => console.log(runId, event.type));
+   */
+  subscribe(listener: EventListener): () => void;
+  /**
+   * Aborts reads, lets writes in flight end, and leaves unfinished runs resumable.
+   * @example await rumo.close();
+   */
+  close(): Promise<void>;
+}
+
+export type RumoContext = LearningContext & Omit<CallContext, keyof Context>;
+
+/** A Rumo with the context of its operations, for the views in this package. */
+export interface OpenRumo {
+  rumo: Rumo;
+  context: RumoContext;
+}
+
+/** What a host builds its own engine on, before there are any operations. */
+export type Parts = Omit<
+  RumoContext,
+  "engine" | "admit" | "admitSimulation" | "watchesCatalog" | "recorded" | "dueCalls"
+>;
+
+/** Parts that a host brings, in place of the usual ones. */
+export interface OwnParts extends Pick<Memory, "plan"> {
+  store?: Store;
+  planRemainder?: RemainderPlanner;
+}
+
+/** What a service puts in front of the parts. It watches the catalog's files itself. */
+export interface Hosting extends Pick<Context, "admitSimulation"> {
+  engine: Engine;
 }
 
 const MOST_RECOVERED_AT_ONCE = 1000;
 
+/** Each part says what is wrong with its own. */
+const given = z.unknown().optional();
+const OPTIONS: Record<keyof RumoOptions, z.ZodType> = {
+  catalog: given,
+  db: given,
+  env: given,
+  estimates: z.enum(["observed", "declared"], "must be observed or declared").optional(),
+  temporal: given,
+  leaseMs: given,
+  currentRoles: given,
+  onError: given,
+};
+
+/**
+ * Loads the catalog, if one is given. The store is opened when it is first needed.
+ * @example const rumo = await createRumo({ catalog: "rumo.yaml" });
+ */
 export async function createRumo(options: RumoOptions = {}): Promise<Rumo> {
-  checkOptions("createRumo", options, RUMO_OPTIONS);
-  const rumo = await openRumo(options);
-  checkOptionsOf(rumo, METHOD_OPTIONS);
-  checkOptionsOf(rumo.learn, LEARN_OPTIONS);
-  checkOptionsOf(rumo.planMode, PLAN_MODE_OPTIONS);
-  checkOptionsOf(rumo.agents, WORKER_GATE_OPTIONS);
-  return rumo;
+  return assemble(await openParts(checkedOptions("createRumo", options, OPTIONS))).rumo;
 }
 
-/** For the CLI and the server, whose own parsers refuse what they do not know. */
-export async function openRumo(options: RumoOptions): Promise<Rumo> {
-  const workspace = new Workspace(options);
-  await workspace.reload();
-  workspace.hooks.planRemainder = remainderPlannerOf(workspace);
-  const tracer = traceRuns();
-  workspace.listeners.add(tracer);
+export async function openParts(options: RumoOptions, own: OwnParts = {}): Promise<Parts> {
+  const { catalog, env = process.env, leaseMs, temporal, currentRoles, onError } = options;
+  const db =
+    options.db ?? join(typeof catalog === "string" ? dirname(resolve(catalog)) : resolve(), ".rumo", "rumo.db");
+  const catalogs = new Catalogs(catalog, env, db);
+  await catalogs.reload();
+  const storage = new Storage(db, async () => {
+    const store = own.store ?? (await openStore(db, { leaseMs }));
+    return { store, plan: own.plan, circuits: new Circuits(store), ...advisersFor(store, options) };
+  });
+  const report: Context["report"] = (error, { tenant, runId }) => {
+    if (onError !== undefined) onError(error, { tenant, runId });
+    else process.emitWarning(`Run ${runId}: ${messageOf(error)}`, "RumoWarning");
+  };
+  const tools = new ToolRegistry(catalogs, env);
+  const planRemainder = own.planRemainder ?? remainderPlannerOf(env);
+  const engines = new Engines({ catalogs, storage, tools, planRemainder, temporal, currentRoles, report });
+  const settings = { observesCalls: options.estimates !== "declared", usesTemporal: temporal !== undefined };
+  return { env, catalogs, storage, engines, tools, report, ...settings };
+}
 
+/** The only place where the parts are put together. */
+export function assemble(parts: Parts, hosting?: Hosting): OpenRumo {
+  const { catalogs, storage, engines, tools } = parts;
+  const context: RumoContext = Object.freeze({
+    ...parts,
+    watchesCatalog: hosting !== undefined,
+    recorded: recordedEvents(parts),
+    dueCalls: new DueCalls(parts, tools),
+    engine: async () => hosting?.engine ?? engines.driving(),
+    admit: (planned, chat) => holdToPlan(storage, planned, chat),
+    admitSimulation: async (run) => hosting?.admitSimulation(run),
+  } satisfies RumoContext);
+  const tracer = traceRuns();
+  engines.subscribe(tracer);
+
+  const methods = methodsOf(OPERATIONS, context);
+  let closing: Promise<void> | undefined;
   const rumo: Rumo = {
-    ...actingOperations(workspace),
-    ...lookingBackOperations(workspace),
-    ...auditOperations(workspace),
-    agents: workerGates(workspace),
-    learn: { ...taskMemoryOperations(workspace), ...improvingOperations(workspace) },
-    get catalog() {
-      return workspace.compiledIfAny?.catalog;
-    },
-    async plan(goal, planOptions = {}) {
-      const { compiled } = workspace;
-      const planned = await planGoal(compiled, await workspace.memoryIfAny(), goal, planOptions, { runnable: false });
-      return planned.planning;
-    },
-    run: (goal, runOptions = {}) => runGoal(workspace, goal, runOptions),
-    ask: async (words, runOptions = {}) => (await import("./ask/asking.js")).runAsk(workspace, words, runOptions),
-    planAsk: async (words, planOptions = {}) =>
-      (await import("./ask/asking.js")).planAsk(workspace, words, planOptions),
-    simulate: (goal, simulateOptions = {}) => simulateGoal(workspace, goal, simulateOptions),
-    validate: (plan, validateOptions = {}) => validatePlan(workspace, plan, validateOptions),
-    runPlan: (plan, runOptions = {}) => runPlan(workspace, plan, runOptions),
-    govern: (tools, governOptions = {}) => governTools(workspace, tools, governOptions),
-    planningTools: (identity = {}) => planningTools(workspace, identity),
-    planMode: planModeOperations(workspace),
-    explain: (runId, explainOptions = {}) => explainRun(workspace, runId, explainOptions),
-    reload: async () => ({ changed: await workspace.reload() }),
-    async recover() {
-      if ((await workspace.memoryIfAny()) === undefined) return { resumed: 0 };
-      return { resumed: await (await workspace.engine()).recover(MOST_RECOVERED_AT_ONCE) };
-    },
-    markRestored: async () => ({ held: await (await import("./store/restored.js")).markRestored(workspace.db) }),
-    subscribe(listener) {
-      workspace.listeners.add(listener);
-      return () => workspace.listeners.delete(listener);
-    },
-    async close() {
-      await closeTaskMemory(workspace);
-      await workspace.close().finally(() => tracer.close());
+    ...methods,
+    learn: { ...methods.learn, ...recordingOf(context) },
+    govern: (governed, options) => govern(context, governed, options),
+    planningTools: (options) => planningTools(context, options),
+    reload: async () => ({ changed: await catalogs.reload() }),
+    recover: async () => ({ resumed: await recover(context) }),
+    markRestored: async () => ({ held: await (await import("./store/restored.js")).markRestored(storage.db) }),
+    subscribe: (listener) => engines.subscribe(listener),
+    close() {
+      closing ??= close(context).finally(() => tracer.close());
+      return closing;
     },
   };
-  WORKSPACE.set(rumo, workspace);
-  return rumo;
+  return { rumo, context };
+}
+
+async function recover(context: RumoContext): Promise<number> {
+  if ((await context.storage.memoryIfAny()) === undefined) return 0;
+  return (await context.dueCalls.look()) + (await (await context.engine()).recover(MOST_RECOVERED_AT_ONCE));
+}
+
+async function close({ recorded, dueCalls, storage, engines, catalogs }: RumoContext): Promise<void> {
+  await Promise.all([dueCalls.close(), recorded.close()]);
+  const memory = await storage.stop();
+  await engines.close();
+  await catalogs.close();
+  await memory?.estimates?.save();
+  await memory?.store.close();
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { agentTool } from "../calls/agent-tool.js";
 import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import type { Capability } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
@@ -6,7 +7,6 @@ import { isRecord, newFacts } from "../model/facts.js";
 import type { Principal } from "../model/principal.js";
 import { isNamedBy } from "../planner/allow/glob.js";
 import { judgeStep, viewStep } from "../policy/step.js";
-import { agentTool } from "./tool.js";
 
 const PAGE_SIZE = 50;
 
@@ -20,8 +20,8 @@ export const listGoals = agentTool({
   description: "Lists the goals that Rumo can plan and run, with their inputs. Prefer a goal to a plan of your own.",
   input: listing,
   readOnly: true,
-  async call({ query, offset }, { workspace }) {
-    const { catalog } = workspace.compiled;
+  async call({ query, offset }, { context }) {
+    const { catalog } = context.catalogs.inForce;
     const found = [...catalog.goals.values()].filter((goal) =>
       matches(query, [goal.id, goal.description, ...goal.triggers, ...goal.achieve.map(({ fact }) => fact)]),
     );
@@ -44,11 +44,11 @@ export const listCapabilities = agentTool({
     "Lists the steps that a plan of your own may use: the facts that each requires and provides, and whether it writes.",
   input: listing,
   readOnly: true,
-  async call({ query, offset }, { workspace, principal }) {
-    const { compiled } = workspace;
+  async call({ query, offset }, { context, principal }) {
+    const compiled = context.catalogs.inForce;
     const found = [...compiled.catalog.capabilities.values()]
       .filter(({ id, description, needs, provides }) => matches(query, [id, description, ...needs, ...provides]))
-      .filter((capability) => !workspace.isTool(capability.id) && mayBeAllowed(compiled, principal, capability));
+      .filter((capability) => mayBeAllowed(compiled, principal, capability));
     const { page, ...place } = pageOf(found, offset);
     return { capabilities: page.map((capability) => describe(compiled.catalog, capability)), ...place };
   },

@@ -1,14 +1,17 @@
 import { z } from "zod";
+import { agentTool } from "../calls/agent-tool.js";
 import { RumoError } from "../model/diagnostic.js";
 import { OBJECTIVES } from "../model/goal.js";
 import type { Plan } from "../model/plan.js";
 import type { PlanningResult } from "../model/planning.js";
 import type { PlanDocument } from "../model/validation.js";
-import { planGoal } from "../runs/planning.js";
+import type { Context, PlannedRun } from "../operations/context.js";
+import type { RunOptions } from "../runs/options.js";
+import { plan as planOfGoal } from "../runs/planning.js";
 import { simulateGoal, simulatePlan } from "../runs/simulating.js";
-import { validatePlan } from "../runs/validating.js";
+import { planRun } from "../runs/starting.js";
+import { planProposal, readPlan, validatePlan } from "../runs/validating.js";
 import { viewWithheldSimulation } from "../runs/withholding/withheld-views.js";
-import { agentTool } from "./tool.js";
 
 export const goalFields = {
   goal: z.string().describe("The id of a goal, from list_goals."),
@@ -28,7 +31,7 @@ export const planField = z
 
 export const workFields = { ...goalFields, goal: goalFields.goal.optional(), plan: planField.optional() };
 
-type Work = { goal: string } | { plan: PlanDocument | string };
+export type Work = { goal: string } | { plan: PlanDocument | string };
 
 export function goalOrPlan({ goal, plan }: { goal?: string; plan?: PlanDocument | string }): Work {
   if (goal !== undefined && plan === undefined) return { goal };
@@ -36,17 +39,19 @@ export function goalOrPlan({ goal, plan }: { goal?: string; plan?: PlanDocument 
   throw new RumoError("invalid", "INVALID_OPTION", 'Give either "goal" or "plan".');
 }
 
+/** The run that would do this work. It rejects if there is no plan, or the agent's own is not valid. */
+export async function planWork(context: Context, work: Work, options: RunOptions): Promise<PlannedRun> {
+  if ("goal" in work) return planRun(context, work.goal, options);
+  return planProposal(context.catalogs.inForce, await context.storage.memoryIfAny(), readPlan(work.plan), options);
+}
+
 export const plan = agentTool({
   name: "plan",
   description: "Chooses the best allowed plan for a goal, or says why there is none. It calls nothing.",
   input: z.strictObject(goalFields),
   readOnly: true,
-  async call({ goal, ...request }, { workspace, principal }) {
-    const options = { ...request, ...principal };
-    const { planning } = await planGoal(workspace.compiled, await workspace.memoryIfAny(), goal, options, {
-      runnable: false,
-    });
-    return planningForAgent(planning);
+  async call({ goal, ...request }, { context, principal }) {
+    return planningForAgent(await planOfGoal(context, goal, { ...request, ...principal }));
   },
 });
 
@@ -55,13 +60,13 @@ export const simulate = agentTool({
   description: "Shows what a goal, or a plan of your own, would do. It makes the reads for real, and sends no write.",
   input: z.strictObject(workFields),
   readOnly: true,
-  async call(request, { workspace, principal }) {
+  async call(request, { context, principal }) {
     const work = goalOrPlan(request);
     const options = { input: request.input, objective: request.objective, ...principal };
     const { planning, ...simulation } =
       "goal" in work
-        ? await simulateGoal(workspace, work.goal, options, viewWithheldSimulation)
-        : await simulatePlan(workspace, work.plan, options, viewWithheldSimulation);
+        ? await simulateGoal(context, work.goal, options, viewWithheldSimulation)
+        : await simulatePlan(context, work.plan, options, viewWithheldSimulation);
     const reasons = planning.status === "PLANNED" ? undefined : planning.rejectedReasons;
     return { ...simulation, reasons };
   },
@@ -73,8 +78,8 @@ export const validate = agentTool({
     "Judges a plan of your own against the catalog, its guards and policy, and lists every problem. It calls nothing.",
   input: z.strictObject({ plan: planField, input: goalFields.input }),
   readOnly: true,
-  async call({ plan: document, input }, { workspace, principal }) {
-    const validation = await validatePlan(workspace, document, { input, ...principal });
+  async call({ plan: document, input }, { context, principal }) {
+    const validation = await validatePlan(context, document, { input, ...principal });
     return { ...validation, plan: validation.plan && planForAgent(validation.plan) };
   },
 });

@@ -1,8 +1,8 @@
+import type { AgentTool } from "../calls/agent-tool.js";
 import { PLAN_MODE_TOOLS } from "../plan-mode/agent-tools.js";
 import { listCapabilities, listGoals } from "./listing.js";
 import { plan, simulate, validate } from "./planning.js";
-import { inspect, run } from "./running.js";
-import type { AgentTool } from "./tool.js";
+import { inspect, repeat, run } from "./running.js";
 
 /** Every tool that an agent gets, over MCP or through the AI SDK. None may approve, answer or settle. */
 export const AGENT_TOOLS: readonly AgentTool[] = [
@@ -12,6 +12,7 @@ export const AGENT_TOOLS: readonly AgentTool[] = [
   simulate,
   validate,
   run,
+  repeat,
   inspect,
   ...PLAN_MODE_TOOLS,
 ];

@@ -1,13 +1,13 @@
+import type { Handoff, ToolUse } from "../calls/agent-tool.js";
 import type { Confirmation, Run } from "../model/run.js";
 import { withheldRun } from "../runs/withholding/withheld-views.js";
 import type { Secrets } from "../runs/withholding/withholding.js";
-import type { Handoff, ToolContext } from "./tool.js";
 
 const MOST_LISTED = 100;
 
 /** A run as an agent may see it, with what to hand to a person if it waits for one. */
-export async function runForAgent(found: Run, { workspace, handoff }: ToolContext): Promise<object> {
-  const { run, secrets } = await withheldRun(workspace, found);
+export async function runForAgent(found: Run, { context, handoff }: ToolUse): Promise<object> {
+  const { run, secrets } = await withheldRun(context, found);
   const { runId, goalId, status, health, totals, replans, wakeAt, confirmation } = run;
   const steps = run.steps
     .slice(0, MOST_LISTED)
@@ -31,7 +31,7 @@ export async function runForAgent(found: Run, { workspace, handoff }: ToolContex
 }
 
 function confirmationForAgent(
-  { fingerprint, writes, roles, risk, blastRadius, expiresAt }: Confirmation,
+  { fingerprint, writes, roles, risk, blastRadius, expiresAt, corrects }: Confirmation,
   secrets: Secrets,
 ): object {
   const listed = writes
@@ -40,7 +40,7 @@ function confirmationForAgent(
       const texts = secrets.hidesTexts(stepId) ? {} : { summary, resources, input };
       return { stepId, capabilityId, effect, ...texts, untrusted };
     });
-  return { fingerprint, writes: listed, roles, risk, blastRadius, expiresAt };
+  return { fingerprint, writes: listed, roles, risk, blastRadius, expiresAt, corrects };
 }
 
 function handoffOf(run: Run, { command, url }: Handoff): object | undefined {

@@ -1,23 +1,33 @@
-import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { closeTurnOf, isOver, takeTurn } from "../calls/governing-keys.js";
-import { callDigest } from "../calls/tool-registry.js";
+import { agentTool, type ToolUse } from "../calls/agent-tool.js";
+import { blockedNotice } from "../calls/notice.js";
+import { makeCall } from "../calls/protocol.js";
+import { laneOf, noteTold } from "../calls/series.js";
+import { RumoError } from "../model/diagnostic.js";
 import { sha256 } from "../model/digest.js";
-import type { Principal } from "../model/principal.js";
-import type { Run } from "../model/run.js";
-import { canonicalText } from "../planner/validate/literals.js";
-import { lookingBackOperations } from "../runs/reading.js";
+import type { Objective } from "../model/goal.js";
+import { hasEnded } from "../model/run.js";
+import { name } from "../operations/fields.js";
+import { asStored } from "../runs/planning.js";
+import { listRuns, loadNamedRun, show } from "../runs/reading.js";
 import { runGoal } from "../runs/starting.js";
 import { runPlan } from "../runs/validating.js";
 import { runNotFound } from "../store/load-run.js";
-import { goalOrPlan, workFields } from "./planning.js";
+import { goalOrPlan, planWork, type Work, workFields } from "./planning.js";
 import { runForAgent } from "./run-view.js";
-import { agentTool, type ToolContext } from "./tool.js";
 
 /** In place of a tool's name, which never has a space. */
 const RUN_REQUEST = "rumo run";
-const JOINED =
-  "An identical request started this run, so no other was started. Give a new key only if it is meant to happen a second time.";
+const JOINED = "An identical request started this run, so no other was started.";
+const TO_REPEAT = "If it is meant to happen a second time, call rumo_repeat with this runId.";
+
+/** What `run` was asked, which is kept with the run for `rumo_repeat`. */
+interface Request {
+  work: Work;
+  input?: Record<string, unknown> | undefined;
+  objective?: Objective | undefined;
+  scope?: string | undefined;
+}
 
 export const run = agentTool({
   name: "run",
@@ -31,68 +41,85 @@ export const run = agentTool({
       .max(200)
       .optional()
       .describe("Usually left out. The same key returns the same run, and a new key always starts another."),
+    repeatOf: name.optional().describe("An ended run of this same request, if it is meant to happen again."),
   }),
   readOnly: false,
-  async call(request, context) {
-    const { input, objective, key } = request;
-    const { workspace, principal, callId } = context;
-    const work = goalOrPlan(request);
-    // A server outlives edits to its catalog. One that no longer loads leaves the last in force.
-    // A service watches the files itself.
-    if (workspace.hooks.engine === undefined) await workspace.reload().catch(() => false);
-    const start = (runKey: string): Promise<Run> => {
-      const options = { input, objective, key: runKey, ...principal };
-      return "goal" in work ? runGoal(workspace, work.goal, options) : runPlan(workspace, work.plan, options);
-    };
-    if (key !== undefined) return runForAgent(await start(keyFor(principal, key)), context);
-    const ownKey = keyFor(principal, callId ? canonicalText([callId, request]) : randomUUID());
-    return startOrJoin(context, ownKey, callDigest(principal, RUN_REQUEST, [work, input ?? {}]), start);
+  async call(given, use) {
+    const { input, objective, key, repeatOf } = given;
+    const request = { work: goalOrPlan(given), input, objective, scope: use.scope };
+    if (key === undefined) return runOnce(use, request, repeatOf);
+    if (repeatOf === undefined) return runUnderKey(use, request, key);
+    throw new RumoError("invalid", "INVALID_OPTION", 'Give "key" or "repeatOf", and not both.');
   },
 });
 
-/** Hashed with the user, so that an agent cannot take or probe the keys of other callers. */
-function keyFor({ user }: Principal, given: string): string {
-  return `agent:${sha256(JSON.stringify([user, given]))}`;
-}
-
-/** An agent that times out, or is told to wait, tends to ask again. That must not be a second run. */
-async function startOrJoin(
-  context: ToolContext,
-  ownKey: string,
-  digest: string,
-  start: (key: string) => Promise<Run>,
-): Promise<object> {
-  const { workspace, principal, signal } = context;
-  const { tenant } = principal;
-  const { store } = await workspace.memory();
-  const turn = await takeTurn(store, tenant, ownKey, digest);
-  const earlierId = await store.findByKey(tenant, turn.key);
-  const earlier = earlierId && (await lookingBackOperations(workspace).show(earlierId, { tenant }));
-  let found: Run;
-  try {
-    // Starting under its key carries on a run whose process has died.
-    found = earlier && earlier.status !== "RUNNING" ? earlier : await start(turn.key);
-  } catch (error) {
-    if ((await store.findByKey(tenant, turn.key)) === undefined) await turn.close();
-    throw error;
-  }
-  if (isOver(found) && !signal?.aborted) await turn.close();
-  else await turn.leaveOpen(found.runId);
-  return { ...(await runForAgent(found, context)), ...(turn.isRetry && { note: JOINED }) };
-}
+export const repeat = agentTool({
+  name: "rumo_repeat",
+  description:
+    "Does again what one of your ended runs did, writes included. Use it only when it is meant to happen a second time. Naming the same run again returns that second run.",
+  input: z.strictObject({ runId: name }),
+  readOnly: false,
+  async call({ runId }, use) {
+    const { state, vault } = await loadNamedRun(use.context, runId, use.principal);
+    if (state.principal.user !== use.principal.user) throw runNotFound(runId);
+    const request = state.created.request && vault?.get(state.created.request);
+    if (request) return runOnce(use, request as Request, runId);
+    const message = `What run ${runId} was asked is not on record. Call run with the request, and a new key.`;
+    throw new RumoError("conflict", "NOT_REPEATABLE", message);
+  },
+});
 
 export const inspect = agentTool({
   name: "inspect",
   description: "Shows where one of your runs stands. Without a runId, lists your latest runs.",
-  input: z.strictObject({ runId: z.string().optional() }),
+  input: z.strictObject({ runId: name.optional() }),
   readOnly: true,
-  async call({ runId }, context) {
-    const { tenant, user } = context.principal;
-    const { runs, show } = lookingBackOperations(context.workspace);
-    if (runId === undefined) return { runs: (await runs({ tenant, requester: user, limit: 20 })).runs };
-    const found = await show(runId, { tenant });
+  async call({ runId }, use) {
+    const { context, principal, signal } = use;
+    const { tenant, user } = principal;
+    if (runId === undefined) return { runs: (await listRuns(context, { tenant, requester: user, limit: 20 })).runs };
+    const found = await show(context, runId, principal);
     if (found.user !== user) throw runNotFound(runId);
-    if (isOver(found)) await closeTurnOf((await context.workspace.memory()).store, tenant, runId);
-    return runForAgent(found, context);
+    if (hasEnded(found.status) && !signal?.aborted) await noteTold((await context.storage.memory()).store, found);
+    return runForAgent(found, use);
   },
 });
+
+/** A server outlives edits to its catalog. One that no longer loads leaves the last in force. */
+async function noticeEdits({ context }: ToolUse): Promise<void> {
+  if (!context.watchesCatalog) await context.catalogs.reload().catch(() => false);
+}
+
+async function runOnce(use: ToolUse, request: Request, repeatOf: string | undefined): Promise<object> {
+  const { context, principal, conversation, signal } = use;
+  const { work, input, objective, scope } = request;
+  await noticeEdits(use);
+  const outcome = await makeCall(context, {
+    ...{ principal, scope, conversation, signal, repeatOf },
+    tool: RUN_REQUEST,
+    input: asStored({ input: [work, input ?? {}] }).input,
+    async plan() {
+      const planned = await planWork(context, work, { input, objective, ...principal });
+      planned.run.request = request;
+      return planned;
+    },
+  });
+  if ("blockedBy" in outcome) {
+    const notice = blockedNotice(outcome.blockedBy);
+    return { ...notice, error: new RumoError("conflict", notice.rumo, notice.message) };
+  }
+  const note = hasEnded(outcome.run.status) ? `${JOINED} ${TO_REPEAT}` : JOINED;
+  return { ...(await runForAgent(outcome.run, use)), ...(outcome.isRepeat && { note }) };
+}
+
+/** The key alone decides. The run is filed in its lane all the same, so that a doubt in it blocks calls with no key. */
+async function runUnderKey(use: ToolUse, { work, input, objective, scope }: Request, given: string): Promise<object> {
+  const { context, principal } = use;
+  await noticeEdits(use);
+  // Hashed with the user, so that an agent cannot take or probe the keys of other callers.
+  const options = { input, objective, key: `agent:${sha256(JSON.stringify([principal.user, given]))}`, ...principal };
+  const launch = { filing: { lane: await laneOf((await context.storage.memory()).store, principal, scope) } };
+  const started =
+    "goal" in work ? runGoal(context, work.goal, options, launch) : runPlan(context, work.plan, options, launch);
+  return runForAgent(await started, use);
+}

@@ -1,7 +1,7 @@
 import type { RemainderPlanner } from "../engines/answers.js";
+import type { Environment } from "../engines/compiled-catalog.js";
 import { repairRemainder } from "../engines/remainder/repair.js";
 import { isRecord } from "../model/facts.js";
-import type { Workspace } from "../operations/context.js";
 import type { Session } from "../runtime/session.js";
 import type { RunState } from "../runtime/state/run-state.js";
 import type { Vault } from "../runtime/vault.js";
@@ -13,15 +13,14 @@ export function wordsOf({ created }: RunState, vault: Vault): string | undefined
 }
 
 /** Repairs without a model first. Only a plan that a model wrote goes back to one, and only when a step has failed. */
-export function remainderPlannerOf(workspace: Workspace): RemainderPlanner {
+export function remainderPlannerOf(env: Environment): RemainderPlanner {
   return async (session, request) => {
     const planning = repairRemainder(session, request);
     const words =
       planning.status === "NO_PLAN" && mayConsult(session) ? wordsOf(session.state, session.vault) : undefined;
     if (words === undefined) return { planning };
     const { proposeRemainder } = await import("./remainder.js");
-    const { env = process.env } = workspace.options;
-    return proposeRemainder({ session, request, words, env, isReserved: (id) => workspace.isTool(id) });
+    return proposeRemainder({ session, request, words, env });
   };
 }
 

@@ -1,29 +1,22 @@
 import { isDeepStrictEqual } from "node:util";
 import { planningOf } from "../engines/remainder/judge.js";
 import { Meter } from "../handlers/models/meter.js";
+import type { LearningContext } from "../learning/advisers.js";
 import type { AskedPlanning } from "../model/asking.js";
 import { RumoError } from "../model/diagnostic.js";
 import { newFacts } from "../model/facts.js";
 import type { PlanningResult } from "../model/planning.js";
 import type { Run } from "../model/run.js";
 import { PlanRejectedError } from "../model/validation.js";
-import { invalidOption, nameOption } from "../operations/checks.js";
-import type { Workspace } from "../operations/context.js";
-import type { PlanOptions, RunOptions } from "../operations/options.js";
+import type { PlannedRun } from "../operations/context.js";
+import { invalidOption } from "../operations/identity.js";
 import { factBehind } from "../planner/validate/literals.js";
 import type { ValidationRequest } from "../planner/validate/review.js";
+import type { PlanOptions, RunOptions } from "../runs/options.js";
 import { planGoal } from "../runs/planning.js";
-import {
-  ASKED,
-  type AskedOptions,
-  driveOf,
-  identifiersFor,
-  launchRun,
-  newRunOf,
-  runWithKey,
-} from "../runs/starting.js";
-import { JOINED_TRIALS, type TriedRunOptions } from "../runs/trials.js";
-import { requestFor, runProposal } from "../runs/validating.js";
+import type { Launch } from "../runs/starting.js";
+import { identifiersFor, launchRun, planRun, runWithKey } from "../runs/starting.js";
+import { planProposal, requestFor } from "../runs/validating.js";
 import { loadRun } from "../store/load-run.js";
 import { wordsOf } from "./asked-runs.js";
 import { type ReleasedTriggers, releasedTriggers } from "./released-triggers.js";
@@ -33,11 +26,11 @@ import { isStatedIn } from "./stated.js";
 const LONGEST_REQUEST = 8000;
 
 /** Plans a request in words. A rejected proposal is a result with no plan, as it is for a goal. */
-export async function planAsk(workspace: Workspace, words: string, options: PlanOptions): Promise<AskedPlanning> {
-  const ask = await Ask.of(workspace, words, options, false);
+export async function planAsk(context: LearningContext, words: string, options: PlanOptions): Promise<AskedPlanning> {
+  const ask = await Ask.of(context, words, options, false);
   try {
     const resolution = await ask.resolve();
-    const planning = await planningFor(workspace, resolution, options);
+    const planning = await planningFor(context, resolution, options);
     return { ...planning, interpretation: resolution.interpretation, usage: usageOn(ask.meter) };
   } catch (error) {
     if (!(error instanceof PlanRejectedError)) throw error;
@@ -45,20 +38,21 @@ export async function planAsk(workspace: Workspace, words: string, options: Plan
   }
 }
 
-export async function runAsk(workspace: Workspace, words: string, options: RunOptions): Promise<Run> {
-  const ask = await Ask.of(workspace, words, options, true);
-  // A bad option should cost no model call.
-  driveOf(options);
+export async function runAsk(context: LearningContext, words: string, options: RunOptions): Promise<Run> {
+  const ask = await Ask.of(context, words, options, true);
+  // A context that cannot be stored should cost no model call.
   identifiersFor(options);
-  const asked: AskedOptions = { ...options, [ASKED]: [words, ask.request.input ?? {}] };
-  const earlier = options.key === undefined ? undefined : await earlierRun(workspace, ask, asked);
+  const launch: Launch = { asked: [words, ask.request.input ?? {}] };
+  const earlier = options.key === undefined ? undefined : await earlierRun(context, ask, options, launch);
   if (earlier !== undefined) return earlier;
   try {
-    return await start(workspace, ask, await ask.resolve(), {
-      ...asked,
+    const planned = await plannedRun(context, ask, await ask.resolve(), {
+      ...options,
       context: { ...options.context, ask: words },
-      [JOINED_TRIALS]: ask.released?.trials(ask.goalId),
     });
+    const joined = ask.released?.trials(ask.goalId) ?? [];
+    if (joined.length > 0) planned.run.trials = [...joined, ...(planned.run.trials ?? [])];
+    return await launchRun(context, planned, options, launch);
   } catch (error) {
     await ask.released?.noteNoRun(ask.goalId);
     throw error;
@@ -72,27 +66,27 @@ class Ask {
   #resolution: Resolution | undefined;
 
   private constructor(
-    private readonly workspace: Workspace,
+    private readonly context: LearningContext,
     readonly words: string,
     readonly request: ValidationRequest,
-    private readonly context: RunOptions["context"],
+    private readonly recorded: RunOptions["context"],
   ) {
-    const { maxLLMCalls, maxTokens } = workspace.compiled.catalog.limits;
+    const { maxLLMCalls, maxTokens } = context.catalogs.inForce.catalog.limits;
     this.meter = new Meter({ calls: maxLLMCalls, tokens: maxTokens });
   }
 
-  static async of(workspace: Workspace, words: string, options: RunOptions, runnable: boolean): Promise<Ask> {
-    if (typeof words !== "string" || words.trim() === "" || words.length > LONGEST_REQUEST) {
+  static async of(context: LearningContext, words: string, options: RunOptions, runnable: boolean): Promise<Ask> {
+    if (words.trim() === "" || words.length > LONGEST_REQUEST) {
       throw invalidOption("ask", `must be a text of 1 to ${LONGEST_REQUEST} characters`);
     }
     const request = await requestFor(
-      workspace.compiled,
-      await workspace.memoryIfAny(),
+      context.catalogs.inForce,
+      await context.storage.memoryIfAny(),
       { ...options, untrusted: true },
       runnable,
     );
     request.isStated = (value) => isStatedIn(words, value);
-    return new Ask(workspace, words, request, options.context);
+    return new Ask(context, words, request, options.context);
   }
 
   get goalId(): string | undefined {
@@ -100,10 +94,15 @@ class Ask {
   }
 
   async resolve(): Promise<Resolution> {
-    const { workspace, words, request } = this;
-    const query = { catalog: workspace.compiled.catalog, words, given: newFacts(request.input), language: undefined };
-    this.released = await releasedTriggers(workspace, query, request.principal, this.context);
-    this.#resolution = await resolveWords(workspace, words, request, this.meter, this.released.phrases);
+    const { context, words, request } = this;
+    const query = {
+      catalog: context.catalogs.inForce.catalog,
+      words,
+      given: newFacts(request.input),
+      language: undefined,
+    };
+    this.released = await releasedTriggers(context, query, request.principal, this.recorded);
+    this.#resolution = await resolveWords(context, words, request, this.meter, this.released.phrases);
     return this.#resolution;
   }
 }
@@ -113,50 +112,57 @@ function withInputs<Options extends PlanOptions>(options: Options, { interpretat
 }
 
 async function planningFor(
-  workspace: Workspace,
+  context: LearningContext,
   resolution: Resolution,
   options: PlanOptions,
 ): Promise<PlanningResult> {
   if ("goalId" in resolution) {
-    const memory = await workspace.memoryIfAny();
+    const memory = await context.storage.memoryIfAny();
     const planOptions = withInputs(options, resolution);
     const purpose = { runnable: false, modelCallsSpent: resolution.interpretation.usage?.modelCalls };
-    return (await planGoal(workspace.compiled, memory, resolution.goalId, planOptions, purpose)).planning;
+    return (await planGoal(context.catalogs.inForce, memory, resolution.goalId, planOptions, purpose)).planning;
   }
   const planning = planningOf(resolution.validation);
   const reasons = ["A model proposed it, and it passed validation."];
   return { ...planning, explanation: { ...planning.explanation, reasons } };
 }
 
-async function start(workspace: Workspace, ask: Ask, resolution: Resolution, options: TriedRunOptions): Promise<Run> {
+async function plannedRun(
+  context: LearningContext,
+  ask: Ask,
+  resolution: Resolution,
+  options: RunOptions,
+): Promise<PlannedRun> {
   const { usage, untrusted = [] } = resolution.interpretation;
-  if ("proposal" in resolution) {
-    // It is validated once more, since the catalog may have changed while the model wrote.
-    const reading = { proposal: resolution.proposal, problems: [], isStated: ask.request.isStated };
-    return runProposal(workspace, reading, { ...options, untrusted: true }, usage);
+  if ("goalId" in resolution) {
+    const { run, compiled } = await planRun(
+      context,
+      resolution.goalId,
+      withInputs(options, resolution),
+      usage?.modelCalls,
+    );
+    return { run: { ...run, untrusted: [...(run.untrusted ?? []), ...untrusted], usage }, compiled };
   }
-  const { compiled } = workspace;
-  const memory = await workspace.memoryIfAny();
-  const purpose = { runnable: true, modelCallsSpent: usage?.modelCalls };
-  const planned = await planGoal(compiled, memory, resolution.goalId, withInputs(options, resolution), purpose);
-  const run = newRunOf(planned, options);
-  return launchRun(
-    workspace,
-    compiled,
-    { ...run, untrusted: [...(run.untrusted ?? []), ...untrusted], usage },
-    options,
-  );
+  // It is validated once more, since the catalog may have changed while the model wrote.
+  const reading = { proposal: resolution.proposal, problems: [], isStated: ask.request.isStated };
+  const memory = await context.storage.memoryIfAny();
+  const { run, compiled } = await planProposal(context.catalogs.inForce, memory, reading, {
+    ...options,
+    untrusted: true,
+  });
+  return { run: { ...run, usage }, compiled };
 }
 
 /** A model may read the same words differently the second time, so a key is matched on the words, before any call. */
 async function earlierRun(
-  workspace: Workspace,
+  context: LearningContext,
   { words, request }: Ask,
-  options: AskedOptions,
+  options: RunOptions,
+  launch: Launch,
 ): Promise<Run | undefined> {
   const { principal, input: given = {} } = request;
-  const key = nameOption("key", options.key);
-  const memory = await workspace.memoryIfAny();
+  const { key = "" } = options;
+  const memory = await context.storage.memoryIfAny();
   const runId = await memory?.store.findByKey(principal.tenant, key);
   if (memory === undefined || runId === undefined) return undefined;
 
@@ -169,5 +175,5 @@ async function earlierRun(
     const message = "That key has started a run with other words or inputs. Use a new key for a new request.";
     throw new RumoError("conflict", "KEY_REUSED", message);
   }
-  return runWithKey(workspace, options, { goalId: state.created.goalId, principal, inputs });
+  return runWithKey(context, { goalId: state.created.goalId, principal, inputs }, options, launch);
 }

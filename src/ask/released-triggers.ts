@@ -1,8 +1,8 @@
+import type { LearningContext } from "../learning/advisers.js";
 import type { StoredRelease } from "../learning/releases/release.js";
 import type { Principal } from "../model/principal.js";
 import type { Trial } from "../model/released.js";
-import type { Workspace } from "../operations/context.js";
-import type { RunOptions } from "../operations/options.js";
+import type { RunOptions } from "../runs/options.js";
 import { taskOf } from "../runs/trials.js";
 import { type GoalPhrase, resolveByPhrases, type TriggerQuery } from "./triggers.js";
 
@@ -18,13 +18,13 @@ export interface ReleasedTriggers {
 }
 
 export async function releasedTriggers(
-  workspace: Workspace,
+  context: LearningContext,
   query: TriggerQuery,
   { tenant, user }: Principal,
-  context: RunOptions["context"],
+  recorded: RunOptions["context"],
 ): Promise<ReleasedTriggers> {
-  const releases = (await workspace.memoryIfAny())?.releases;
-  const standings = (await releases?.triggers(tenant, () => taskOf({ context }, [user, query.words]))) ?? [];
+  const releases = (await context.storage.memoryIfAny())?.releases;
+  const standings = (await releases?.triggers(tenant, () => taskOf({ context: recorded }, [user, query.words]))) ?? [];
   const tried = standings.filter(({ candidate }) => resolveByPhrases(query, phrasesIn(candidate)) !== undefined);
   const trials = (goalId: string | undefined): Trial[] =>
     tried.flatMap(({ trial, candidate }) => {

@@ -25,8 +25,6 @@ export interface Replanning {
   request: RemainderRequest;
   words: string;
   env: Env;
-  /** Capabilities that no plan may use, whatever policy says. */
-  isReserved(capabilityId: string): boolean;
 }
 
 /** Asks a model for the rest of a run whose step has failed. If the model cannot be reached, there is no plan. */
@@ -82,14 +80,14 @@ function consult(replanning: Replanning, meter: Meter): Promise<Verdict<Planning
 }
 
 /** Reads, and only those writes that stand in for one that is still to be sent. */
-function offerFor({ session, request, words, isReserved }: Replanning, report: RunReport): Capability[] {
+function offerFor({ session, request, words }: Replanning, report: RunReport): Capability[] {
   const { catalog } = session.world;
   const left = report.left.flatMap(({ capabilityId }) => catalog.capabilities.get(capabilityId) ?? []);
   const standsIn = (write: Capability): boolean => left.some((old) => isWrite(old) && standsInFor(catalog, write, old));
   const unavailable = session.state.created.down?.map((capabilityId) => ({ capabilityId, reason: "it is down" }));
   const isAllowed = allowedFor(session.world, { ...request, conditions: { unavailable } });
   const allows = (capability: Capability): boolean =>
-    !isReserved(capability.id) && (!isWrite(capability) || standsIn(capability)) && isAllowed(capability);
+    (!isWrite(capability) || standsIn(capability)) && isAllowed(capability);
   const rivals = left.flatMap(({ provides }) => provides.flatMap((fact) => catalog.providers.get(fact) ?? []));
   const fallbacks = [...catalog.capabilities.values()].filter(({ fallbackFor }) => fallbackFor.length > 0);
   return relevantCapabilities(catalog, words, allows, [...left, ...fallbacks, ...new Set(rivals)]);

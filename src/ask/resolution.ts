@@ -4,7 +4,7 @@ import { type Interpretation, QuestionError } from "../model/asking.js";
 import { newFacts } from "../model/facts.js";
 import type { Usage } from "../model/failure.js";
 import { PlanRejectedError, type Validation } from "../model/validation.js";
-import type { Workspace } from "../operations/context.js";
+import type { Context } from "../operations/context.js";
 import type { Proposal } from "../planner/validate/proposal.js";
 import type { ValidationRequest } from "../planner/validate/review.js";
 import { interpret } from "./interpret.js";
@@ -22,13 +22,13 @@ export function usageOn({ usage }: Meter): Usage | undefined {
 
 /** Triggers, then learned phrases, then a model. Throws a `QuestionError` or a `PlanRejectedError`. */
 export async function resolveWords(
-  workspace: Workspace,
+  context: Context,
   words: string,
   request: ValidationRequest,
   meter: Meter,
   released: readonly GoalPhrase[],
 ): Promise<Resolution> {
-  const { catalog } = workspace.compiled;
+  const { catalog } = context.catalogs.inForce;
   const { principal, preferences } = request;
   const query = { catalog, words, given: newFacts(request.input), language: preferences.language };
   const declared = resolveByPhrases(query, phrasesOf(catalog));
@@ -39,25 +39,24 @@ export async function resolveWords(
     const untrusted = principal.agent ? Object.keys(input) : [];
     return { goalId: goal.id, interpretation: { by, phrase, goal: goal.id, input: { ...input }, untrusted } };
   }
-  const models = new Models(catalog, workspace.options.env ?? process.env, principal);
+  const models = new Models(catalog, context.env, principal);
   if (match !== undefined && (!match.unfit || models.find("planner") === undefined)) throw new QuestionError(match);
-  return resolveByModel(workspace, words, request, { meter, models });
+  return resolveByModel(context, words, request, { meter, models });
 }
 
 async function resolveByModel(
-  workspace: Workspace,
+  context: Context,
   words: string,
   request: ValidationRequest,
   { meter, models }: { meter: Meter; models: Models },
 ): Promise<Resolution> {
   const planner = models.require("planner", "No goal's trigger matches this request.");
-  const { compiled: world } = workspace;
-  const isAllowed = allowedFor(world, request);
+  const world = context.catalogs.inForce;
   const verdict = await interpret({
     world,
     words,
     request,
-    allows: (capability) => !workspace.isTool(capability.id) && isAllowed(capability),
+    allows: allowedFor(world, request),
     planner,
     judge: models.find("judge"),
     meter,

@@ -1,6 +1,6 @@
-import type { ModelMessage } from "ai";
 import { isRecord } from "../model/facts.js";
-import type { Run } from "../model/run.js";
+import { hasEnded, type Run } from "../model/run.js";
+import { wasAnswered } from "./doubts.js";
 
 const KINDS = [
   "AWAITING_CONFIRMATION",
@@ -24,8 +24,16 @@ export interface ToolNotice {
   result?: unknown;
 }
 
+/**
+ * Tells a notice from a governed tool's own result.
+ * @example if (isToolNotice(output) && output.rumo === "AWAITING_CONFIRMATION") await rumo.wait(output.runId);
+ */
 export function isToolNotice(output: unknown): output is ToolNotice {
   return isRecord(output) && KINDS.some((kind) => kind === output.rumo) && typeof output.message === "string";
+}
+
+export function isDenial(code: string | undefined): boolean {
+  return code === "POLICY_DENIED" || code === "CONSTRAINT_VIOLATED";
 }
 
 export function deniedNotice(reason: string): ToolNotice {
@@ -42,32 +50,33 @@ export function blockedNotice(runId: string): ToolNotice {
   return { rumo: "BLOCKED", message, runId };
 }
 
-/** The runs that this conversation has been told are in doubt. */
-export function doubtsIn(messages: readonly ModelMessage[]): Set<string> {
-  const parts = messages.flatMap((message) => (message.role === "tool" ? message.content : []));
-  const outputs = parts.map((part) =>
-    part.type === "tool-result" && part.output.type === "json" ? part.output.value : undefined,
-  );
-  const notices = (outputs as unknown[]).filter(isToolNotice);
-  return new Set(notices.flatMap(({ rumo, runId }) => (rumo === "IN_DOUBT" && runId ? runId : [])));
-}
-
 /** For a run that has not completed. Nothing if it plainly failed: that is the tool's own error. */
-export function noticeOf({ runId, status, confirmation, writes, error }: Run): ToolNotice | undefined {
+export function noticeOf(run: Run, repeatable: boolean): ToolNotice | undefined {
+  const { runId, status, confirmation, writes, error } = run;
+  const askAgain = repeatable ? "" : " The same call made again then returns its result.";
   if (confirmation !== undefined) {
     const { roles, fingerprint } = confirmation;
     const who = roles.length === 0 ? "The user" : `Someone else with the role ${roles.join(", and another with ")}`;
-    const message = `Nothing has been done yet. ${who} must approve run ${runId}; you cannot. Tell the user so. It is carried out when it is approved, and the same call made again then returns its result.`;
+    const message = `Nothing has been done yet. ${who} must approve run ${runId}; you cannot. Tell the user so. It is carried out when it is approved.${askAgain}`;
     return { rumo: "AWAITING_CONFIRMATION", message, runId, fingerprint, roles };
   }
-  if (status === "RUNNING") {
-    return { rumo: "RUNNING", message: "It has not ended yet. The same call made again returns its result.", runId };
+  if (status === "RUNNING")
+    return { rumo: "RUNNING", message: `It has not ended yet, and will by itself.${askAgain}`, runId };
+  if (!hasEnded(status)) return { rumo: "IN_DOUBT", message: doubtMessage(run), runId };
+  if (writes.some(({ outcome }) => outcome === "inDoubt")) {
+    const message = `A person stopped it without knowing whether it took effect. ${error?.message ?? ""}`;
+    return { rumo: "REJECTED", message: message.trim(), runId };
   }
-  if (status === "REQUIRES_REVIEW" || writes.some(({ outcome }) => outcome === "inDoubt")) {
-    const message = `It may or may not have taken effect, so it is not sent again. A person must settle run ${runId}. Tell the user so. ${error?.message ?? ""}`;
-    return { rumo: "IN_DOUBT", message: message.trim(), runId };
-  }
-  if (status === "CANCELLED")
+  if (status === "CANCELLED") {
     return { rumo: "REJECTED", message: `It was stopped by a person. ${error?.message ?? ""}`.trim(), runId };
-  return error?.code === "POLICY_DENIED" ? { ...deniedNotice(error.message), runId } : undefined;
+  }
+  return error !== undefined && isDenial(error.code) ? { ...deniedNotice(error.message), runId } : undefined;
+}
+
+function doubtMessage({ runId, steps, error }: Run): string {
+  const answered = steps.find(wasAnswered)?.error?.message;
+  if (answered === undefined) {
+    return `It may or may not have taken effect, so it is not sent again. A person must settle run ${runId}. Tell the user so. ${error?.message ?? ""}`.trim();
+  }
+  return `The tool answered with an error: ${answered}\nIt may have taken effect all the same, so this call is not sent again. You may call with corrected input, which a person is then asked to confirm. Otherwise a person must settle run ${runId}.`;
 }

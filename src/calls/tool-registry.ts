@@ -1,116 +1,149 @@
-import type { ToolExecutionOptions } from "ai";
-import { type Execute, finalResult, storable } from "../adapters/ai-sdk/wrap.js";
-import type { CapabilityDefinition } from "../catalog/definition.js";
+import type { Catalogs } from "../engines/catalogs.js";
+import type { CompiledCatalog, Environment } from "../engines/compiled-catalog.js";
+import type { GovernedTools } from "../engines/tool-calls.js";
 import { RumoError } from "../model/diagnostic.js";
-import { sha256 } from "../model/digest.js";
+import { digestOf } from "../model/digest.js";
+import type { Facts } from "../model/facts.js";
 import { Refused } from "../model/failure.js";
-import type { HandlerContext } from "../model/handler.js";
+import { type HandlerContext, RUNS_AGENT_CODE } from "../model/handler.js";
 import type { Principal } from "../model/principal.js";
-import type { Workspace } from "../operations/context.js";
-import { memoise } from "../planner/memo.js";
-import { canonicalText } from "../planner/validate/literals.js";
-import { INPUT_FACT } from "./tool-capability.js";
+import type { Run } from "../model/run.js";
+import { TOOL_INPUT_FACT } from "../model/tool-call.js";
+import type { PolicySubject } from "../policy/decision.js";
+import { UNRECORDED } from "../store/call-index.js";
+import type { LoadedRun } from "../store/load-run.js";
+import { formerVersionOf, HANDLER_SOURCE } from "./format-1.js";
+import { keepLatest } from "./keep-latest.js";
+import { type GovernedTool, toolIdOf } from "./tool.js";
+import { attempt, type LiveCall } from "./tool-attempt.js";
+import { ToolCatalogs } from "./tool-catalogs.js";
+import { capabilityOfTool, checkSettings, definitionDigest, isReadTool } from "./tool-settings.js";
 
-/** A call as the agent's loop made it. */
-interface LiveCall {
-  execute: Execute;
-  options: ToolExecutionOptions;
-}
+type Owner = Pick<Principal, "tenant" | "user">;
 
 interface Registered {
-  definition: string;
-  /** The function last governed with no `user`, which is therefore anyone's. */
-  shared?: Execute | undefined;
-  ready: Promise<unknown>;
+  digest: string;
+  subject: PolicySubject;
+  /** The one last governed with no `user`, which is therefore anyone's. */
+  shared?: GovernedTool | undefined;
 }
 
-const MOST_REMEMBERED = 10_000;
-
-/** Equal for identical calls by one user. */
-export function callDigest({ tenant, user }: Principal, name: string, input: unknown): string {
-  return sha256(canonicalText([tenant, user, name, input]));
-}
-
-/** The tools that one Rumo governs. Tools made anew for each request join the catalog only once. */
-class ToolRegistry {
-  readonly #workspace: Workspace;
+/** The tools that this process governs, and the calls of them that it may have to carry out. */
+export class ToolRegistry implements GovernedTools {
+  readonly #catalogs: Catalogs;
+  readonly #toolCatalogs: ToolCatalogs;
   readonly #tools = new Map<string, Registered>();
-  /** By run. A tool may close over its request, so an approval calls the very function that was asked. */
-  readonly #calls = new Map<string, LiveCall>();
   /** By tool and user. A function that was made for one user never serves another. */
-  readonly #personal = new Map<string, Execute>();
+  readonly #personal = new Map<string, GovernedTool>();
+  /** By run, until it has ended. */
+  readonly #live = new Map<string, LiveCall & { asking?: Promise<Run> | undefined }>();
 
-  constructor(workspace: Workspace) {
-    this.#workspace = workspace;
-    workspace.hooks.lacksTool = (name, run) => this.#tools.has(name) && this.#functionFor(name, run) === undefined;
+  constructor(catalogs: Catalogs, env: Environment) {
+    this.#catalogs = catalogs;
+    this.#toolCatalogs = new ToolCatalogs(env, () => Array.from(this.#tools.values(), ({ subject }) => subject));
   }
 
-  /** Resolves once the catalog has them all. With no `owner`, the functions serve anyone. */
-  register(
-    tools: readonly { name: string; capability: CapabilityDefinition; execute: Execute }[],
-    owner: Principal | undefined,
-  ): Promise<unknown> {
-    for (const { name, capability } of tools) {
-      const known = this.#tools.get(name);
-      if (known === undefined || known.definition === canonicalText(capability)) continue;
-      const message = `A tool named "${name}" is already governed, with other code or other settings.`;
+  get liveRuns(): string[] {
+    return [...this.#live.keys()];
+  }
+
+  /** All of them or none. With no `owner`, they serve anyone. */
+  register(tools: readonly GovernedTool[], owner: Owner | undefined): void {
+    const entries = tools.map((tool) => {
+      checkSettings(tool.name, tool.settings);
+      const id = toolIdOf(tool);
+      const digest = definitionDigest(tool.settings, tool.code);
+      const known = this.#tools.get(id) ?? { digest, subject: subjectOf(tool) };
+      if (known.digest === digest) return { id, tool, known };
+      const message = `A tool named "${tool.name}" is already governed, with other code or other settings.`;
       throw new RumoError("invalid", "INVALID_OPTION", message);
-    }
-    const added = tools.filter(({ name }) => !this.#tools.has(name));
-    const definitions = added.map(({ name, capability }) => ({
-      ...capability,
-      run: (input: Record<string, unknown>, context: HandlerContext) => this.#perform(name, input[INPUT_FACT], context),
-    }));
-    const ready = added.length === 0 ? Promise.resolve() : this.#workspace.addTools(definitions);
-    ready.catch(() => {
-      for (const { name } of added) this.#tools.delete(name);
     });
-    for (const { name, capability, execute } of tools) {
-      const registered = this.#tools.get(name) ?? { definition: canonicalText(capability), ready };
-      this.#tools.set(name, owner === undefined ? { ...registered, shared: execute } : registered);
-      if (owner !== undefined) keepLatest(this.#personal, personalKey(name, owner), execute);
+    for (const { id, tool, known } of entries) {
+      this.#tools.set(id, known);
+      if (owner === undefined) known.shared = tool;
+      else keepLatest(this.#personal, personalKey(id, owner), tool);
     }
-    return Promise.all(tools.map(({ name }) => this.#tools.get(name)?.ready));
+  }
+
+  /** Whether this process could carry out that call. */
+  serves(toolId: string, call: Owner & { runId: string }): boolean {
+    return toolId === UNRECORDED || this.#live.has(call.runId) || this.#toolFor(toolId, call) !== undefined;
   }
 
   /** The first to ask is kept: a retry that joins the run does not change what was asked. */
-  remember(runId: string, call: LiveCall): void {
-    keepLatest(this.#calls, runId, this.#calls.get(runId) ?? call);
+  hold(runId: string, tool: GovernedTool): LiveCall {
+    const live = this.#live.get(runId) ?? { tool };
+    keepLatest(this.#live, runId, live);
+    return live;
   }
 
   forget(runId: string): void {
-    this.#calls.delete(runId);
+    this.#live.delete(runId);
   }
 
-  #functionFor(name: string, { runId, principal }: Pick<HandlerContext, "runId" | "principal">): Execute | undefined {
-    const asked = this.#calls.get(runId)?.execute;
-    return asked ?? this.#personal.get(personalKey(name, principal)) ?? this.#tools.get(name)?.shared;
+  askOnce(runId: string, ask: () => Promise<Run>): Promise<Run> {
+    const live = this.#live.get(runId);
+    if (live === undefined) return ask();
+    live.asking ??= ask().finally(() => {
+      live.asking = undefined;
+    });
+    return live.asking;
   }
 
-  async #perform(name: string, input: unknown, context: HandlerContext): Promise<{ value: unknown }> {
-    const { principal, runId, idempotencyKey, signal } = context;
-    const execute = this.#functionFor(name, context);
-    if (execute === undefined) throw new Refused(`The tool "${name}" is no longer governed for this user.`);
-    const options = {
-      toolCallId: runId,
-      messages: [],
-      ...this.#calls.get(runId)?.options,
-      abortSignal: signal,
-      rumo: { runId, idempotencyKey, principal },
+  /** It rejects if the tool's settings do not fit the catalog in force. */
+  async catalogOf(tool: GovernedTool): Promise<CompiledCatalog> {
+    const [schema] = await Promise.all([tool.schema(), this.#catalogs.inForceOrEmpty()]);
+    return this.#catalogAt(tool, versionOf(tool, schema));
+  }
+
+  /** The same for a tool whose schema is at hand, once a catalog is in force. */
+  catalogNow(tool: GovernedTool): CompiledCatalog {
+    return this.#catalogAt(tool, versionOf(tool, tool.schema()));
+  }
+
+  async catalogFor({ state, stored }: LoadedRun): Promise<CompiledCatalog | undefined> {
+    const { runId, principal } = state;
+    const isFormer = stored.tool === UNRECORDED;
+    const toolId = isFormer ? state.root.steps[0]?.capabilityId : stored.tool;
+    const tool = this.#live.get(runId)?.tool ?? this.#toolFor(toolId ?? "", principal);
+    if (tool === undefined) return undefined;
+    this.hold(runId, tool);
+    if (!isFormer) return this.catalogOf(tool);
+    await this.#catalogs.inForceOrEmpty();
+    return this.#catalogAt(tool, formerVersionOf(tool.code));
+  }
+
+  #catalogAt(tool: GovernedTool, version: string): CompiledCatalog {
+    return this.#toolCatalogs.of(this.#catalogs.inForce, `${toolIdOf(tool)} ${version}`, () => {
+      const { runsAgentCode = false, ...declared } = tool.declared ?? {};
+      return { ...capabilityOfTool(tool.name, tool.settings, version), ...declared, run: this.#handler(runsAgentCode) };
+    });
+  }
+
+  #toolFor(toolId: string, owner: Owner): GovernedTool | undefined {
+    return this.#personal.get(personalKey(toolId, owner)) ?? this.#tools.get(toolId)?.shared;
+  }
+
+  /** It holds no tool, so a catalog keeps no request alive. */
+  #handler(runsAgentCode: boolean): (facts: Facts, context: HandlerContext) => Promise<{ value: unknown }> {
+    const handler = async (facts: Facts, context: HandlerContext): Promise<{ value: unknown }> => {
+      const live = this.#live.get(context.runId);
+      if (live === undefined) throw new Refused("The tool is no longer governed for this user.");
+      return { value: await attempt(live, facts[TOOL_INPUT_FACT], context) };
     };
-    return { value: storable(await finalResult(execute(input, options))) };
+    return Object.assign(handler, { toString: () => HANDLER_SOURCE }, runsAgentCode && { [RUNS_AGENT_CODE]: true });
   }
 }
 
-function personalKey(name: string, { tenant, user }: Principal): string {
-  return JSON.stringify([name, tenant, user]);
+function versionOf({ name, origin, settings, code }: GovernedTool, schema: unknown): string {
+  return digestOf([name, origin ?? null, schema, definitionDigest(settings, code)]).slice(0, 16);
 }
 
-function keepLatest<Value>(map: Map<string, Value>, key: string, value: Value): void {
-  map.delete(key);
-  map.set(key, value);
-  const [oldest = ""] = map.keys();
-  if (map.size > MOST_REMEMBERED) map.delete(oldest);
+function personalKey(toolId: string, { tenant, user }: Owner): string {
+  return JSON.stringify([toolId, tenant, user]);
 }
 
-export const toolRegistryOf = memoise((workspace: Workspace) => new ToolRegistry(workspace));
+function subjectOf({ name, settings }: GovernedTool): PolicySubject {
+  const effect = isReadTool(settings) ? "read" : "write";
+  return { id: name, origin: name, effect, context: {}, run: { kind: "function" } };
+}

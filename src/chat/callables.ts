@@ -1,18 +1,22 @@
 import { z } from "zod";
 import { mayBeAllowed, schemasOf } from "../agent-tools/listing.js";
-import { goalFields, planField } from "../agent-tools/planning.js";
-import type { ToolContext } from "../agent-tools/tool.js";
-import { callCapability, callTool } from "../calls/calling.js";
-import { INPUT_FACT, RESULT_FACT } from "../calls/tool-capability.js";
+import { goalOrPlan, planWork, workFields } from "../agent-tools/planning.js";
+import type { Call, Outcome } from "../calls/call.js";
+import { makeCall } from "../calls/protocol.js";
+import type { GovernedTool } from "../calls/tool.js";
+import type { CallContext, ToolCaller } from "../calls/tool-call.js";
+import { makeToolCall, resultOf, toolCallOf } from "../calls/tool-call.js";
+import { isReadTool } from "../calls/tool-settings.js";
 import { type Capability, isWrite } from "../model/capability.js";
-import { RumoError } from "../model/diagnostic.js";
 import { sha256 } from "../model/digest.js";
 import { isRecord } from "../model/facts.js";
+import type { Principal } from "../model/principal.js";
 import type { Run } from "../model/run.js";
-import type { Workspace } from "../operations/context.js";
+import type { Context, PlannedRun } from "../operations/context.js";
+import { invalidOption } from "../operations/identity.js";
 import { parseInput } from "../plan-mode/inputs.js";
-import { runGoal } from "../runs/starting.js";
-import { type RunPlanOptions, runPlan } from "../runs/validating.js";
+import type { RunOptions } from "../runs/options.js";
+import { oneStep, planProposal } from "../runs/validating.js";
 import type { OfferedTool } from "./model-turn.js";
 import type { WorkspaceTool } from "./workspace/catalog.js";
 
@@ -21,9 +25,12 @@ export interface Callable extends OfferedTool {
   isRead: boolean;
   /** Whether the model is told of it. */
   isListed: boolean;
-  start(input: unknown, options: RunPlanOptions): Promise<Run>;
+  callOf(input: unknown, caller: ToolCaller): Call;
+  make(input: unknown, caller: ToolCaller): Promise<Outcome>;
   resultOf?(run: Run): unknown;
 }
+
+type Described = Omit<Callable, "name" | "isListed">;
 
 /** Providers take about 128 tools. The rest of a large catalog is reached through `run`. */
 const MOST_CAPABILITIES_LISTED = 100;
@@ -43,83 +50,100 @@ function nameFor(id: string, taken: Set<string>): string {
   return name;
 }
 
-function ofWorkspaceTool(
-  { workspace, principal }: ToolContext,
-  tool: WorkspaceTool,
-): Omit<Callable, "name" | "isListed"> {
+function ofWorkspaceTool(context: CallContext, { tool, description, input, prepare }: WorkspaceTool): Described {
+  const preparing = (caller: ToolCaller): ToolCaller => ({
+    ...caller,
+    prepare: (given) => prepare(given, caller.principal),
+  });
   return {
-    description: tool.description,
-    inputSchema: jsonSchemaOf(tool.input),
-    isRead: tool.isRead,
-    start: async (input, options) =>
-      callTool(workspace, tool.id, { [INPUT_FACT]: await tool.prepare(input, principal) }, options),
-    resultOf({ outputs }) {
-      const stored = outputs[RESULT_FACT];
-      return isRecord(stored) ? stored.value : undefined;
-    },
+    description,
+    inputSchema: jsonSchemaOf(input),
+    isRead: isReadTool(tool.settings),
+    callOf: (given, caller) => toolCallOf(context, tool, given, preparing(caller)),
+    make: (given, caller) => makeToolCall(context, tool, given, preparing(caller)),
+    resultOf,
   };
 }
 
-function ofCapability(workspace: Workspace, capability: Capability): Omit<Callable, "name" | "isListed"> {
+/** For a tool that stands for part of the catalog. */
+function calling(
+  context: Context,
+  { tool, isRead }: { tool: string; isRead: boolean },
+  plan: (input: unknown, options: RunOptions) => Promise<PlannedRun>,
+): Pick<Callable, "isRead" | "callOf" | "make"> {
+  const callOf = (input: unknown, caller: ToolCaller): Call => ({
+    ...caller,
+    tool,
+    input,
+    isRead,
+    plan: () => plan(input, { ...caller.principal, context: caller.context }),
+  });
+  return { isRead, callOf, make: (input, caller) => makeCall(context, callOf(input, caller)) };
+}
+
+function ofCapability(context: Context, capability: Capability): Described {
   const { id, description = "", effect, needs, optional, provides } = capability;
   const names = [...needs, ...optional];
   const properties = {
     ...Object.fromEntries(names.map((name) => [name, {}])),
-    ...schemasOf(workspace.compiled.catalog, names, capability),
+    ...schemasOf(context.catalogs.inForce.catalog, names, capability),
   };
   return {
     description: `${description} (${id}; effect: ${effect}; provides: ${provides.join(", ") || "nothing"})`.trim(),
     inputSchema: { type: "object", properties, required: needs },
-    isRead: !isWrite(capability),
-    start: (input, options) => callCapability(workspace, id, input as Record<string, unknown>, options),
+    ...calling(context, { tool: id, isRead: !isWrite(capability) }, async (input, options) => {
+      if (!isRecord(input)) throw invalidOption("input", "must be an object of fact names and values");
+      return planProposal(context.catalogs.inForce, await context.storage.memoryIfAny(), oneStep(id, input), options);
+    }),
   };
 }
 
-const runInput = z.strictObject({ ...goalFields, goal: goalFields.goal.optional(), plan: planField.optional() });
+const runInput = z.strictObject(workFields);
 
-function runner(workspace: Workspace, isListed: boolean): Callable {
+function runner(context: Context, isListed: boolean): Callable {
   return {
     name: "run",
     description:
       "Runs a goal of the catalog, or a plan of several capabilities. Use it where a capability's guards need facts from earlier steps.",
     inputSchema: jsonSchemaOf(runInput),
-    isRead: false,
     isListed,
-    async start(given, options) {
-      const { goal, plan, ...request } = parseInput(runInput, given);
-      if (goal !== undefined && plan === undefined) return runGoal(workspace, goal, { ...request, ...options });
-      if (plan !== undefined && goal === undefined) return runPlan(workspace, plan, { ...request, ...options });
-      throw new RumoError("invalid", "INVALID_INPUT", 'Give either "goal" or "plan".');
-    },
+    ...calling(context, { tool: "rumo run", isRead: false }, async (given, options) => {
+      const { input, objective, ...work } = parseInput(runInput, given);
+      return planWork(context, goalOrPlan(work), { input, objective, ...options });
+    }),
   };
+}
+
+function isToolAllowed({ tools }: CallContext, principal: Principal, tool: GovernedTool): boolean {
+  const compiled = tools.catalogNow(tool);
+  return [...compiled.catalog.capabilities.values()].some((capability) =>
+    mayBeAllowed(compiled, principal, capability),
+  );
 }
 
 /** The workspace's capabilities and the user's own, under names that none of `reserved` has. */
 export function callablesOf(
-  context: ToolContext,
+  context: CallContext,
+  principal: Principal,
   bundled: readonly WorkspaceTool[],
   reserved: readonly string[],
 ): Callable[] {
-  const { workspace, principal } = context;
-  const { compiled } = workspace;
+  const compiled = context.catalogs.inForce;
   const taken = new Set([...reserved, "run"]);
-  const isAllowed = (id: string): boolean => {
-    const capability = compiled.catalog.capabilities.get(id);
-    return capability !== undefined && mayBeAllowed(compiled, principal, capability);
-  };
-  const own = [...compiled.catalog.capabilities.values()].filter(({ id, run }) => run && !workspace.isTool(id));
-  const listed = new Set(own.filter(({ id }) => isAllowed(id)).slice(0, MOST_CAPABILITIES_LISTED));
+  const isAllowed = (capability: Capability): boolean => mayBeAllowed(compiled, principal, capability);
+  const own = [...compiled.catalog.capabilities.values()].filter(({ run }) => run);
+  const listed = new Set(own.filter(isAllowed).slice(0, MOST_CAPABILITIES_LISTED));
   return [
-    ...bundled.map((tool) => ({
-      ...ofWorkspaceTool(context, tool),
-      name: nameFor(tool.id, taken),
-      isListed: isAllowed(tool.id),
+    ...bundled.map((each) => ({
+      ...ofWorkspaceTool(context, each),
+      name: nameFor(each.tool.name, taken),
+      isListed: isToolAllowed(context, principal, each.tool),
     })),
     ...own.map((capability) => ({
-      ...ofCapability(workspace, capability),
+      ...ofCapability(context, capability),
       name: nameFor(capability.id, taken),
       isListed: listed.has(capability),
     })),
-    runner(workspace, own.length > 0),
+    runner(context, own.length > 0),
   ];
 }

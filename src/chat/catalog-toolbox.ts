@@ -1,5 +1,6 @@
 import { listCapabilities, listGoals } from "../agent-tools/listing.js";
-import type { AgentTool, ToolContext } from "../agent-tools/tool.js";
+import type { AgentTool, ToolUse } from "../calls/agent-tool.js";
+import type { CallContext } from "../calls/tool-call.js";
 import { RumoError } from "../model/diagnostic.js";
 import { isRefused } from "../model/failure.js";
 import { suggestion } from "../model/nearest.js";
@@ -29,10 +30,14 @@ function refusalOf(error: unknown): ToolAnswer {
   return { body: { error }, problem: problem || error.message };
 }
 
-export function toolboxFor(context: ToolContext, bundled: readonly WorkspaceTool[], calls: GovernedCalls): Toolbox {
+export function toolboxFor(
+  use: ToolUse & { context: CallContext },
+  bundled: readonly WorkspaceTool[],
+  calls: GovernedCalls,
+): Toolbox {
   const reserved = BOOKKEEPING.map(({ name }) => name);
-  const callablesFor = memoise((_compiled: object) => callablesOf(context, bundled, reserved));
-  const callables = (): readonly Callable[] => callablesFor(context.workspace.compiled);
+  const callablesFor = memoise((_compiled: object) => callablesOf(use.context, use.principal, bundled, reserved));
+  const callables = (): readonly Callable[] => callablesFor(use.context.catalogs.inForce);
 
   function offered(role: ChatRole): OfferedTool[] {
     const listed = callables().filter(({ isListed }) => isListed);
@@ -46,11 +51,9 @@ export function toolboxFor(context: ToolContext, bundled: readonly WorkspaceTool
 
   async function call(name: string, input: unknown, key: string): ReturnType<Toolbox["call"]> {
     const tool = BOOKKEEPING.find((each) => each.name === name);
-    if (tool !== undefined) return { body: await tool.call(parseInput(tool.input, input), context) };
+    if (tool !== undefined) return { body: await tool.call(parseInput(tool.input, input), use) };
     const callable = callables().find((each) => each.name === name);
-    if (callable !== undefined) {
-      return calls.make({ ...callable, input, start: (options) => callable.start(input, options) }, key);
-    }
+    if (callable !== undefined) return calls.make(callable, input, key);
     const known = offered("executor").map((each) => each.name);
     return refusedAnswer("UNKNOWN_TOOL", `There is no tool "${name}". ${suggestion(name, known)}`);
   }
@@ -58,9 +61,11 @@ export function toolboxFor(context: ToolContext, bundled: readonly WorkspaceTool
   return {
     offered,
     call: (name, input, key) => call(name, input, key).catch(refusalOf),
-    withdraw(name, input, key) {
-      const callable = callables().find((each) => each.name === name) ?? { name, isRead: true };
-      return calls.withdraw({ ...callable, input }, key);
-    },
+    withdraw: (name, input, key) =>
+      calls.withdraw(
+        callables().find((each) => each.name === name),
+        input,
+        key,
+      ),
   };
 }

@@ -8,8 +8,8 @@ export interface ToolCall {
   id: string;
   name: string;
   input: unknown;
-  /** Absent until the call has ended. */
-  result?: { json: string; isError: boolean };
+  /** Absent until the call has ended. `endedRun` is the run whose ending it tells. */
+  result?: { json: string; isError: boolean; endedRun?: string | undefined };
 }
 
 /** A `note` is Rumo's own word to the model. */

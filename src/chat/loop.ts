@@ -46,7 +46,11 @@ export function keyOf({ transcript }: ChatParts, call: ToolCall): string {
 export async function endCall(parts: ChatParts, call: ToolCall, answer: ToolAnswer): Promise<void> {
   const whole = JSON.stringify(answer.body, (_key, value) => (typeof value === "bigint" ? String(value) : value));
   const json = whole.length <= LONGEST_RESULT ? whole : `${whole.slice(0, LONGEST_RESULT)}… (cut: ask for less)`;
-  await parts.transcript.endCall(call, { json, isError: answer.problem !== undefined });
+  await parts.transcript.endCall(call, {
+    json,
+    isError: answer.problem !== undefined,
+    endedRun: answer.hasEnded ? answer.runId : undefined,
+  });
   parts.onEvent({ type: "called", call, answer });
 }
 

@@ -1,14 +1,16 @@
 import { resolve } from "node:path";
-import { INPUT_FACT } from "../calls/tool-capability.js";
+import type { GovernedTool } from "../calls/tool.js";
+import type { CallContext } from "../calls/tool-call.js";
+import { governTools } from "../calls/tool-call.js";
 import { protectionOf } from "../catalog/protected-places.js";
 import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import { Models } from "../handlers/models/configuration.js";
 import { RumoError } from "../model/diagnostic.js";
 import { newFacts } from "../model/facts.js";
 import type { Principal } from "../model/principal.js";
-import { nameOption, principalOf } from "../operations/checks.js";
-import type { Workspace } from "../operations/context.js";
-import type { Identity } from "../operations/options.js";
+import { TOOL_INPUT_FACT } from "../model/tool-call.js";
+import type { Identity } from "../operations/identity.js";
+import { nameOption, principalOf } from "../operations/identity.js";
 import { Desk } from "../plan-mode/desk.js";
 import { judgeStep, viewStep } from "../policy/step.js";
 import { toolboxFor } from "./catalog-toolbox.js";
@@ -16,6 +18,7 @@ import { Chat } from "./chat.js";
 import { Transcript } from "./conversation.js";
 import { type Confirm, GovernedCalls } from "./governed-calls.js";
 import type { ChatEvent } from "./loop.js";
+import type { WorkspaceTool } from "./workspace/catalog.js";
 import { READ_FILE, workspaceTools } from "./workspace/catalog.js";
 import { type AllowSecret, Folder } from "./workspace/folder.js";
 
@@ -34,34 +37,45 @@ export interface ChatOptions extends Omit<Identity, "agent"> {
 function mayRead({ catalog, policy }: CompiledCatalog, principal: Principal, path: string): boolean {
   const capability = catalog.capabilities.get(READ_FILE);
   if (capability === undefined) return false;
-  const facts = newFacts({ [INPUT_FACT]: { path, offset: 0 } });
+  const facts = newFacts({ [TOOL_INPUT_FACT]: { path, offset: 0 } });
   const view = viewStep({ capability, facts, principal, now: Date.now() });
   const { outcome, confirmations } = judgeStep(view, policy, { records: 1, reusedEvidence: false, untrusted: true });
   return outcome === "allow" && confirmations.length === 0;
 }
 
-/** Adds the workspace's capabilities to the catalog, and opens a stored conversation or a new one. */
-export async function openChat(workspace: Workspace, options: ChatOptions): Promise<Chat> {
+/** Governs the workspace's tools, and opens a stored conversation or a new one. */
+export async function openChat(context: CallContext, options: ChatOptions): Promise<Chat> {
   const person = principalOf(options);
   const conversation = nameOption("conversation", options.conversation);
-  const models = new Models(workspace.compiledIfAny?.catalog, workspace.options.env ?? process.env, person);
+  const models = new Models(context.catalogs.inForceIfAny?.catalog, context.env, person);
   for (const role of ["executor", "planner"] as const) models.require(role, "A chat needs a model.");
   models.find("reviewer");
 
   const folder = new Folder(
     resolve(options.folder),
-    (root) => protectionOf(root, workspace.compiled.catalog, workspace.db),
+    (root) => protectionOf(root, context.catalogs.inForce.catalog, context.storage.db),
     options.allowSecret,
   );
-  const bundled = workspaceTools(folder, (by, path) => mayRead(workspace.compiled, by, path));
-  await workspace.addTools(bundled.map(({ capability }) => capability));
+  const reader = (): GovernedTool => bundled.find(({ tool }) => tool.name === READ_FILE)?.tool as GovernedTool;
+  const bundled: WorkspaceTool[] = workspaceTools(folder, (by, path) =>
+    mayRead(context.tools.catalogNow(reader()), by, path),
+  );
+  await context.catalogs.inForceOrEmpty();
+  governTools(
+    context,
+    bundled.map(({ tool }) => tool),
+    person,
+  );
+  // A catalog that does not fit the tools is refused now, and not in the middle of a task.
+  for (const { tool } of bundled) context.tools.catalogNow(tool);
 
-  const { store } = await workspace.memory();
-  const context = { workspace, principal: { ...person, agent: true }, handoff: {}, conversation };
+  const { store } = await context.storage.memory();
+  const use = { context, principal: { ...person, agent: true }, handoff: {}, chat: conversation };
+  const transcript = await Transcript.open(store, person, conversation, folder.root);
   const parts = {
-    transcript: await Transcript.open(store, person, conversation, folder.root),
+    transcript,
     desk: new Desk(store, person, conversation),
-    toolbox: toolboxFor(context, bundled, new GovernedCalls(context, person, options.confirm)),
+    toolbox: toolboxFor(use, bundled, new GovernedCalls(use, transcript, person, options.confirm)),
     models,
     maxModelCalls: options.maxModelCalls,
     onEvent: options.onEvent,

@@ -8,6 +8,8 @@ export interface ToolAnswer {
   /** Why the call did not succeed, in a sentence. */
   problem?: string | undefined;
   runId?: string | undefined;
+  /** The answer tells how that run ended. */
+  hasEnded?: boolean | undefined;
 }
 
 /** A call's `key` stays the same across restarts, so a call that is made again finds its run. */

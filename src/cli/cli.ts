@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { RumoError } from "../model/diagnostic.js";
-import type { Rumo } from "../rumo.js";
+import type { OpenRumo, Rumo, RumoContext } from "../rumo.js";
 import type { CommonFlags } from "./flags/common.js";
 import { usageError } from "./flags/values.js";
 import type { Output } from "./terminal/output.js";
@@ -27,6 +27,7 @@ export class Cli {
   /** The run being driven, so that an interruption can say how to resume it. */
   runId: string | undefined;
   readonly #cleanups: Cleanup[] = [];
+  #opening: Promise<OpenRumo> | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(output: Output) {
@@ -55,18 +56,34 @@ export class Cli {
   }
 
   async open(need: CatalogNeed): Promise<Rumo> {
+    return (await this.#open(need)).rumo;
+  }
+
+  /** For what is no operation, such as serving an agent. */
+  async openContext(need: CatalogNeed): Promise<RumoContext> {
+    return (await this.#open(need)).context;
+  }
+
+  /** One command has one Rumo. */
+  #open(need: CatalogNeed): Promise<OpenRumo> {
+    this.#opening ??= this.#assemble(need);
+    return this.#opening;
+  }
+
+  async #assemble(need: CatalogNeed): Promise<OpenRumo> {
     const file = need === "required" ? await this.requireCatalog() : await this.findCatalog();
     if (need === "unread" && this.flags.db === undefined && file !== undefined && !existsSync(file)) {
       throw usageError(`There is no ${file}, so there is no database beside it.`, "Name the database with --db.");
     }
-    const { openRumo } = await import("../rumo.js");
-    const rumo = await openRumo({
+    const { assemble, openParts } = await import("../rumo.js");
+    const parts = await openParts({
       catalog: need === "unread" ? undefined : file,
       db: this.flags.db ?? join(file === undefined ? "." : dirname(file), ".rumo", "rumo.db"),
       leaseMs: leaseMsFromEnvironment(),
     });
-    this.defer(() => rumo.close());
-    return rumo;
+    const opened = assemble(parts);
+    this.defer(() => opened.rumo.close());
+    return opened;
   }
 
   /** Cleanups run last first. */

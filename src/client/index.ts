@@ -17,7 +17,7 @@ export type { CapabilityView, CatalogView, GoalView, Me } from "../model/service
 export type { Simulation } from "../model/simulation.js";
 export type { PlanDocument, Validation } from "../model/validation.js";
 export type { WorkerOutcome, WorkerReport, WorkerSpec } from "../model/worker.js";
-export type { PlanModeState } from "../plan-mode/operations.js";
+export type { PlanModeState } from "../plan-mode/deciding.js";
 export type { ApiKey } from "../store/api-keys.js";
 export { ApiError } from "./api-error.js";
 export { createClient, type RumoClient } from "./client.js";

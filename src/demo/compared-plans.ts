@@ -4,7 +4,7 @@ import type { CatalogDefinition } from "../catalog/definition.js";
 import { NoPlanError } from "../model/no-plan.js";
 import type { Plan } from "../model/plan.js";
 import type { PlanningResult } from "../model/planning.js";
-import type { PlanOptions } from "../operations/options.js";
+import type { PlanOptions } from "../runs/options.js";
 import { DEMO_CATALOG, type Stage } from "./stage.js";
 
 export interface ComparedPlans {

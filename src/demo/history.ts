@@ -1,5 +1,5 @@
 import type { Run } from "../model/run.js";
-import type { Identity } from "../operations/options.js";
+import type { Identity } from "../operations/identity.js";
 import type { Rumo } from "../rumo.js";
 import type { SafetySystem } from "./safety-system.js";
 import { expectStatus, SUPERVISOR, TECHNICIAN } from "./story.js";

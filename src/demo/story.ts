@@ -1,7 +1,8 @@
 import { RumoError } from "../model/diagnostic.js";
 import type { PlanningResult } from "../model/planning.js";
 import type { Run, RunStatus } from "../model/run.js";
-import type { Identity, PlanOptions } from "../operations/options.js";
+import type { Identity } from "../operations/identity.js";
+import type { PlanOptions } from "../runs/options.js";
 import { type ComparedPlans, comparePlans } from "./compared-plans.js";
 import type { Stage } from "./stage.js";
 

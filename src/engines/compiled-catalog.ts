@@ -10,6 +10,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export interface CompiledCatalog extends World {
   planner: Planner;
   invoker: Invoker;
+  /** On a governed tool's catalog: the same tool under another catalog in force, or nothing if it does not fit that. */
+  under?(inForce: CompiledCatalog): CompiledCatalog | undefined;
 }
 
 export async function compileCatalog(catalog: Catalog, env: Environment, db: string): Promise<CompiledCatalog> {
@@ -17,4 +19,9 @@ export async function compileCatalog(catalog: Catalog, env: Environment, db: str
   const invoker = createInvoker(catalog, env, db);
   const policy = await loadPolicy(catalog.policies);
   return { catalog, policy, invoker, planner: createPlanner(catalog, policy, () => performance.now()) };
+}
+
+/** What a run that is under `own` comes under, now that `inForce` is the catalog in force. */
+export function inPlaceOf(own: CompiledCatalog, inForce: CompiledCatalog): CompiledCatalog | undefined {
+  return own.under === undefined ? inForce : own.under(inForce);
 }

@@ -24,6 +24,18 @@ export class Consents {
     await this.records.update(tenant, runId, () => ({ format: FORMAT, by, position }));
   }
 
+  /** Has a new run's `yes` on disk before the run is, because any process may take it, also after a restart. */
+  async before<Stored>(key: RunKey, by: Principal | undefined, store: () => Promise<Stored>): Promise<Stored> {
+    if (by === undefined) return store();
+    await this.give(key, by, 0);
+    try {
+      return await store();
+    } catch (error) {
+      await this.forget(key).catch(() => undefined);
+      throw error;
+    }
+  }
+
   find({ tenant, runId }: RunKey): Promise<Consent | undefined> {
     return this.records.get(tenant, runId);
   }

@@ -1,21 +1,22 @@
 import type { Run } from "../model/run.js";
-import type { EventListener } from "../runs/run-operations.js";
 import type { Session } from "../runtime/session.js";
 import { viewRun } from "../runtime/view/run.js";
-import { loadRun } from "../store/load-run.js";
+import { showRun } from "../store/load-run.js";
 import type { RunKey, Store } from "../store/store.js";
 import type { LocalEngine } from "./local/engine.js";
 
-/** Another process's events bring no notice, so the store is asked this often. */
-const LOOK_MS = 200;
+/** Another process's events bring no notice, so the store is asked: soon at first, and then less often. */
+const FIRST_LOOK_MS = 20;
+const LONGEST_LOOK_MS = 200;
 
-/** Lets requests wait for a run to move, whichever process drives it. */
+/** The one way to wait for a run to move, whichever process drives it. */
 export class RunWatcher {
   private readonly store: Store;
   private readonly local: LocalEngine;
   /** Ends each wait for the local engine. */
   private readonly waits = new Set<() => void>();
   private readonly listeners = new Map<string, Set<() => void>>();
+  private readonly looking = new Set<Promise<unknown>>();
   private closed = false;
 
   constructor(store: Store, local: LocalEngine) {
@@ -23,11 +24,12 @@ export class RunWatcher {
     this.local = local;
   }
 
-  readonly onEvent: EventListener = (_event, { runId }) => {
+  /** This process has stored events of that run. */
+  notify(runId: string): void {
     for (const notify of this.listeners.get(runId) ?? []) notify();
-  };
+  }
 
-  /** Yields at once, and then whenever the run may have moved, until `until` or the service's stop. */
+  /** Yields at once, and then whenever the run may have moved, until `until` or the close. */
   async *changes({ runId }: RunKey, until = Number.POSITIVE_INFINITY): AsyncGenerator<void> {
     let moved = false;
     let wake: (() => void) | undefined;
@@ -38,7 +40,7 @@ export class RunWatcher {
     const listeners = this.listeners.get(runId) ?? new Set();
     this.listeners.set(runId, listeners.add(notify));
     try {
-      for (;;) {
+      for (let pauseMs = FIRST_LOOK_MS; ; pauseMs = Math.min(pauseMs * 1.5, LONGEST_LOOK_MS)) {
         moved = false;
         yield;
         if (this.closed || Date.now() >= until) return;
@@ -46,7 +48,7 @@ export class RunWatcher {
         let timer: NodeJS.Timeout | undefined;
         await new Promise<void>((resolve) => {
           wake = resolve;
-          timer = setTimeout(resolve, Math.min(LOOK_MS, until - Date.now()));
+          timer = setTimeout(resolve, Math.min(pauseMs, until - Date.now()));
         });
         clearTimeout(timer);
       }
@@ -56,29 +58,39 @@ export class RunWatcher {
     }
   }
 
+  /** The run once `look` finds it as wanted, or as it stands after `ms` or at the close. */
+  until(key: RunKey, ms: number, look: () => Promise<Run | undefined>): Promise<Run> {
+    const watch = async (): Promise<Run> => {
+      for await (const _ of this.changes(key, Date.now() + ms)) {
+        const run = await look();
+        if (run !== undefined) return run;
+      }
+      return showRun(this.store, key);
+    };
+    const looking = watch().finally(() => this.looking.delete(looking));
+    this.looking.add(looking);
+    return looking;
+  }
+
   /** The run once it has ended or waits for a person, or as it stands after `ms`. */
   async settled(run: Run, ms: number): Promise<Run> {
     if (ms === 0 || run.status !== "RUNNING") return run;
     const key = { tenant: run.tenant, runId: run.runId };
-    const until = Date.now() + ms;
+    const endsAt = Date.now() + ms;
     // Reading a run back costs half as much as running it.
     const session = await this.releasedWithin(key, ms);
     if (session !== undefined && session.state.status !== "RUNNING") return viewRun(session.state, session.vault);
-    for await (const _ of this.changes(key, until)) {
-      if ((await this.store.summary(key))?.status !== "RUNNING") break;
-    }
-    return this.view(key);
+    return this.until(key, endsAt - Date.now(), async () =>
+      (await this.store.summary(key))?.status === "RUNNING" ? undefined : showRun(this.store, key),
+    );
   }
 
-  async view(key: RunKey): Promise<Run> {
-    const { state, vault } = await loadRun(this.store, key);
-    return viewRun(state, vault);
-  }
-
-  close(): void {
+  /** Ends every wait. Resolves once they have had their last look at the store. */
+  close(): Promise<unknown> {
     this.closed = true;
-    for (const listeners of this.listeners.values()) for (const notify of listeners) notify();
+    for (const runId of this.listeners.keys()) this.notify(runId);
     for (const end of this.waits) end();
+    return Promise.allSettled(this.looking);
   }
 
   private releasedWithin(key: RunKey, ms: number): Promise<Session | undefined> {

@@ -48,5 +48,6 @@ function wrongCatalog({ created, principal }: RunState, catalog: Catalog): RumoE
 
 /** Whether an error only says that the run is not this process's to drive just now. */
 export function isLeftToAnother(error: unknown): boolean {
-  return error instanceof RumoError && ["RUN_OWNED", "WRONG_CATALOG", "UNKNOWN_TENANT", "CLOSED"].includes(error.code);
+  const codes = ["RUN_OWNED", "WRONG_CATALOG", "TOOL_NOT_GOVERNED", "UNKNOWN_TENANT", "CLOSED"];
+  return error instanceof RumoError && codes.includes(error.code);
 }

@@ -1,73 +1,95 @@
-import { eraseConversations } from "../chat/erasure.js";
 import { RumoError } from "../model/diagnostic.js";
-import { INTERVALS } from "../model/interval.js";
-import { choiceOption, invalidOption, nameOption, numberOption, tenantOf } from "../operations/checks.js";
-import type { Workspace } from "../operations/context.js";
+import type { Context } from "../operations/context.js";
+import type { Identity } from "../operations/identity.js";
+import { invalidOption, tenantOf } from "../operations/identity.js";
+import { openStore } from "../store/open.js";
+import type { Store } from "../store/store.js";
+import type { LearningContext } from "./advisers.js";
 import { type BatchResult, storeBatch } from "./events/batch.js";
 import type { Recorded } from "./events/buffer.js";
-import { eraseEndedBefore, eraseUser } from "./events/erase.js";
-import { EXPORT_FORMATS, exportEvents } from "./events/export.js";
+import type { AgentOperationalEvent } from "./events/event.js";
+import { exportEvents } from "./events/export.js";
 import { Intake } from "./events/intake.js";
 import { readJournal, taskIdOfRun } from "./events/journal.js";
 import { addToCounter, change, type TaskMemory } from "./events/memory.js";
 import { applyRetention, retentionOf, setRetention } from "./events/retention.js";
-import { DATE_ORDERS } from "./events/time.js";
-import { type ImportResult, importFile, LOG_FORMATS } from "./import/import.js";
+import { type ImportResult, importFile } from "./import/import.js";
 import { type Mining, mine } from "./mining/mine.js";
+import type * as Options from "./options.js";
+import { periodOf } from "./period.js";
 import { type LearningReport, report } from "./report/report.js";
 import { Series } from "./report/series.js";
-import type { TaskMemoryOperations } from "./task-memory-operations.js";
-import type * as Options from "./task-memory-options.js";
-import { periodOf } from "./task-memory-options.js";
 import { readTask } from "./tasks/read.js";
 import { type TaskTrace, traceOf } from "./tasks/trace.js";
 
-const LONGEST_STRETCH = 20;
+type Stored = Pick<Context, "catalogs" | "storage">;
 
-async function memoryOf(workspace: Workspace, tenant: string): Promise<TaskMemory> {
-  return { store: (await workspace.memory()).store, tenant };
+let blankStore: Promise<Store> | undefined;
+
+/** It creates the store if need be. */
+export async function memoryOf({ storage }: Pick<Context, "storage">, tenant: string): Promise<TaskMemory> {
+  return { store: (await storage.memory()).store, tenant };
 }
 
 /** The catalog's sensitive facts are sensitive in a payload too. */
-function intakeOf(workspace: Workspace, memory: TaskMemory): Promise<Intake> {
-  const facts = [...(workspace.compiledIfAny?.catalog.facts.values() ?? [])];
+function intakeOf(context: Stored, memory: TaskMemory): Promise<Intake> {
+  const facts = [...(context.catalogs.inForceIfAny?.catalog.facts.values() ?? [])];
   return Intake.open(memory, new Set(facts.filter((fact) => fact.sensitive).map((fact) => fact.id)));
 }
 
-export async function caughtUp(workspace: Workspace, tenant: string): Promise<TaskMemory> {
-  const memory = await memoryOf(workspace, tenant);
+/** A tenant's task memory with all that is known in it: what was recorded, and what the journal holds. */
+export async function caughtUp(context: LearningContext, identity: Identity): Promise<TaskMemory> {
+  await context.recorded.flush();
+  const memory = await memoryOf(context, tenantOf(identity));
   await readJournal(memory);
   await applyRetention(memory, Date.now());
   return memory;
 }
 
-export async function send(workspace: Workspace, tenant: string, events: readonly unknown[]): Promise<BatchResult> {
-  if (!Array.isArray(events)) throw invalidOption("events", "must be a list");
-  const memory = await memoryOf(workspace, tenant);
-  return storeBatch(memory, await intakeOf(workspace, memory), events);
+/** Looking back creates no database. Where there is none, it looks at a blank one. */
+export async function lookBack(context: LearningContext, identity: Identity): Promise<TaskMemory> {
+  await context.recorded.flush();
+  if ((await context.storage.memoryIfAny()) !== undefined) return caughtUp(context, identity);
+  blankStore ??= openStore(":memory:");
+  return { store: await blankStore, tenant: tenantOf(identity) };
 }
 
-export async function storeRecorded(workspace: Workspace, tenant: string, recorded: Recorded): Promise<void> {
+export function flush({ recorded }: LearningContext): Promise<void> {
+  return recorded.flush();
+}
+
+export function send(
+  context: Context,
+  events: readonly AgentOperationalEvent[],
+  identity: Identity,
+): Promise<BatchResult> {
+  return storeEvents(context, tenantOf(identity), events);
+}
+
+async function storeEvents(context: Stored, tenant: string, events: readonly unknown[]): Promise<BatchResult> {
+  const memory = await memoryOf(context, tenant);
+  return storeBatch(memory, await intakeOf(context, memory), events);
+}
+
+export async function storeRecorded(context: Stored, tenant: string, recorded: Recorded): Promise<void> {
   const events = recorded.events.map((text): unknown => JSON.parse(text));
-  const invalid = recorded.invalid + (await send(workspace, tenant, events)).rejected;
+  const invalid = recorded.invalid + (await storeEvents(context, tenant, events)).rejected;
   if (invalid + recorded.overflowed === 0) return;
-  await change(await memoryOf(workspace, tenant), async (queries) => {
+  await change(await memoryOf(context, tenant), async (queries) => {
     await addToCounter(queries, tenant, "invalid", invalid);
     await addToCounter(queries, tenant, "overflowed", recorded.overflowed);
   });
 }
 
 export async function importLog(
-  workspace: Workspace,
+  context: Context,
   file: string,
   options: Options.LearnImportOptions,
 ): Promise<ImportResult> {
-  if (typeof file !== "string" || file === "") throw invalidOption("file", "must be a path");
-  const format = options.format && choiceOption("format", options.format, LOG_FORMATS);
-  const memory = await memoryOf(workspace, tenantOf(options));
-  const intake = await intakeOf(workspace, memory);
-  intake.dateOrder = options.dateOrder && choiceOption("dateOrder", options.dateOrder, DATE_ORDERS);
-  const result = await importFile(memory, intake, file, { ...options, format });
+  const memory = await memoryOf(context, tenantOf(options));
+  const intake = await intakeOf(context, memory);
+  intake.dateOrder = options.dateOrder;
+  const result = await importFile(memory, intake, file, options);
   await applyRetention(memory, Date.now());
   return result;
 }
@@ -78,64 +100,47 @@ function seriesOf(options: Options.LearnReportOptions): Series | undefined {
   );
   if (second !== undefined) throw invalidOption(second, `cannot go with "${dimension}": a series has one subject`);
   if (options.every === undefined && dimension === undefined) return undefined;
-  const every = choiceOption("every", options.every ?? "day", INTERVALS);
+  const { every = "day" } = options;
   if (dimension === undefined) return new Series(every, { dimension: "tenant", id: "" });
-  return new Series(every, { dimension, id: nameOption(dimension, options[dimension]) });
+  return new Series(every, { dimension, id: options[dimension] ?? "" });
 }
 
-export function reportOn(memory: TaskMemory, options: Options.LearnReportOptions): Promise<LearningReport> {
-  return report(memory, periodOf(options), Date.now(), seriesOf(options));
+export async function reportOn(context: LearningContext, options: Options.LearnReportOptions): Promise<LearningReport> {
+  return report(await lookBack(context, options), periodOf(options), Date.now(), seriesOf(options));
 }
 
-export function mineTasks(memory: TaskMemory, options: Options.LearnMineOptions): Promise<Mining> {
-  const { length = 3 } = options;
-  if (!Number.isInteger(length) || length < 1 || length > LONGEST_STRETCH) {
-    throw invalidOption("length", `must be a whole number from 1 to ${LONGEST_STRETCH}`);
-  }
-  return mine(memory, periodOf(options), length);
+export async function mineTasks(context: LearningContext, options: Options.LearnMineOptions): Promise<Mining> {
+  return mine(await lookBack(context, options), periodOf(options), options.length ?? 3);
 }
 
-export async function traceTask(memory: TaskMemory, id: string): Promise<TaskTrace> {
+export async function traceTask(context: LearningContext, taskId: string, identity: Identity): Promise<TaskTrace> {
+  const memory = await lookBack(context, identity);
   const { redactor } = await Intake.open(memory);
   const task =
-    (await readTask(memory, redactor.identifier(nameOption("taskId", id)))) ??
-    (await readTask(memory, (await taskIdOfRun(memory, id)) ?? ""));
+    (await readTask(memory, redactor.identifier(taskId))) ??
+    (await readTask(memory, (await taskIdOfRun(memory, taskId)) ?? ""));
   if (task !== undefined) return traceOf(task);
-  throw taskNotFound(id);
+  throw taskNotFound(taskId);
 }
 
 export function taskNotFound(id: string): RumoError {
   return new RumoError("notFound", "TASK_NOT_FOUND", `There is no task ${JSON.stringify(id)} in this tenant.`);
 }
 
-export function exportTasks(memory: TaskMemory, options: Options.LearnExportOptions): AsyncIterable<string> {
-  return exportEvents(memory, periodOf(options), choiceOption("format", options.format ?? "jsonl", EXPORT_FORMATS));
-}
-
-export async function erase(
-  memory: TaskMemory,
-  { subject, olderThanMs }: Options.LearnEraseOptions,
-): ReturnType<TaskMemoryOperations["erase"]> {
-  const { store, tenant } = memory;
-  if ((subject === undefined) === (olderThanMs === undefined)) {
-    throw invalidOption("subject", 'or "olderThanMs" is needed, and not both');
-  }
-  if (subject === undefined) {
-    return { ...(await eraseEndedBefore(memory, Date.now() - numberOption("olderThanMs", olderThanMs) + 1)), runs: [] };
-  }
-  const user = nameOption("subject", subject);
-  const erased = await eraseUser(memory, (await Intake.open(memory)).redactor.identifier(user));
-  await eraseConversations(store, tenant, { user });
-  return { ...erased, runs: await store.erase(tenant, { user }) };
+export async function* exportTasks(
+  context: LearningContext,
+  options: Options.LearnExportOptions,
+): AsyncIterable<string> {
+  yield* exportEvents(await lookBack(context, options), periodOf(options), options.format ?? "jsonl");
 }
 
 export async function retention(
-  workspace: Workspace,
-  options: Options.TenantOption & { keepMs?: number | null },
+  context: Context,
+  options: Identity & { keepMs?: number | null | undefined },
 ): Promise<{ keepMs: number | null }> {
-  const memory = await memoryOf(workspace, tenantOf(options));
+  const memory = await memoryOf(context, tenantOf(options));
   const { keepMs } = options;
-  if (keepMs !== undefined) await setRetention(memory, keepMs === null ? null : numberOption("keepMs", keepMs));
+  if (keepMs !== undefined) await setRetention(memory, keepMs);
   await applyRetention(memory, Date.now());
   return { keepMs: await retentionOf(memory) };
 }

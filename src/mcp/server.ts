@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { McpServer } from "@modelcontextprotocol/server";
+import { answerOf } from "../agent-tools/answer.js";
 import { AGENT_TOOLS } from "../agent-tools/registry.js";
-import { type AgentTool, answerOf, type Handoff } from "../agent-tools/tool.js";
-import { principalOf } from "../operations/checks.js";
-import { workspaceOf } from "../operations/context.js";
-import type { Identity } from "../operations/options.js";
+import type { AgentTool, Handoff } from "../calls/agent-tool.js";
+import type { Context } from "../operations/context.js";
+import type { Identity } from "../operations/identity.js";
+import { nameOption, principalOf } from "../operations/identity.js";
 import { enterPlanMode } from "../plan-mode/agent-tools.js";
-import type { Rumo } from "../rumo.js";
 
 export interface McpOptions {
   /** Whom the agent acts for. Nothing that it sends can change this. */
@@ -24,8 +24,11 @@ const INSTRUCTIONS =
 const PLAN_FIRST = "For a task of three or more coordinated changes, call enter_plan_mode first.";
 
 /** One server for one principal, on any transport. It is cheap enough to make for each HTTP request. */
-export function createMcpServer(rumo: Rumo, { identity, handoff = {}, tools = AGENT_TOOLS }: McpOptions): McpServer {
-  const context = { workspace: workspaceOf(rumo), principal: principalOf(identity), handoff };
+export function createMcpServer(
+  context: Context,
+  { identity, handoff = {}, tools = AGENT_TOOLS }: McpOptions,
+): McpServer {
+  const use = { context, principal: principalOf(identity), handoff };
   const instructions = tools.includes(enterPlanMode) ? `${INSTRUCTIONS} ${PLAN_FIRST}` : INSTRUCTIONS;
   const server = new McpServer({ name: "rumo", version }, { instructions });
   for (const tool of tools) {
@@ -34,10 +37,19 @@ export function createMcpServer(rumo: Rumo, { identity, handoff = {}, tools = AG
       tool.name,
       { description: tool.description, inputSchema: tool.input, annotations },
       async (input, { mcpReq }) => {
-        const { body, isError } = await answerOf(tool, input, { ...context, signal: mcpReq.signal });
+        const { body, isError } = await answerOf(tool, input, {
+          ...use,
+          scope: scopeOf(mcpReq._meta),
+          signal: mcpReq.signal,
+        });
         return { content: [{ type: "text", text: JSON.stringify(body) }], structuredContent: { ...body }, isError };
       },
     );
   }
   return server;
+}
+
+function scopeOf(meta: Readonly<Record<string, unknown>> | undefined): string | undefined {
+  const scope = meta?.["rumo/scope"];
+  return scope === undefined ? undefined : nameOption("rumo/scope", scope);
 }

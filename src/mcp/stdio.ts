@@ -1,7 +1,7 @@
 import type { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Rumo } from "../rumo.js";
+import type { Context } from "../operations/context.js";
 import { createMcpServer, type McpOptions } from "./server.js";
 
 export interface Streams {
@@ -11,9 +11,13 @@ export interface Streams {
 }
 
 /** Serves one client until it closes its end. */
-export async function serveMcp(rumo: Rumo, options: McpOptions, { input, output, onError }: Streams): Promise<void> {
+export async function serveMcp(
+  context: Context,
+  options: McpOptions,
+  { input, output, onError }: Streams,
+): Promise<void> {
   const transport = new StdioServerTransport(input, output);
-  const handle = serveStdio(() => createMcpServer(rumo, options), { transport, onerror: onError });
+  const handle = serveStdio(() => createMcpServer(context, options), { transport, onerror: onError });
   await finished(input, { writable: false }).catch(onError);
   await handle.close();
 }

@@ -55,6 +55,10 @@ export interface EventData {
     preferences: PlanningPreferences;
     onFailure: FailureRule;
     context?: ValueRef;
+    /** What an agent asked for. */
+    request?: ValueRef;
+    /** The `Correction`s that its confirmations show. */
+    corrects?: ValueRef;
     priority?: number;
     catalog: DocumentRef;
     versions: Versions;

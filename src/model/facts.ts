@@ -24,9 +24,6 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** The one fact that every governed tool provides. */
-export const TOOL_RESULT_FACT = "tool:result";
-
 export type JsonSchema = boolean | Readonly<Record<string, unknown>>;
 
 export interface FactDeclaration {

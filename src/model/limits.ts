@@ -21,6 +21,8 @@ export interface Limits {
   /** Transient failures in a row that open a capability's circuit, and how long it stays open. */
   circuitFailures: number;
   circuitOpenMs: number;
+  /** How long an ending counts for a call with no scope, once its caller has been told. */
+  repeatWindowMs: number;
   /** Runs that one node of a service drives at once, and that may queue there. */
   maxActiveRuns?: number;
   maxQueuedRuns?: number;
@@ -41,4 +43,5 @@ export const DEFAULT_LIMITS: Limits = {
   maxConcurrentItems: 32,
   circuitFailures: 5,
   circuitOpenMs: 30_000,
+  repeatWindowMs: 3_600_000,
 };

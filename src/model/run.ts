@@ -101,6 +101,8 @@ export interface Confirmation {
   expiresAt: string;
   /** How it differs from the confirmation that it replaces. */
   changes?: readonly string[];
+  /** Earlier writes that were answered with an error. Approving this says that they were not applied. */
+  corrects?: readonly { runId: string; error: string }[];
   url?: string;
 }
 
@@ -128,6 +130,8 @@ export interface RunSummary {
 /** A run as users see it: a view of its events. */
 export interface Run extends RunSummary {
   planId?: string;
+  /** For the call of a governed tool: its name. */
+  tool?: string;
   steps: readonly RunStep[];
   confirmation?: Confirmation;
   questions?: readonly { stepId: string; question: string; role?: string; schema?: unknown }[];

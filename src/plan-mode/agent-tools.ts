@@ -1,22 +1,22 @@
 import { z } from "zod";
-import { type AgentTool, agentTool, type ToolContext } from "../agent-tools/tool.js";
+import { type AgentTool, agentTool, type ToolUse } from "../calls/agent-tool.js";
 import { type Checklist, fingerprintOf, type Review } from "./checklist.js";
+import { readPlanMode, stateOf } from "./deciding.js";
 import { Desk } from "./desk.js";
 import { type Draft, draftInput, progressInput, taskInput, taskListInput } from "./inputs.js";
 import { enter, propose, requirePhase } from "./lifecycle.js";
-import { readPlanMode, stateOf } from "./operations.js";
 import { declareSubtasks, updateStep, updateSubtask } from "./progress.js";
 import { accountOf } from "./reminder.js";
 
-async function deskOf({ workspace, principal, conversation }: ToolContext): Promise<Desk> {
-  return new Desk((await workspace.memory()).store, principal, conversation);
+async function deskOf({ context, principal, chat }: ToolUse): Promise<Desk> {
+  return new Desk((await context.storage.memory()).store, principal, chat);
 }
 
 /** Short, since the reminder beside it has the whole plan. */
-function standingOf(plan: Checklist, { principal, handoff, conversation }: ToolContext): object {
+function standingOf(plan: Checklist, { principal, handoff, chat }: ToolUse): object {
   const { phase, review } = plan;
   if (phase === "finished") return { phase, summary: accountOf(plan).join("\n") };
-  if (phase !== "proposed" || conversation !== undefined) return { phase };
+  if (phase !== "proposed" || chat !== undefined) return { phase };
   const user = ["--user", principal.user];
   return {
     phase,
@@ -36,9 +36,9 @@ function changing<Input>(
   return agentTool({
     ...tool,
     readOnly: false,
-    async call(input, context) {
-      const desk = await deskOf(context);
-      return standingOf(await desk.change((plan) => change(plan, input)), context);
+    async call(input, use) {
+      const desk = await deskOf(use);
+      return standingOf(await desk.change((plan) => change(plan, input)), use);
     },
   });
 }
@@ -47,11 +47,11 @@ function changing<Input>(
 async function reviewed(
   plan: Checklist,
   draft: Draft,
-  { workspace, principal }: ToolContext,
+  { context, principal }: ToolUse,
 ): Promise<{ draft: Draft; review?: Review }> {
   const { Models } = await import("../handlers/models/configuration.js");
-  const { env = process.env } = workspace.options;
-  const model = new Models(workspace.compiledIfAny?.catalog, env, principal).find("reviewer");
+  const { env } = context;
+  const model = new Models(context.catalogs.inForceIfAny?.catalog, env, principal).find("reviewer");
   if (model === undefined || plan.rework !== undefined) return { draft };
   return (await import("./reviewer.js")).reviewDraft(model, plan.task, draft);
 }
@@ -71,10 +71,10 @@ export const submitPlan = agentTool({
   description: "Hands the plan to a person, who accepts it, sends it back or discards it.",
   input: draftInput,
   readOnly: false,
-  async call(given, context) {
-    const desk = await deskOf(context);
-    const { draft, review } = await reviewed(requirePhase(await desk.read(), "planning"), given, context);
-    return standingOf(await desk.change((plan) => propose(plan, draft, review)), context);
+  async call(given, use) {
+    const desk = await deskOf(use);
+    const { draft, review } = await reviewed(requirePhase(await desk.read(), "planning"), given, use);
+    return standingOf(await desk.change((plan) => propose(plan, draft, review)), use);
   },
 });
 
@@ -83,9 +83,9 @@ const showPlan = agentTool({
   description: "Shows where the plan of plan mode stands.",
   input: z.strictObject({}),
   readOnly: true,
-  async call(_input, context) {
-    const plan = await readPlanMode(context.workspace, context.principal, context.conversation);
-    return plan === undefined ? { phase: "none" } : { ...standingOf(plan, context), plan: stateOf(plan) };
+  async call(_input, use) {
+    const plan = await readPlanMode(use.context, use.principal, use.chat);
+    return plan === undefined ? { phase: "none" } : { ...standingOf(plan, use), plan: stateOf(plan) };
   },
 });
 

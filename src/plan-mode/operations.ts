@@ -1,71 +1,94 @@
-import type { Principal } from "../model/principal.js";
-import { nameOption, principalOf } from "../operations/checks.js";
-import type { Workspace } from "../operations/context.js";
-import type { Identity } from "../operations/options.js";
-import { type Checklist, fingerprintOf } from "./checklist.js";
-import { Desk } from "./desk.js";
-import { parseInput, reworkInput, taskInput } from "./inputs.js";
-import { accept, discard, enter, requirePhase, rework } from "./lifecycle.js";
-import { reminderOf } from "./reminder.js";
+import { z } from "zod";
+import { anyObject, judgedByHandler, name } from "../operations/fields.js";
+import { operation } from "../operations/operation.js";
+import { reworkInput, taskInput } from "./inputs.js";
 
-export type PlanModeState = Omit<Checklist, "format"> & {
-  /** Names the draft that waits to be accepted. */
-  fingerprint?: string;
-};
+const deciding = () => import("./deciding.js");
 
-/** A person's side of plan mode. The plan is the one that binds every agent which acts for `user`. */
-export interface PlanModeOperations {
-  show(identity?: Identity): Promise<PlanModeState | undefined>;
-  /** The text to add to each of the agent's turns. Nothing unless a plan is under way. */
-  reminder(identity?: Identity): Promise<string | undefined>;
-  enter(task: string, identity?: Identity): Promise<PlanModeState>;
-  accept(options: Identity & { fingerprint: string }): Promise<PlanModeState>;
-  rework(options: Identity & { note: string; step?: number }): Promise<PlanModeState>;
-  discard(identity?: Identity): Promise<PlanModeState>;
-}
+export const planStateSchema = z
+  .looseObject({
+    id: z.string(),
+    task: z.string(),
+    phase: z.string(),
+    summary: z.string(),
+    steps: z.array(anyObject),
+    fingerprint: z.string().describe("Names the draft that waits to be accepted.").optional(),
+  })
+  .meta({ id: "PlanModeState" });
 
-export function stateOf(plan: Checklist): PlanModeState {
-  const { format: _, ...state } = plan;
-  return plan.phase === "proposed" ? { ...state, fingerprint: fingerprintOf(plan) } : state;
-}
+/** No route names a user, so a caller reaches no plan but their own. */
+const decision = { method: "post", access: "decide", answer: planStateSchema, refusals: [404, 409] } as const;
 
-/** It creates no store. */
-export async function readPlanMode(
-  workspace: Workspace,
-  principal: Principal,
-  conversation?: string,
-): Promise<Checklist | undefined> {
-  const memory = await workspace.memoryIfAny();
-  return memory && new Desk(memory.store, principal, conversation).read();
-}
+export const planModeOperations = {
+  /**
+   * The plan that binds every agent which acts for this user, if there has been one.
+   * @example const plan = await rumo.planMode.show({ user: "ana" });
+   */
+  show: operation({ load: async () => (await deciding()).showPlan }),
 
-export function planModeOperations(workspace: Workspace): PlanModeOperations {
-  async function change(
-    identity: Identity | undefined,
-    next: (plan: Checklist | undefined, by: Principal) => Checklist,
-  ): Promise<PlanModeState> {
-    const by = principalOf(identity);
-    const { store } = await workspace.memory();
-    return stateOf(await new Desk(store, by).change((plan) => next(plan, by)));
-  }
-  const decide: typeof change = async (identity, next) => {
-    if ((await workspace.memoryIfAny()) === undefined) requirePhase(undefined);
-    return change(identity, next);
-  };
+  /**
+   * The text to add to each of the agent's turns. Nothing unless a plan is under way.
+   * @example const reminder = await rumo.planMode.reminder({ user: "ana" });
+   */
+  reminder: operation({ load: async () => (await deciding()).reminder }),
 
-  return {
-    async show(identity) {
-      const plan = await readPlanMode(workspace, principalOf(identity));
-      return plan && stateOf(plan);
+  /**
+   * Starts a plan, and refuses the writes of this user's agents until it is accepted.
+   * @example await rumo.planMode.enter("Move the three accounts to the new region.");
+   */
+  enter: operation({
+    args: ["task"],
+    input: taskInput.shape,
+    local: { task: judgedByHandler<string>() },
+    http: {
+      ...decision,
+      id: "enterPlanMode",
+      path: "/v1/plan-mode/enter",
+      access: "act",
+      openToAgents: true,
+      summary: "Start a plan, and refuse your agents' writes until you accept it",
+      refusals: [409],
     },
-    reminder: async (identity) => reminderOf(await readPlanMode(workspace, principalOf(identity))),
-    enter: (task, identity) => change(identity, (plan) => enter(plan, parseInput(taskInput, { task }).task)),
-    accept: (options) =>
-      decide(options, (plan, by) => accept(plan, by, nameOption("fingerprint", options?.fingerprint))),
-    rework: (options) =>
-      decide(options, (plan, by) =>
-        rework(plan, by, parseInput(reworkInput, { note: options?.note, step: options?.step })),
-      ),
-    discard: (identity) => decide(identity, discard),
-  };
-}
+    load: async () => (await deciding()).enterPlan,
+  }),
+
+  /**
+   * Accepts the plan that waits. It approves no write.
+   * @example await rumo.planMode.accept({ fingerprint: plan.fingerprint });
+   */
+  accept: operation({
+    input: { fingerprint: name },
+    http: {
+      ...decision,
+      id: "acceptPlan",
+      path: "/v1/plan-mode/accept",
+      summary: "Accept the plan that waits. It approves no write",
+    },
+    load: async () => (await deciding()).acceptPlan,
+  }),
+
+  /**
+   * Sends the plan that waits back to its agent.
+   * @example await rumo.planMode.rework({ step: 2, note: "Tell the owners first." });
+   */
+  rework: operation({
+    input: reworkInput.shape,
+    local: { note: judgedByHandler<string>(), step: judgedByHandler<number>().optional() },
+    http: {
+      ...decision,
+      id: "reworkPlan",
+      path: "/v1/plan-mode/rework",
+      summary: "Send the plan that waits back, with a note",
+    },
+    load: async () => (await deciding()).reworkPlan,
+  }),
+
+  /**
+   * Drops the plan that is under way.
+   * @example await rumo.planMode.discard();
+   */
+  discard: operation({
+    http: { ...decision, id: "discardPlan", path: "/v1/plan-mode/discard", summary: "Drop the plan that is under way" },
+    load: async () => (await deciding()).discardPlan,
+  }),
+};

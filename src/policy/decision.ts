@@ -1,4 +1,5 @@
 import type { Capability } from "../model/capability.js";
+import type { Diagnostic } from "../model/diagnostic.js";
 import type { Principal } from "../model/principal.js";
 
 /** The name of a bare `@confirm` among the roles that must confirm. */
@@ -34,4 +35,8 @@ export interface PolicyDecision {
 /** Pure and synchronous. It never throws: a policy that fails to evaluate denies. */
 export interface PolicyEngine {
   decide(question: PolicyQuestion): PolicyDecision;
+  /** What its policies cannot do as written, given these capabilities. */
+  lint?(capabilities: Iterable<PolicySubject>): Diagnostic[];
 }
+
+export type PolicySubject = Pick<Capability, "id" | "origin" | "effect" | "context" | "run">;

@@ -1,8 +1,7 @@
 import type { PolicySource } from "../model/catalog.js";
 import { type Diagnostic, RumoError } from "../model/diagnostic.js";
-import type { PolicySubject } from "./cedar/lint.js";
 import { denial, NONE } from "./combination.js";
-import { BARE_CONFIRMATION, type PolicyDecision, type PolicyEngine } from "./decision.js";
+import { BARE_CONFIRMATION, type PolicyDecision, type PolicyEngine, type PolicySubject } from "./decision.js";
 
 const READ: PolicyDecision = { outcome: "allow", confirmations: NONE, policyIds: ["default:reads"] };
 const WRITE: PolicyDecision = { outcome: "allow", confirmations: [BARE_CONFIRMATION], policyIds: ["default:writes"] };

@@ -5,30 +5,21 @@ import type { RunEvent } from "../model/events.js";
 import { newFacts } from "../model/facts.js";
 import type { Language, PlanningResult } from "../model/planning.js";
 import type { RunExplanation } from "../model/run-explanation.js";
-import { preferencesOf } from "../operations/checks.js";
-import type { Workspace } from "../operations/context.js";
-import type { Identity } from "../operations/options.js";
+import type { Context } from "../operations/context.js";
 import { createPlanner } from "../planner/planner.js";
 import { loadPolicy } from "../policy/engine.js";
 import { viewExplanation } from "../runtime/view/explanation.js";
 import type { LoadedRun } from "../store/load-run.js";
+import type { ExplainOptions } from "./options.js";
 import { loadNamedRun } from "./reading.js";
 import { shownInputs } from "./shown-inputs.js";
 
-export interface ExplainOptions extends Identity {
-  language?: Language;
-}
-
-export async function explainRun(
-  workspace: Workspace,
-  runId: string,
-  options: ExplainOptions,
-): Promise<RunExplanation> {
-  const { language } = preferencesOf({ language: options.language });
-  const loaded = await loadNamedRun(workspace, runId, options);
+export async function explainRun(context: Context, runId: string, options: ExplainOptions): Promise<RunExplanation> {
+  const { language } = options;
+  const loaded = await loadNamedRun(context, runId, options);
   const { state, stored, vault } = loaded;
   const started = stored.events.find((event) => event.type === "PLAN_STARTED") as RunEvent<"PLAN_STARTED">;
-  const { store } = await workspace.memory();
+  const { store } = await context.storage.memory();
   const refs = [state.created.catalog, started.planning, started.estimates].filter((ref) => ref !== undefined);
   const documents = await store.documents(state.principal.tenant, refs);
   const recordedText = started.planning && documents.get(started.planning);
@@ -41,7 +32,7 @@ export async function explainRun(
 
   const snapshot = state.created.goalId === undefined ? undefined : documents.get(state.created.catalog);
   const pinned = snapshot === undefined ? undefined : restoreCatalog(snapshot);
-  const again = await planAgain(await workspace.memory(), loaded, { ...started, conditions }, pinned, language);
+  const again = await planAgain(await context.storage.memory(), loaded, { ...started, conditions }, pinned, language);
   const fingerprint = again?.selectedPlan?.fingerprint;
   const reproduced = fingerprint === state.plan(started.plan).fingerprint;
   // The record is what the requester was told. Only another language calls for the new telling of it.

@@ -5,12 +5,14 @@ import { encodedInputs } from "../engines/evidence/find.js";
 import { requireListedTenant } from "../handlers/environment.js";
 import { decodeValue, encodeValue } from "../model/codec.js";
 import { messageOf, RumoError } from "../model/diagnostic.js";
-import { type Facts, isRecord, newFacts } from "../model/facts.js";
+import { type Facts, newFacts } from "../model/facts.js";
 import type { Goal } from "../model/goal.js";
 import type { PlanningRequest, PlanningResult } from "../model/planning.js";
 import type { Trial } from "../model/released.js";
-import { invalidOption, preferencesOf, principalOf } from "../operations/checks.js";
-import type { PlanOptions } from "../operations/options.js";
+import type { Context } from "../operations/context.js";
+import { invalidOption, principalOf } from "../operations/identity.js";
+import type { PlanOptions } from "./options.js";
+import { preferencesOf } from "./options.js";
 import { taskOf, trialsOf } from "./trials.js";
 
 export interface PlannedGoal {
@@ -28,6 +30,14 @@ export interface Purpose {
   supposed?: Facts;
   /** In reading a request in words. */
   modelCallsSpent?: number | undefined;
+}
+
+export async function plan(
+  { catalogs, storage }: Context,
+  goal: string,
+  options: PlanOptions,
+): Promise<PlanningResult> {
+  return (await planGoal(catalogs.inForce, await storage.memoryIfAny(), goal, options, { runnable: false })).planning;
 }
 
 /** Checks a request against the catalog, and plans it under the conditions of the moment. */
@@ -58,12 +68,12 @@ export async function planGoal(
   const request = { goalId: goal.id, principal, now, facts, preferences, conditions, runnable, modelCallsSpent };
   const planFor = (asked: PlanningRequest): Promise<PlanningResult> => planWith(compiled, memory, asked);
   const planning = await planFor(request);
-  const plan = runnable ? planning.selectedPlan : undefined;
+  const chosen = runnable ? planning.selectedPlan : undefined;
   return {
     goal,
     request,
     planning,
-    trials: assignment && plan && (await trialsOf(assignment, planFor, request, plan)),
+    trials: assignment && chosen && (await trialsOf(assignment, planFor, request, chosen)),
   };
 }
 
@@ -73,7 +83,6 @@ export function inputsOf(
   { input = {} }: PlanOptions,
   partial: boolean,
 ): Facts {
-  if (!isRecord(input)) throw invalidOption("input", "must be an object of fact names and values");
   return checkGoalInputs(catalog, goal, asStored(input), { partial });
 }
 

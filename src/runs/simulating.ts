@@ -5,51 +5,46 @@ import { RumoError } from "../model/diagnostic.js";
 import type { Facts } from "../model/facts.js";
 import type { Simulation } from "../model/simulation.js";
 import { type PlanDocument, PlanRejectedError } from "../model/validation.js";
-import type { Workspace } from "../operations/context.js";
-import type { PlanOptions } from "../operations/options.js";
+import type { Context } from "../operations/context.js";
 import { viewSimulation } from "../runtime/view/simulation.js";
+import type { SimulateOptions, ValidateOptions } from "./options.js";
 import { asStored, planGoal } from "./planning.js";
 import { newRunOf } from "./starting.js";
-import { prepareRun, readPlan, type ValidateOptions } from "./validating.js";
-
-export interface SimulateOptions extends PlanOptions {
-  /** Values to take as given, in place of the steps that would provide them. */
-  suppose?: Readonly<Record<string, unknown>>;
-}
+import { prepareRun, readPlan } from "./validating.js";
 
 export async function simulateGoal(
-  workspace: Workspace,
-  goalId: string,
+  context: Context,
+  goal: string,
   options: SimulateOptions,
   view = viewSimulation,
 ): Promise<Simulation> {
-  const { compiled } = workspace;
+  const compiled = context.catalogs.inForce;
   const supposed = checkSupposed(compiled.catalog, asStored(options.suppose ?? {}));
-  const memory = await workspace.memoryIfAny();
-  const planned = await planGoal(compiled, memory, goalId, options, { runnable: false, supposed });
+  const memory = await context.storage.memoryIfAny();
+  const planned = await planGoal(compiled, memory, goal, options, { runnable: false, supposed });
   const missing = planned.goal.inputs.find((name) => !(name in planned.request.facts));
   if (missing !== undefined) {
     throw new RumoError("invalid", "MISSING_INPUT", `The goal "${planned.goal.id}" needs the input "${missing}".`);
   }
   const run = planned.planning.status === "PLANNED" ? newRunOf(planned, options) : undefined;
-  if (run !== undefined) await workspace.hooks.admitSimulation?.(run);
+  if (run !== undefined) await context.admitSimulation(run);
   const session = run && (await simulateRun(run, compiled, memory));
   return view(planned.planning, Object.keys(supposed), session);
 }
 
 /** The same for a plan from elsewhere. Rejects with a `PlanRejectedError` if it is not valid. */
 export async function simulatePlan(
-  workspace: Workspace,
+  context: Context,
   plan: PlanDocument | string,
   options: ValidateOptions,
   view = viewSimulation,
 ): Promise<Simulation> {
-  const { compiled } = workspace;
+  const compiled = context.catalogs.inForce;
   const reading = readPlan(plan);
-  const { run } = await prepareRun(workspace, compiled, reading, options, false);
+  const { run } = await prepareRun(compiled, await context.storage.memoryIfAny(), reading, options, false);
   if (run === undefined) throw new PlanRejectedError(reading.problems);
-  await workspace.hooks.admitSimulation?.(run);
-  const session = await simulateRun(run, compiled, await workspace.memoryIfAny());
+  await context.admitSimulation(run);
+  const session = await simulateRun(run, compiled, await context.storage.memoryIfAny());
   return view(planningOf({ valid: true, problems: [], plan: run.plan }), [], session);
 }
 

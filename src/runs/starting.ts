@@ -2,46 +2,62 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import type { Drive } from "../engines/local/engine.js";
-import { DuplicateKey } from "../engines/local/recorder.js";
+import { DuplicateRun } from "../engines/local/recorder.js";
 import { requestDigest } from "../engines/request-digest.js";
 import { RumoError } from "../model/diagnostic.js";
-import { isRecord } from "../model/facts.js";
 import { NoPlanError } from "../model/no-plan.js";
 import type { Run } from "../model/run.js";
-import { choiceOption, invalidOption, nameOption, numberOption, principalOf } from "../operations/checks.js";
-import type { Workspace } from "../operations/context.js";
-import type { ResumeOptions, RunOptions } from "../operations/options.js";
-import { holdToPlan, type InConversation } from "../plan-mode/hold-to-plan.js";
+import type { CallFiling } from "../model/tool-call.js";
+import { PlanRejectedError } from "../model/validation.js";
+import type { Context, PlannedRun } from "../operations/context.js";
+import { principalOf } from "../operations/identity.js";
 import type { NewRun } from "../runtime/machine.js";
 import { viewRun } from "../runtime/view/run.js";
 import { loadRun } from "../store/load-run.js";
+import type { ResumeOptions, RunOptions } from "./options.js";
 import { asStored, inputsOf, type PlannedGoal, planGoal } from "./planning.js";
-import { JOINED_TRIALS, type TriedRunOptions } from "./trials.js";
 
 /** What makes two requests under one key the same request. */
 type KeyedRequest = Pick<NewRun, "goalId" | "principal" | "inputs">;
 
-/** On the options of a request in words: the words and the inputs given with them, which are what its key stands for. */
-export const ASKED = Symbol("asked");
-export type AskedOptions = RunOptions & { [ASKED]?: readonly [words: string, given: unknown] };
-
-export function driveOf(options: ResumeOptions): Drive {
-  const until =
-    options.until === undefined ? "settled" : choiceOption("until", options.until, ["settled", "idle", "stored"]);
-  return { until, autoApprover: options.yes === true ? principalOf(options) : undefined };
+/** What goes with a new run besides its caller's options. No request from outside can choose it. */
+export interface Launch {
+  /** For a request in words: the words and the inputs given with them, which are what its key stands for. */
+  asked?: readonly [words: string, given: unknown] | undefined;
+  /** The chat whose plan binds the run. */
+  conversation?: string | undefined;
+  filing?: CallFiling | undefined;
 }
 
-export async function runGoal(workspace: Workspace, goalId: string, options: RunOptions): Promise<Run> {
-  const { compiled } = workspace;
+export function driveOf(options: ResumeOptions): Drive {
+  return { until: options.until ?? "settled", autoApprover: options.yes === true ? principalOf(options) : undefined };
+}
+
+export async function runGoal(context: Context, goal: string, options: RunOptions, launch: Launch = {}): Promise<Run> {
   // Before planning: the earlier run's answer stands even if there would be no plan now, or this node lacks the goal.
   if (options.key !== undefined) {
-    const goal = compiled.catalog.goals.get(goalId);
-    const inputs = goal === undefined ? asStored(options.input ?? {}) : inputsOf(compiled, goal, options, false);
-    const earlier = await runWithKey(workspace, options, { goalId, principal: principalOf(options), inputs });
+    const { inForce } = context.catalogs;
+    const known = inForce.catalog.goals.get(goal);
+    const inputs = known === undefined ? asStored(options.input ?? {}) : inputsOf(inForce, known, options, false);
+    const earlier = await runWithKey(context, { goalId: goal, principal: principalOf(options), inputs }, options);
     if (earlier !== undefined) return earlier;
   }
-  const planned = await planGoal(compiled, await workspace.memoryIfAny(), goalId, options, { runnable: true });
-  return launchRun(workspace, compiled, newRunOf(planned, options), options);
+  return launchRun(context, await planRun(context, goal, options), options, launch);
+}
+
+/** Rejects with a `NoPlanError` if there is no plan. */
+export async function planRun(
+  { catalogs, storage }: Context,
+  goal: string,
+  options: RunOptions,
+  modelCallsSpent?: number,
+): Promise<PlannedRun> {
+  const compiled = catalogs.inForce;
+  const purpose = { runnable: true, modelCallsSpent };
+  return {
+    compiled,
+    run: newRunOf(await planGoal(compiled, await storage.memoryIfAny(), goal, options, purpose), options),
+  };
 }
 
 /** Throws a `NoPlanError` if planning gave no plan. */
@@ -73,12 +89,11 @@ export function identifiersFor({
   context,
   priority,
 }: RunOptions): Pick<NewRun, "runId" | "secret" | "context" | "priority"> {
-  if (context !== undefined && !isRecord(context)) throw invalidOption("context", "must be an object");
   return {
     runId: randomUUID(),
     secret: newSecret(),
     context: context && asStored(context),
-    priority: priority === undefined ? undefined : Math.round(numberOption("priority", priority, 1000)),
+    priority,
   };
 }
 
@@ -94,30 +109,36 @@ function newSecret(): string {
   return secret;
 }
 
+/** Starts a run, or gives the one that has its key. */
 export async function launchRun(
-  workspace: Workspace,
-  compiled: CompiledCatalog,
-  run: NewRun,
-  options: TriedRunOptions & AskedOptions & InConversation,
+  context: Context,
+  planned: PlannedRun,
+  options: RunOptions,
+  launch: Launch = {},
 ): Promise<Run> {
-  const joined = options[JOINED_TRIALS];
-  if (joined?.length) run.trials = [...joined, ...(run.trials ?? [])];
-  const drive = { ...driveOf(options), asked: options[ASKED] };
-  checkModelCalls(run, compiled);
-  const key = options.key === undefined ? undefined : nameOption("key", options.key);
-  const refusal = run.principal.agent ? await holdToPlan(workspace, compiled.catalog, run, options) : undefined;
-  if (refusal !== undefined) {
-    const earlier = key === undefined ? undefined : await runWithKey(workspace, options, run);
-    if (earlier === undefined) throw refusal;
-    return earlier;
-  }
   try {
-    return await (await workspace.engine()).start(run, compiled, key, drive);
+    return await startRun(context, planned, options, launch);
   } catch (error) {
-    const earlier = error instanceof DuplicateKey ? await runWithKey(workspace, options, run) : undefined;
+    const isTaken = options.key !== undefined && (error instanceof DuplicateRun || error instanceof PlanRejectedError);
+    const earlier = isTaken ? await runWithKey(context, planned.run, options, launch) : undefined;
     if (earlier === undefined) throw error;
     return earlier;
   }
+}
+
+/** Every run starts here. Rejects with `DuplicateRun`, having called nothing, if another has its key or its place. */
+export async function startRun(
+  context: Context,
+  planned: PlannedRun,
+  options: ResumeOptions & Pick<RunOptions, "key">,
+  { asked, conversation, filing }: Launch,
+): Promise<Run> {
+  const { run, compiled } = planned;
+  checkModelCalls(run, compiled);
+  const refusal = await context.admit(planned, conversation);
+  if (refusal !== undefined) throw refusal;
+  run.filing = filing;
+  return (await context.engine()).start(run, compiled, options.key, { ...driveOf(options), asked });
 }
 
 /** A run that would reach the limit half-way, perhaps after a write, does not start. */
@@ -130,13 +151,14 @@ function checkModelCalls({ plan, usage }: NewRun, { catalog }: CompiledCatalog):
 
 /** The run that already has this key, carried on if its process has died. */
 export async function runWithKey(
-  workspace: Workspace,
-  options: AskedOptions,
+  context: Context,
   request: KeyedRequest,
+  options: RunOptions,
+  { asked }: Launch = {},
 ): Promise<Run | undefined> {
   const { tenant, user } = request.principal;
-  const memory = await workspace.memoryIfAny();
-  const key = nameOption("key", options.key);
+  const memory = await context.storage.memoryIfAny();
+  const { key = "" } = options;
   const runId = await memory?.store.findByKey(tenant, key);
   if (memory === undefined || runId === undefined) return undefined;
 
@@ -148,8 +170,7 @@ export async function runWithKey(
   }
   const sameInputs =
     vault === undefined
-      ? stored.requestDigest ===
-        requestDigest(await memory.store.tenantSecret(tenant), key, options[ASKED] ?? request.inputs)
+      ? stored.requestDigest === requestDigest(await memory.store.tenantSecret(tenant), key, asked ?? request.inputs)
       : inputs.length === Object.keys(request.inputs).length &&
         inputs.every(([name, ref]) => ref !== undefined && isDeepStrictEqual(vault.get(ref), request.inputs[name]));
   if (goalId !== request.goalId || principal.user !== user || !sameInputs) {
@@ -157,5 +178,5 @@ export async function runWithKey(
     throw new RumoError("conflict", "KEY_REUSED", message);
   }
   if (state.status !== "RUNNING") return viewRun(state, vault);
-  return (await workspace.engine()).join({ tenant, runId }, viewRun(state, vault), driveOf(options));
+  return (await context.engine()).join({ tenant, runId }, viewRun(state, vault), driveOf(options));
 }

@@ -2,11 +2,7 @@ import type { Assignment } from "../engines/advice.js";
 import type { Plan } from "../model/plan.js";
 import type { PlanningRequest, PlanningResult } from "../model/planning.js";
 import type { Trial } from "../model/released.js";
-import type { RunOptions } from "../operations/options.js";
-
-/** On a run's options: the trials that it joined before it was planned. No caller outside can name it. */
-export const JOINED_TRIALS = Symbol("joinedTrials");
-export type TriedRunOptions = RunOptions & { [JOINED_TRIALS]?: readonly Trial[] };
+import type { RunOptions } from "./options.js";
 
 /** What keeps a task in one arm of a trial: its conversation if it names one, and otherwise the request itself. */
 export function taskOf({ context }: RunOptions, request: readonly unknown[]): string {

@@ -2,38 +2,27 @@ import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import { conditionsFor, type Memory } from "../engines/conditions.js";
 import { requireListedTenant } from "../handlers/environment.js";
 import { sha256 } from "../model/digest.js";
-import { isRecord, newFacts } from "../model/facts.js";
-import type { Usage } from "../model/failure.js";
+import { newFacts } from "../model/facts.js";
 import type { Run } from "../model/run.js";
 import { type PlanDocument, type PlanProblem, PlanRejectedError, type Validation } from "../model/validation.js";
-import { invalidOption, preferencesOf, principalOf } from "../operations/checks.js";
-import type { Workspace } from "../operations/context.js";
-import type { PlanOptions, RunOptions } from "../operations/options.js";
+import type { Context, PlannedRun } from "../operations/context.js";
+import { invalidOption, principalOf } from "../operations/identity.js";
 import { canonicalText } from "../planner/validate/literals.js";
 import { type Proposal, proposalOf } from "../planner/validate/proposal.js";
 import type { ValidationRequest } from "../planner/validate/review.js";
 import { readPlanText } from "../planner/validate/text.js";
 import { type Verdict, validateProposal } from "../planner/validate/validate.js";
 import type { NewRun } from "../runtime/machine.js";
-import { TOOL_MARK } from "../runtime/tools.js";
+import type { RunPlanOptions, ValidateOptions } from "./options.js";
+import { preferencesOf } from "./options.js";
 import { asStored } from "./planning.js";
+import type { Launch } from "./starting.js";
 import { identifiersFor, launchRun, runWithKey } from "./starting.js";
-
-export interface ValidateOptions extends PlanOptions {
-  /** A model wrote the plan, so policy sees its literals as untrusted. An agent's always are. */
-  untrusted?: boolean;
-}
-
-export type RunPlanOptions = ValidateOptions & RunOptions;
 
 /** A document as far as it could be read. */
 interface Reading {
   proposal: Proposal;
   problems: PlanProblem[];
-  /** It is the call of a governed tool. */
-  isTool?: boolean;
-  /** The id that a new run takes, for a caller that must know it before the first step. */
-  runId?: string | undefined;
   isStated?: ValidationRequest["isStated"];
 }
 
@@ -42,77 +31,75 @@ const PLAN_DIGEST = "$plan";
 
 /** With `runnable`, a capability that has no handler is a problem too. */
 export async function validatePlan(
-  workspace: Workspace,
+  context: Context,
   plan: PlanDocument | string,
   options: ValidateOptions,
   { runnable = false } = {},
 ): Promise<Validation> {
-  const { compiled } = workspace;
+  const compiled = context.catalogs.inForce;
   const { proposal, problems } = readPlan(plan);
-  refuseTools(workspace, { proposal, problems });
-  const request = await requestFor(compiled, await workspace.memoryIfAny(), options, runnable);
+  const request = await requestFor(compiled, await context.storage.memoryIfAny(), options, runnable);
   return validateProposal(compiled, proposal, request, problems).validation;
 }
 
-/** Rejects with a `PlanRejectedError`, having called nothing, unless the plan is valid. `usage` is what writing it took. */
+/** Rejects with a `PlanRejectedError`, having called nothing, unless the plan is valid. */
 export async function runPlan(
-  workspace: Workspace,
+  context: Context,
   plan: PlanDocument | string,
   options: RunPlanOptions,
-  usage?: Usage,
+  launch: Launch = {},
 ): Promise<Run> {
-  return runProposal(workspace, readPlan(plan), options, usage);
-}
-
-export async function runProposal(
-  workspace: Workspace,
-  reading: Reading,
-  options: RunPlanOptions,
-  usage?: Usage,
-): Promise<Run> {
-  const { compiled } = workspace;
-  const { run, ...request } = await prepareRun(workspace, compiled, reading, options, true);
-  if (run !== undefined) return launchRun(workspace, compiled, { ...run, usage }, options);
+  const compiled = context.catalogs.inForce;
+  const reading = readPlan(plan);
+  const { run, ...request } = await prepareRun(compiled, await context.storage.memoryIfAny(), reading, options, true);
+  if (run !== undefined) return launchRun(context, { run, compiled }, options, launch);
   // The earlier run's answer stands even if its plan would be rejected now.
-  const earlier = options.key === undefined ? undefined : await runWithKey(workspace, options, request);
+  const earlier = options.key === undefined ? undefined : await runWithKey(context, request, options);
   if (earlier === undefined) throw new PlanRejectedError(reading.problems);
   return earlier;
 }
 
+/** Rejects with a `PlanRejectedError` unless the plan is valid. */
+export async function planProposal(
+  compiled: CompiledCatalog,
+  memory: Memory | undefined,
+  reading: Reading,
+  options: RunPlanOptions,
+): Promise<PlannedRun> {
+  const { run } = await prepareRun(compiled, memory, reading, options, true);
+  if (run === undefined) throw new PlanRejectedError(reading.problems);
+  return { run, compiled };
+}
+
+/** One step, with its check if it has one. `input` is by fact name, and all of it is data, even a `$step`. */
+export function oneStep(capabilityId: string, input: Readonly<Record<string, unknown>>): Reading {
+  const literals = new Map(Object.entries(asStored(input)).map(([name, literal]) => [name, { literal }]));
+  return { proposal: { steps: [{ id: "call", capabilityId, input: literals, dependsOn: [] }] }, problems: [] };
+}
+
 /** The run that a plan would start. There is none if it is not valid, and the reading's `problems` say why. */
 export async function prepareRun(
-  workspace: Workspace,
   compiled: CompiledCatalog,
-  { proposal, problems, isTool, isStated, runId }: Reading,
+  memory: Memory | undefined,
+  { proposal, problems, isStated }: Reading,
   options: RunPlanOptions,
   runnable: boolean,
 ): Promise<Pick<NewRun, "principal" | "inputs"> & { run?: NewRun }> {
-  if (!isTool) refuseTools(workspace, { proposal, problems });
-  const request = await requestFor(compiled, await workspace.memoryIfAny(), options, runnable);
+  const request = await requestFor(compiled, memory, options, runnable);
   const verdict = validateProposal(compiled, proposal, { ...request, isStated }, problems);
   const { principal, preferences, conditions } = request;
   const inputs = options.key === undefined ? verdict.inputs : keyedInputs(verdict, proposal);
-  if (isTool) inputs[TOOL_MARK] = true;
   const { plan } = verdict.validation;
   if (plan === undefined) return { principal, inputs };
   const { untrusted, onFailure } = verdict;
   const down = options.down?.length ? options.down : undefined;
-  const identifiers = { ...identifiersFor(options), ...(runId !== undefined && { runId }) };
   const run = { principal, inputs, untrusted, preferences, onFailure, down, plan, conditions, plannedAt: request.now };
-  return { principal, inputs, run: { ...identifiers, ...run } };
+  return { principal, inputs, run: { ...identifiersFor(options), ...run } };
 }
 
 export function readPlan(plan: PlanDocument | string): Reading {
   const problems: PlanProblem[] = [];
   return { proposal: proposalOf(typeof plan === "string" ? readPlanText(plan) : plan, problems), problems };
-}
-
-function refuseTools(workspace: Workspace, { proposal, problems }: Reading): void {
-  for (const { id, capabilityId } of proposal.steps) {
-    if (!workspace.isTool(capabilityId)) continue;
-    const message = `Step "${id}" uses "${capabilityId}", which is a governed tool. Call the tool itself.`;
-    problems.push({ code: "CAPABILITY_UNAVAILABLE", message, stepId: id });
-  }
 }
 
 function keyedInputs({ inputs }: Verdict, { steps, outputs }: Proposal): Verdict["inputs"] {
@@ -135,7 +122,6 @@ export async function requestFor(
   requireListedTenant(catalog, principal);
   const preferences = preferencesOf(options);
   const { input = {}, down } = options;
-  if (!isRecord(input)) throw invalidOption("input", "must be an object of fact names and values");
   const unknown = down?.find((id) => !catalog.capabilities.has(id));
   if (unknown !== undefined) throw invalidOption("down", `names "${unknown}", which is not a capability`);
 

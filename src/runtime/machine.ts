@@ -4,6 +4,7 @@ import type { Facts } from "../model/facts.js";
 import type { Plan } from "../model/plan.js";
 import type { Conditions, PlanningResult } from "../model/planning.js";
 import { hasEnded } from "../model/run.js";
+import type { CallFiling, Correction } from "../model/tool-call.js";
 import type { Action } from "./actions/action.js";
 import { answer } from "./actions/answer.js";
 import { cancel } from "./actions/cancel.js";
@@ -17,12 +18,28 @@ import { type Authority, reconcileAuthority, reconcileExpiry, reconcilePins, rec
 import { Session, type SessionOptions, type World } from "./session.js";
 import { RunState } from "./state/run-state.js";
 import { recountSpending } from "./steps/spending.js";
-import { requireTool } from "./tools.js";
 import { Vault } from "./vault.js";
 
 /**
- * The run state machine. Each function takes a session and the time, and leaves behind records for the
- * journal and commands for the engine. It does no I/O, so any engine, or a simulator, can drive it.
+ * The run state machine. Each function takes a session and the time, and leaves behind records for the journal and
+ * commands for the engine. It does no I/O, so any engine, or a simulator, can drive it.
+ *
+ * An engine calls `startRun` or `resumeRun`, and then loops: it stores `takeRecords()`, carries out `takeCommands()`,
+ * and hands each answer to `receive`, or calls `tick` at `wakeAt`. It gives the run up when nothing is outstanding.
+ *
+ * The engine must:
+ * 1. Be the run's only owner. The store's lease and epoch refuse the records of any other.
+ * 2. Store records in order, and have a write's intent on disk before it sends that write.
+ * 3. Answer each command at most once, and say how far a failed call got.
+ * 4. Throw the session away if `resumeRun` throws.
+ *
+ * The machine then keeps these invariants:
+ * 1. The state is a fold of the events. Nothing changes it but `emit`, so replaying the journal gives the same run.
+ * 2. Every step is judged with its real values just before it starts, under the catalog in force then.
+ * 3. A write that needs a confirmation is sent only while an approval of that very write stands.
+ * 4. A write whose outcome is unknown is in doubt until a check or a person says otherwise. It is sent again only if it
+ *    is idempotent and its key still stands, or a person has said that it did not happen.
+ * 5. An action that throws has changed nothing, and a run whose ending is stored never changes.
  */
 
 export interface NewRun
@@ -35,6 +52,11 @@ export interface NewRun
   secret: string;
   inputs: Facts;
   context?: unknown;
+  /** What an agent asked for, kept so that it can name this run to have it done again. */
+  request?: unknown;
+  /** Each of its writes needs a confirmation, which shows these. */
+  corrects?: readonly Correction[] | undefined;
+  filing?: CallFiling | undefined;
   plan: Plan;
   planning?: PlanningResult | undefined;
   conditions?: Conditions | undefined;
@@ -60,6 +82,8 @@ export function startRun(run: NewRun, world: World, options: SessionOptions, now
     preferences: run.preferences,
     onFailure: run.onFailure,
     context: run.context === undefined ? undefined : vault.put(run.context),
+    request: run.request === undefined ? undefined : vault.put(run.request),
+    corrects: run.corrects && vault.put(run.corrects),
     priority: run.priority,
     catalog: snapshot[0],
     versions: catalog.versions,
@@ -108,7 +132,6 @@ export function resumeRun(
   const confirming = action?.type === "approve" || action?.type === "reject";
   const asked = confirming ? confirmationNamed(state, action.fingerprint) : undefined;
   if (hasEnded(state.status)) throw ended(state);
-  requireTool(session, action);
 
   session.now = now;
   session.emit("RUN_RESUMED", { recovered: state.status === "RUNNING" || undefined });

@@ -18,8 +18,6 @@ import type { Vault } from "./vault.js";
 export interface World {
   catalog: Catalog;
   policy: PolicyEngine;
-  /** Whether this process governs the tool, but has no function of it that may serve this run. */
-  lacksTool?: (capabilityId: string, run: { runId: string; principal: Principal }) => boolean;
 }
 
 export interface SessionOptions {

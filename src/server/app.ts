@@ -8,20 +8,19 @@ import { Pipeline } from "./http/pipeline.js";
 import { jsonReply, type Reply } from "./http/reply.js";
 import type { RequestContext, Route } from "./http/route.js";
 import { describeError } from "./observe/log.js";
-import { ROUTE_GROUPS } from "./routes/index.js";
+import { ROUTES } from "./routes/index.js";
 import type { Service } from "./service.js";
 
 export function createApp(service: Service, consoleFolder = CONSOLE_FOLDER): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
   const pipeline = new Pipeline(service);
-  const routes = Object.values(ROUTE_GROUPS).flat();
-  for (const route of routes) {
+  for (const route of ROUTES) {
     app.on(route.method, route.path.replace("{id}", ":id"), (context) => pipeline.answer(route, context));
   }
 
   let description: object | undefined;
   app.get("/openapi.json", () => {
-    description ??= describeApi(ROUTE_GROUPS, packageVersion());
+    description ??= describeApi(ROUTES, packageVersion());
     return jsonReply(description).toResponse();
   });
   app.get("/healthz", async ({ env }) => (await health(service)).send(env.outgoing));
@@ -33,7 +32,7 @@ export function createApp(service: Service, consoleFolder = CONSOLE_FOLDER): Hon
     if (file) return file;
     // Without a credential, a route that does not exist looks like one that does.
     if (path.startsWith("/v1/")) await service.authenticator.callerOf(context.env.incoming.headers);
-    return errorReply(noRoute(routes, context)).toResponse();
+    return errorReply(noRoute(ROUTES, context)).toResponse();
   });
   app.onError((error) => errorReply(error).toResponse());
   return app;

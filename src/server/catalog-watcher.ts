@@ -5,10 +5,10 @@ import { describeError } from "./observe/log.js";
 import type { Service } from "./service.js";
 
 /** Reloads the catalog and logs what came of it. If it is broken this rejects, and the one in force stays. */
-export async function reloadCatalog({ rumo, log, workspace }: Service): Promise<{ changed: boolean; version: string }> {
+export async function reloadCatalog({ rumo, log, context }: Service): Promise<{ changed: boolean; version: string }> {
   try {
     const { changed } = await rumo.reload();
-    const version = workspace.compiled.catalog.digests.whole();
+    const version = context.catalogs.inForce.catalog.digests.whole();
     if (changed) log.info({ version }, "catalog reloaded");
     return { changed, version };
   } catch (error) {
@@ -48,7 +48,7 @@ export class CatalogWatcher {
   }
 
   private stamp(): string {
-    const files = new Set([...filesBehind(this.service.workspace.compiled.catalog), ...this.suspects]);
+    const files = new Set([...filesBehind(this.service.context.catalogs.inForce.catalog), ...this.suspects]);
     const stamps = [...files].map((file) => {
       const status = statSync(file, { throwIfNoEntry: false });
       return [file, status?.ino, status?.size, status?.ctimeMs];

@@ -1,5 +1,5 @@
 import type { ConductorFactory } from "../engines/queued/conductor.js";
-import type { RumoOptions } from "../operations/context.js";
+import type { RumoOptions } from "../rumo.js";
 import type { OidcOptions } from "./auth/oidc.js";
 import type { Log } from "./observe/log.js";
 

@@ -66,13 +66,13 @@ function listen(http: HttpServer, host: string, port: number): Promise<string> {
 
 async function stop(service: Service, http: HttpServer, stopUpkeep?: () => Promise<void>): Promise<void> {
   service.stopping = true;
-  service.watcher.close();
+  void service.watcher.close();
   const drained = drain(http);
   await service.conductor.close();
   // An analysis may have minutes to go. Closing the scanner ends it, once no request awaits a scan.
   await Promise.all([stopUpkeep?.(), drained.then(() => service.scanner.close())]);
   // The engine first: the ledger must hear of what the last writes spent, while the store is still open.
-  await (await service.workspace.local()).close();
+  await (await service.context.engines.local()).close();
   await service.planners.close();
   await service.ledger.sync().catch(() => service.log.error("the last spending could not be stored"));
   await service.rumo.close();

@@ -1,12 +1,13 @@
+import type { Memory } from "../engines/conditions.js";
 import type { Conductor, ConductorMeans } from "../engines/queued/conductor.js";
 import { InProcessConductor } from "../engines/queued/in-process.js";
 import { Quotas } from "../engines/queued/quota.js";
 import { settingsOf } from "../engines/temporal/options.js";
-import { RunWatcher } from "../engines/watcher.js";
+import type { RunWatcher } from "../engines/watcher.js";
 import type { Catalog } from "../model/catalog.js";
 import type { Run } from "../model/run.js";
-import { type Workspace, workspaceOf } from "../operations/context.js";
-import { openRumo, type Rumo } from "../rumo.js";
+import type { Rumo, RumoContext } from "../rumo.js";
+import { assemble, openParts } from "../rumo.js";
 import type { RunKey, Store } from "../store/store.js";
 import { Authenticator } from "./auth/authenticator.js";
 import { chargeSimulation, spendingMeter, withBudgets } from "./capacity/budgets.js";
@@ -22,7 +23,7 @@ import { Scanner } from "./scanning/scanner.js";
 export interface Service {
   /** Its runs pass through the budgets and the conductor, whichever route starts them. */
   readonly rumo: Rumo;
-  readonly workspace: Workspace;
+  readonly context: RumoContext;
   readonly store: Store;
   readonly authenticator: Authenticator;
   readonly conductor: Conductor;
@@ -47,25 +48,22 @@ export async function openService(options: ServerOptions): Promise<Service> {
   const onError = (error: unknown, run?: RunKey): void =>
     log.error({ tenant: run?.tenant, runId: run?.runId, error: describeError(error) }, "background work failed");
   const tokens = oidc && new (await import("./auth/oidc.js")).TokenChecker(oidc);
-  const rumo = await openRumo({ catalog, db, env, leaseMs, currentRoles, onError });
+  const planners = new PlannerPool();
+  const plan: Memory["plan"] = (compiled, request) => planners.plan(compiled, request);
+  const core = await openParts({ catalog, db, env, leaseMs, currentRoles, onError }, { plan });
   try {
-    const workspace = workspaceOf(rumo);
-    const planners = new PlannerPool();
-    const currentCatalog = (): Catalog => workspace.compiled.catalog;
+    const currentCatalog = (): Catalog => core.catalogs.inForce.catalog;
     const quotas = new Quotas(currentCatalog);
-    const memory = await workspace.memory();
-    memory.plan = (compiled, request) => planners.plan(compiled, request);
-    const { store } = memory;
-    const local = await workspace.local();
-    const watcher = new RunWatcher(store, local);
+    const { store } = await core.storage.memory();
+    const [local, watcher] = await Promise.all([core.engines.local(), core.engines.watcher()]);
     const ledger = new Ledger(store, quotas);
     const prometheus = new Prometheus();
 
-    const means = { local, store, quotas, watcher, onError };
-    const conductor = await openConductor(options, means, workspace.db);
-    workspace.hooks.engine = withBudgets(conductor, ledger, quotas);
-    workspace.hooks.admitSimulation = (run) => chargeSimulation(ledger, quotas, run);
-    rumo.subscribe(watcher.onEvent);
+    const conductor = await openConductor(options, { local, store, quotas, watcher, onError }, core.storage.db);
+    const { rumo, context } = assemble(core, {
+      engine: withBudgets(conductor, ledger, quotas),
+      admitSimulation: (run) => chargeSimulation(ledger, quotas, run),
+    });
     rumo.subscribe(prometheus.onEvent);
     rumo.subscribe(spendingMeter(ledger, currentCatalog, onError));
 
@@ -74,10 +72,10 @@ export async function openService(options: ServerOptions): Promise<Service> {
     const parts = { authenticator, conductor, watcher, planners, quotas, ledger, prometheus };
     return {
       rumo,
-      workspace,
+      context,
       store,
       ...parts,
-      scanner: new Scanner(rumo),
+      scanner: new Scanner(context),
       log,
       maxBodyBytes,
       openStreams: new Map(),
@@ -85,7 +83,7 @@ export async function openService(options: ServerOptions): Promise<Service> {
       stopping: false,
     };
   } catch (error) {
-    await rumo.close();
+    await assemble(core).rumo.close();
     throw error;
   }
 }

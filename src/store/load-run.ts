@@ -1,9 +1,11 @@
 import { RumoError } from "../model/diagnostic.js";
 import type { Plan } from "../model/plan.js";
+import type { Run } from "../model/run.js";
 import { planRefsIn } from "../runtime/documents.js";
 import { replay } from "../runtime/state/apply.js";
 import type { RunState } from "../runtime/state/run-state.js";
 import { Vault } from "../runtime/vault.js";
+import { viewRun } from "../runtime/view/run.js";
 import type { RunKey, Store, StoredRun } from "./store.js";
 
 export interface LoadedRun {
@@ -24,4 +26,9 @@ export async function loadRun(store: Store, key: RunKey): Promise<LoadedRun> {
   const plans = new Map([...documents].map(([ref, text]) => [ref, JSON.parse(text) as Plan]));
   const vault = stored.secret === undefined ? undefined : new Vault(stored.secret, stored.values);
   return { stored, state: replay(key.runId, stored.events, plans), vault };
+}
+
+export async function showRun(store: Store, key: RunKey): Promise<Run> {
+  const { state, vault } = await loadRun(store, key);
+  return viewRun(state, vault);
 }

@@ -1,9 +1,11 @@
 import type { DocumentRef, JournalEvent } from "../model/events.js";
 import type { RunSummary } from "../model/run.js";
+import type { CallIndex } from "./call-index.js";
 import type { EvidenceStore } from "./evidence.js";
 import type { JournalReader } from "./journal-reader.js";
 import { Lapses } from "./lapses.js";
 import { seal, storeAppend } from "./operations/append.js";
+import { callIndexOn } from "./operations/calls.js";
 import { ERASE_BATCH, type EraseFilter, eraseRuns } from "./operations/erase.js";
 import { findEvidence, pruneEvidence, putEvidence } from "./operations/evidence.js";
 import { journalReaderOn } from "./operations/journal-reader.js";
@@ -41,6 +43,7 @@ const REMEMBERED_TENANTS = 10_000;
 
 /** The store on either database: it says which operations must be durable, and which must not overlap. */
 export class SqlStore implements Store {
+  readonly calls: CallIndex;
   readonly journal: JournalReader;
   readonly tables: Tables;
   readonly evidence: EvidenceStore = {
@@ -75,6 +78,7 @@ export class SqlStore implements Store {
       storedDocuments: new Set(),
       announceFreed: () => this.announceFreed(),
     };
+    this.calls = callIndexOn(driver, this.opened);
   }
 
   async append(append: Append): Promise<AppendResult> {

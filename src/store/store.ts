@@ -1,5 +1,7 @@
 import type { DocumentRef, JournalEvent, RunEvent, ValueRef } from "../model/events.js";
 import type { Health, RunStatus, RunSummary } from "../model/run.js";
+import type { CallFiling } from "../model/tool-call.js";
+import type { CallIndex } from "./call-index.js";
 import type { EvidenceStore } from "./evidence.js";
 import type { JournalReader } from "./journal-reader.js";
 import type { Tables } from "./tables.js";
@@ -32,7 +34,15 @@ export interface Append {
   lease: Lease;
   /** Where the writer believes that the chain ends. */
   after: Head;
-  create?: { user: string; goalId?: string; secret: string; key?: string; requestDigest?: string; priority?: number };
+  create?: {
+    user: string;
+    goalId?: string;
+    secret: string;
+    key?: string;
+    requestDigest?: string;
+    priority?: number;
+    filing?: CallFiling;
+  };
   events: readonly RunEvent[];
   /** Encoded values that the run has not stored yet. */
   values: readonly (readonly [ValueRef, string])[];
@@ -59,8 +69,8 @@ export type AppendResult =
   | { outcome: "fenced" }
   /** With `unlessRequested`: a request waits. Nothing was stored, and the lease stands. */
   | { outcome: "requested" }
-  /** `create.key` is already taken in this tenant. Nothing was stored. */
-  | { outcome: "duplicate"; runId: string };
+  /** `create.key`, or its place in a series of calls, is already taken in this tenant. Nothing was stored. */
+  | { outcome: "duplicate" };
 
 export interface StoredRun {
   summary: RunSummary;
@@ -69,6 +79,8 @@ export interface StoredRun {
   secret?: string;
   /** Of the request that its start key stands for. Absent without a key, and for a run of an earlier format. */
   requestDigest?: string;
+  /** Of its `CallFiling`. */
+  tool?: string;
   events: readonly JournalEvent[];
   values: ReadonlyMap<ValueRef, string>;
   /** Whether a live process holds its lease. */
@@ -133,6 +145,7 @@ export interface StoredRecord<Body = unknown> {
  * One store is one owner: it renews the leases of all the runs that it holds.
  */
 export interface Store {
+  readonly calls: CallIndex;
   readonly evidence: EvidenceStore;
   readonly journal: JournalReader;
   readonly tables: Tables;
@@ -157,7 +170,7 @@ export interface Store {
   heartbeat(leases: readonly Lease[]): Promise<{ lost: readonly string[]; withRequests: readonly string[] }>;
   /**
    * Across tenants: `RUNNING` runs with no live owner whose `wakeAt`, if any, has passed or that have requests.
-   * Those that are not `served` are left out, and take no place from the others.
+   * Those that are not `served` are left out, and take no place from the others. So are calls of governed tools.
    */
   due(limit: number, served?: Served): Promise<readonly RunKey[]>;
 

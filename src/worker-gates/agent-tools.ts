@@ -1,10 +1,19 @@
 import { realpath } from "node:fs/promises";
 import { relative, resolve } from "node:path";
 import { z } from "zod";
-import { type AgentTool, agentTool } from "../agent-tools/tool.js";
+import { type AgentTool, agentTool } from "../calls/agent-tool.js";
 import { RumoError } from "../model/diagnostic.js";
 import { absolute, isOutside } from "../policy/worker/paths.js";
-import { projectFolder, workerGates, workerReport } from "./operations.js";
+import {
+  calibration,
+  lineBudget,
+  outcome,
+  planWork,
+  projectFolder,
+  readiness,
+  register,
+  workerReport,
+} from "./gates.js";
 
 const text = z.string().optional();
 const stated = z.unknown().optional();
@@ -43,7 +52,7 @@ export const WORKER_GATE_TOOLS: readonly AgentTool[] = [
     description: "Reports whether a worker spec is bounded enough to run. It starts nothing.",
     input: spec,
     readOnly: true,
-    call: (input, { workspace }) => workerGates(workspace).readiness(input),
+    call: (input, { context }) => readiness(context, input),
   }),
   agentTool({
     name: "agent_run_plan",
@@ -51,7 +60,7 @@ export const WORKER_GATE_TOOLS: readonly AgentTool[] = [
       "Reports whether one slice of work is stated fully enough for an operator to decide on. It starts nothing.",
     input: spec,
     readOnly: true,
-    call: (input, { workspace }) => workerGates(workspace).plan(input),
+    call: (input, { context }) => planWork(context, input),
   }),
   agentTool({
     name: "agent_run_registry_upsert",
@@ -59,15 +68,15 @@ export const WORKER_GATE_TOOLS: readonly AgentTool[] = [
       "Shows the registry entry that a worker spec makes, and stores it only if `apply` is true or `dry_run` is false. It starts nothing.",
     input: spec.extend({ apply: z.boolean().optional(), dry_run: z.boolean().optional() }),
     readOnly: false,
-    call: ({ dry_run: isDryRun, apply = isDryRun === false, ...fields }, { workspace, principal }) =>
-      workerGates(workspace).register(fields, { apply: apply && !isDryRun, tenant: principal.tenant }),
+    call: ({ dry_run: isDryRun, apply = isDryRun === false, ...fields }, { context, principal }) =>
+      register(context, fields, { apply: apply && !isDryRun, tenant: principal.tenant }),
   }),
   agentTool({
     name: "agent_run_outcome_packet",
     description: "Compares what a registered worker touched with what it declared, apart from how its process ended.",
     input: workerReport.strict(),
     readOnly: true,
-    call: (input, { workspace, principal }) => workerGates(workspace).outcome(input, principal),
+    call: (input, { context, principal }) => outcome(context, input, principal),
   }),
   agentTool({
     name: "agents_as_tools_calibration_score",
@@ -75,7 +84,7 @@ export const WORKER_GATE_TOOLS: readonly AgentTool[] = [
       "Scores the catalog for governance, boundedness and observability, and names a mend for each failed check.",
     input: z.strictObject({}),
     readOnly: true,
-    call: (_input, { workspace, principal }) => workerGates(workspace).calibrate(principal),
+    call: (_input, { context, principal }) => calibration(context, principal),
   }),
   agentTool({
     name: "line_budget_snapshot",
@@ -87,10 +96,10 @@ export const WORKER_GATE_TOOLS: readonly AgentTool[] = [
       critical: lines,
     }),
     readOnly: true,
-    async call({ paths, ...thresholds }, { workspace }) {
-      const folder = projectFolder(workspace);
+    async call({ paths, ...thresholds }, { context }) {
+      const folder = projectFolder(context);
       const confined = await Promise.all(paths.map((path) => insideProject(folder, path)));
-      const budget = await workerGates(workspace).lineBudget(confined, thresholds);
+      const budget = await lineBudget(context, confined, thresholds);
       const root = await realpath(folder);
       return { ...budget, rows: budget.rows.map((row) => ({ ...row, path: relative(root, row.path) })) };
     },

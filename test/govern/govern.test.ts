@@ -1,9 +1,7 @@
-import { join } from "node:path";
 import { generateText, stepCountIs, type Tool, tool } from "ai";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
 import { type GovernOptions, Refused, type Rumo, type Run, type ToolNotice } from "../../src/index.js";
-import { tempProject } from "../support/cli.js";
 import { startScriptedModel } from "../support/scripted-model.js";
 import { ALLOW_ALL, from, open, permits, releasing, step } from "../validate/support.js";
 
@@ -100,25 +98,27 @@ describe("governed tools", () => {
     ]);
   });
 
-  it("write once for one call id, and again for a new call", async () => {
+  it("write once whatever the call id, and once more in another scope", async () => {
     const rumo = await open(TREASURY);
     const { call, sent } = bank(rumo);
-    expect(await Promise.all([call(1, "a"), call(1, "a")])).toEqual([{ sent: 1 }, { sent: 1 }]);
-    await expect(call(2, "a")).rejects.toMatchObject({ code: "KEY_REUSED" });
-    expect([await call(1, "a"), await call(1, "b"), sent]).toEqual([{ sent: 1 }, { sent: 1 }, [1, 1]]);
-    expect(await bank(rumo, { scope: "another chat" }).call(2, "a")).toEqual({ sent: 2 });
+    const repeated = { rumo: "ALREADY_DONE", result: { sent: 1 } };
+    expect(await Promise.all([call(1, "a"), call(1, "a")])).toMatchObject([{ sent: 1 }, repeated]);
+    expect([await call(2, "a"), await call(1, "a"), await call(1, "b")]).toMatchObject([
+      { sent: 2 },
+      repeated,
+      repeated,
+    ]);
+    expect([await bank(rumo, { scope: "another chat" }).call(2, "a"), sent]).toEqual([{ sent: 2 }, [1, 2]]);
   });
 
-  it("join retries to the call that waits, until its result has been told", async () => {
+  it("join retries to the call that waits", async () => {
     const rumo = await open(TREASURY);
     const { call, sent } = bank(rumo);
     const [first, second] = await Promise.all([call(20000, "a"), call(20000, "b")]);
     expect(second.runId).toBe(first.runId);
     await approve(rumo, first);
     expect(await call(20000, "c")).toMatchObject({ rumo: "ALREADY_DONE", result: { sent: 20000 } });
-    for (const replayed of ["a", "b", "c"])
-      expect((await call(20000, replayed)).rumo).not.toBe("AWAITING_CONFIRMATION");
-    expect([(await call(20000, "d")).rumo, sent]).toEqual(["AWAITING_CONFIRMATION", [20000]]);
+    expect(sent).toEqual([20000]);
   });
 
   it("do not send again what is in doubt", async () => {
@@ -150,17 +150,6 @@ describe("governed tools", () => {
     expect([(await call(20000, "a")).rumo, sent]).toEqual([notice, expected]);
   });
 
-  it("are approved where the same tools are governed, and nowhere else", async () => {
-    const db = join(tempProject(), "rumo.db");
-    const first = await open(TREASURY, { db });
-    const waiting = await bank(first).call(20000, "a");
-    await first.close();
-    const second = await open(TREASURY, { db });
-    await expect(approve(second, waiting)).rejects.toMatchObject({ code: "TOOL_NOT_GOVERNED" });
-    const { sent } = bank(second);
-    expect([(await approve(second, waiting)).status, sent]).toEqual(["COMPLETED", [20000]]);
-  });
-
   it("call the function of the request that asked", async () => {
     const rumo = await open(TREASURY);
     const asker = bank(rumo);
@@ -178,7 +167,7 @@ describe("governed tools", () => {
     expect(() => bank(rumo, { tools: { transfer: { efect: "read" } as object } })).toThrow(/Did you mean "effect"/);
     await expect(
       rumo.runPlan({ steps: [{ capabilityId: "transfer", input: { input: { amount: 1 } } }] }),
-    ).rejects.toThrow(/governed tool/);
+    ).rejects.toThrow(/not in the catalog/);
   });
 });
 

@@ -109,10 +109,11 @@ describe("the function that is called", () => {
     await first.close();
     const second = await open(undefined, { db });
     as(second, "bia's", { user: "bia" });
-    await expect(approve(second, waiting)).rejects.toMatchObject({ code: "TOOL_NOT_GOVERNED" });
+    const { runId, status } = await approve(second, waiting);
+    expect([status, await second.recover()]).toEqual(["RUNNING", { resumed: 0 }]);
     as(second, "anyone's");
     as(second, "bia's", { user: "bia" });
-    expect(JSON.stringify((await approve(second, waiting)).outputs)).toContain("anyone's");
+    expect(JSON.stringify((await second.wait(runId)).outputs)).toContain("anyone's");
   });
 
   it("has its tool as `this`, and may return methods", async () => {
@@ -147,15 +148,16 @@ describe("an agent that asks to run the same thing again", () => {
     goals: [{ id: "pay", inputs: ["sum"], achieve: ["sent"] }],
   });
 
-  it.each([byGoal, byPlan])("joins the run that waits, until it has seen the ending (%#)", async (request) => {
+  it.each([byGoal, byPlan])("joins the run that waits, until it names the ending (%#)", async (request) => {
     const send = vi.fn(() => true);
     const rumo = await open(catalogOf(send));
-    const { rumo_run, rumo_inspect } = rumo.planningTools();
+    const { rumo_run, rumo_repeat } = rumo.planningTools();
     const { runId = "" } = await call(rumo_run, "a", {}, request);
     expect(await call(rumo_run, "b", {}, request)).toMatchObject({ runId, note: expect.stringMatching(/identical/) });
     await rumo.approve(runId, { fingerprint: (await rumo.show(runId)).confirmation?.fingerprint ?? "" });
-    await call(rumo_inspect, "c", {}, { runId });
-    const next = await call(rumo_run, "d", {}, request);
+    expect(await call(rumo_run, "c", {}, request)).toMatchObject({ runId, note: expect.stringMatching(/rumo_repeat/) });
+    const next = await call(rumo_repeat, "d", {}, { runId });
+    expect(await call(rumo_run, "e", {}, { ...request, repeatOf: runId })).toMatchObject({ runId: next.runId });
     const keyed = await call(rumo_run, "e", {}, { ...request, key: "on purpose" });
     expect([new Set([runId, next.runId, keyed.runId]).size, send.mock.calls.length]).toEqual([3, 1]);
   });
@@ -167,13 +169,15 @@ describe("an agent that asks to run the same thing again", () => {
     expect(send).toHaveBeenCalledTimes(1);
   });
 
-  it("is told the ending that it did not wait for, and only then starts anew", async () => {
+  it("is told the ending that it did not wait for, and starts anew once its messages hold that", async () => {
     const abort = new AbortController();
     const send = vi.fn(() => abort.abort());
     const { rumo_run } = (await open({ ...catalogOf(send), ...ALLOWED })).planningTools();
     const { runId } = await call(rumo_run, "a", { abortSignal: abort.signal }, byGoal);
-    expect(await call(rumo_run, "b", {}, byGoal)).toMatchObject({ runId, status: "COMPLETED" });
-    await call(rumo_run, "c", {}, byGoal);
+    const value = await call(rumo_run, "b", {}, byGoal);
+    expect(value).toMatchObject({ runId, status: "COMPLETED" });
+    const result = { type: "tool-result", toolCallId: "b", toolName: "rumo_run", output: { type: "json", value } };
+    await call(rumo_run, "c", { messages: [{ role: "tool", content: [result as never] }] }, byGoal);
     expect(send).toHaveBeenCalledTimes(2);
   });
 });

@@ -5,9 +5,9 @@ import { loadCatalog } from "../../src/catalog/load.js";
 import { openChat } from "../../src/chat/open.js";
 import { createInvoker } from "../../src/handlers/invoker.js";
 import { newFacts } from "../../src/model/facts.js";
-import { workspaceOf } from "../../src/operations/context.js";
 import { ALLOW_ALL, open } from "../runs/harness.js";
 import { tempProject } from "../support/cli.js";
+import { contextOf } from "../support/context.js";
 import { SPEC } from "../workers/spec.js";
 import { failureOf, resultOf, serve, subject } from "./harness.js";
 
@@ -133,7 +133,7 @@ describe("a tenant that the catalog does not list", () => {
       () => rumo.run("main", options),
       () => rumo.ask("update it", options),
       () => rumo.runPlan({ steps: [{ id: "a", capability: "update" }] } as never, options),
-      () => openChat(workspaceOf(rumo), { ...chat, confirm: async () => "approve" }),
+      () => openChat(contextOf(rumo), { ...chat, confirm: async () => "approve" }),
     ]) {
       await expect(attempt()).rejects.toMatchObject(refused);
     }

@@ -2,9 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { CatalogDefinition } from "../../src/catalog/definition.js";
-import { workspaceOf } from "../../src/operations/context.js";
 import { fingerprintOf } from "../../src/plan-mode/checklist.js";
 import { tempProject } from "../support/cli.js";
+import { contextOf } from "../support/context.js";
 import { call, declare, sent, startChat, stepDone, submit, taskDone, turn, write } from "./harness.js";
 
 function bank(pay: () => unknown): CatalogDefinition {
@@ -144,7 +144,7 @@ test("a write whose result was never stored is not repeated by the next process"
   let paid = 0;
   const catalog = bank(() => ++paid);
   const first = await startChat(folder, [turn(pay)], { catalog });
-  const { store } = await workspaceOf(first.rumo).memory();
+  const { store } = await contextOf(first.rumo).storage.memory();
   const put = store.putRecord.bind(store);
   store.putRecord = (...args) => (paid > 0 ? Promise.reject(new Error("Power cut")) : put(...args));
   await expect(first.say("Pay.")).rejects.toThrow("Power cut");
@@ -185,7 +185,7 @@ test("a conversation has one process, one folder and a format", async () => {
   await expect(startChat(folder, [], { folder: join(folder, "sub") })).rejects.toMatchObject({
     code: "OTHER_WORKSPACE",
   });
-  const { store } = await workspaceOf(first.rumo).memory();
+  const { store } = await contextOf(first.rumo).storage.memory();
   await store.putRecord("default", "conversation", '["local","default"]', { format: 2 });
   await expect(startChat(folder, [])).rejects.toMatchObject({ code: "NEWER_FORMAT" });
 });

@@ -6,9 +6,9 @@ import type { Stop } from "../../src/chat/loop.js";
 import { type ChatOptions, openChat } from "../../src/chat/open.js";
 import type { ToolAnswer } from "../../src/chat/toolbox.js";
 import type { Confirmation } from "../../src/model/run.js";
-import { workspaceOf } from "../../src/operations/context.js";
 import { fingerprintOf } from "../../src/plan-mode/checklist.js";
-import { createRumo, type Rumo } from "../../src/rumo.js";
+import type { Rumo } from "../../src/rumo.js";
+import { contextOf, openForTest } from "../support/context.js";
 import type { RecordedRequest } from "../support/loopback.js";
 import { type Script, type ScriptedCall, startScriptedModel, type Turn } from "../support/scripted-model.js";
 
@@ -56,11 +56,10 @@ type Settings = Partial<ChatOptions> & { catalog?: CatalogSource; env?: Record<s
 export async function startChat(folder: string, script: Script, settings: Settings = {}): Promise<TestChat> {
   const { catalog, db = join(folder, ".rumo", "rumo.db"), env: more, ...options } = settings;
   const { env, requests } = await scriptedEnv(script);
-  const rumo = await createRumo({ catalog, db, env: { ...env, ...more } });
-  onTestFinished(() => rumo.close());
+  const rumo = await openForTest({ catalog, db, env: { ...env, ...more } });
   const answers: ToolAnswer[] = [];
   const asked: Confirmation[] = [];
-  const chat = await openChat(workspaceOf(rumo), {
+  const chat = await openChat(contextOf(rumo), {
     folder,
     conversation: "default",
     maxModelCalls: 50,

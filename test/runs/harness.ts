@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { type CatalogDefinition, createRumo, type Rumo, type RumoOptions, type Run } from "../../src/index.js";
+import type { CatalogDefinition, Rumo, RumoOptions, Run } from "../../src/index.js";
+import { openForTest } from "../support/context.js";
 
 export const REQUESTER = { user: "ana", roles: ["technician"] };
 export const SUPERVISOR = { user: "bia", roles: ["supervisor"] };
@@ -15,10 +16,8 @@ export const SUPERVISED = [
 ];
 export const AT_ONCE = { attempts: 3, baseDelayMs: 0 };
 
-export async function open(catalog: object | undefined, options: RumoOptions = {}): Promise<Rumo> {
-  const rumo = await createRumo({ catalog: catalog as CatalogDefinition, db: ":memory:", ...options });
-  onTestFinished(() => rumo.close());
-  return rumo;
+export function open(catalog: object | undefined, options: RumoOptions = {}): Promise<Rumo> {
+  return openForTest({ catalog: catalog as CatalogDefinition, db: ":memory:", ...options });
 }
 
 export function tempDb(): string {

@@ -3,7 +3,7 @@ import Database from "better-sqlite3";
 import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
 import { capability, RumoError } from "../../src/index.js";
-import { workspaceOf } from "../../src/operations/context.js";
+import { contextOf } from "../support/context.js";
 import { ALLOW_ALL, approve, logged, open, tempDb } from "./harness.js";
 
 function passing(value: unknown, fact = "value") {
@@ -119,7 +119,7 @@ describe("a run", () => {
     const { catalog, count } = passing(1);
     const rumo = await open(catalog);
     const waiting = await rumo.run("main");
-    const { store } = await workspaceOf(rumo).memory();
+    const { store } = await contextOf(rumo).storage.memory();
     vi.spyOn(store, "append").mockRejectedValueOnce(new RumoError("unavailable", "DISK_FULL", "The disk is full."));
     await expect(approve(rumo, waiting)).rejects.toMatchObject({ code: "DISK_FULL" });
     expect(count("put")).toBe(0);

@@ -1,7 +1,7 @@
 import { validate } from "@readme/openapi-parser";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createRumo } from "../../src/rumo.js";
-import { eventListSchema, planningSchema, runListSchema, runSchema } from "../../src/server/schemas/answers.js";
+import { eventListSchema, planningSchema, runListSchema, runSchema } from "../../src/runs/answers.js";
 import { tempProject } from "../support/cli.js";
 import { approve, bearer, eventually, PATIENTLY, Plant, refusalOf, serve, start, statusOf } from "./harness.js";
 

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { FairQueue } from "../../src/engines/queued/fair-queue.js";
+import { spendingMeter } from "../../src/server/capacity/budgets.js";
 import { RateLimiter } from "../../src/server/capacity/rate-limiter.js";
 import { Turnstile } from "../../src/server/capacity/turnstile.js";
 import { eventually, PATIENTLY, Plant, refusalOf, serve, start, statusOf } from "./harness.js";
@@ -65,7 +66,7 @@ describe("admission", () => {
     expect((await again.show(agreed.runId, PATIENTLY)).status).toBe("COMPLETED");
     expect((await again.show(other.runId, PATIENTLY)).status).toBe("AWAITING_CONFIRMATION");
     expect(plant.writes).toEqual(["a"]);
-    const { store } = await restarted.service.workspace.memory();
+    const { store } = restarted.service;
     expect(await store.listRecords("acme", "consent")).toEqual([]);
   });
 
@@ -131,12 +132,12 @@ describe("budgets", () => {
     const ana = await site.as("ana");
     const { runId } = await start(ana, "look");
     const usage = { inputTokens: 70, outputTokens: 30 };
-    for (const listener of site.service.workspace.listeners) {
-      listener(
-        { type: "PLAN_STEP_COMPLETED", at: 0, stepId: "s", capabilityId: "look", outputs: [], usage },
-        { tenant: "acme", runId },
-      );
-    }
+    const { ledger, context } = site.service;
+    const meter = spendingMeter(ledger, () => context.catalogs.inForce.catalog, expect.unreachable);
+    meter(
+      { type: "PLAN_STEP_COMPLETED", at: 0, stepId: "s", capabilityId: "look", outputs: [], usage },
+      { tenant: "acme", runId },
+    );
     expect((await refusalOf(start(ana, "look"))).message).toContain('"tokens"');
   });
 });

@@ -3,12 +3,11 @@ import type { CatalogDefinition } from "../../src/catalog/definition.js";
 import type { Run } from "../../src/model/run.js";
 import { RUN, withheld } from "../../src/runs/withholding/view-shapes.js";
 import type { Call, Route } from "../../src/server/http/route.js";
-import { ROUTE_GROUPS } from "../../src/server/routes/index.js";
-import { handleScreened, SCREENS } from "../../src/server/screening/screens.js";
+import { ROUTES } from "../../src/server/routes/index.js";
+import { handleScreened, screenOf } from "../../src/server/screening/screens.js";
 import { bearer, type Holder, newDb, PATIENTLY, refusalOf, type Site, serve } from "./harness.js";
 
 const SECRET = "hidden-4471";
-const ROUTES = Object.values(ROUTE_GROUPS).flat();
 const EVERY_ROLE = ["admin", "approver", "reviewer"];
 
 const echo = (input: object): object => input;
@@ -218,9 +217,7 @@ describe("sensitive values", () => {
     await expect(by({ roles: [], agent: true })).rejects.toMatchObject({ code: "NOT_AUTHORISED" });
     await expect(by({ roles: ["viewer"] })).rejects.toMatchObject({ code: "NOT_AUTHORISED" });
 
-    const names = ROUTES.map(({ operationId }) => operationId);
-    expect(Object.keys(SCREENS).filter((name) => !names.includes(name))).toEqual([]);
-    const closed = ROUTES.filter(({ access, operationId }) => access !== "decide" && !(operationId in SCREENS));
+    const closed = ROUTES.filter((route) => !["decide", "review"].includes(route.access) && !screenOf(route));
     expect(closed.map(({ operationId }) => operationId).sort()).toEqual([
       "createKey",
       "erase",

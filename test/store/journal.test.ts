@@ -98,7 +98,7 @@ describeStores("the journal", (newDatabase) => {
     ]);
     expect(results).toMatchObject([
       { value: { outcome: "stored" } },
-      { value: { outcome: "duplicate", runId: "first" } },
+      { value: { outcome: "duplicate" } },
       { value: { outcome: "fenced" } },
       { reason: { name: "RumoError" } },
       { value: { outcome: "fenced" } },
@@ -116,10 +116,8 @@ describeStores("the journal", (newDatabase) => {
     const stores = await Promise.all([open(location), open(location), open(location)]);
     const create = { user: "ana", secret: SECRET, key: "k" };
     const results = await Promise.all(stores.map((store, index) => new Writer(store, `r${index}`).append({ create })));
-    const runId = await stores[0].findByKey("acme", "k");
-    expect(results.filter((result) => result.outcome !== "stored")).toEqual(
-      Array(2).fill({ outcome: "duplicate", runId }),
-    );
+    expect(await stores[0].findByKey("acme", "k")).toBe(`r${results.findIndex(({ outcome }) => outcome === "stored")}`);
+    expect(results.filter((result) => result.outcome !== "stored")).toEqual(Array(2).fill({ outcome: "duplicate" }));
     expect(new Set(await Promise.all(stores.map((store) => store.tenantSecret("acme")))).size).toBe(1);
   });
 

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { workspaceOf } from "../../src/operations/context.js";
 import { ALLOW_ALL, deferred, logged, open, outcomes } from "../runs/harness.js";
 import { stepClock } from "../support/clock.js";
+import { contextOf } from "../support/context.js";
 import { describeStores, newFolder } from "./databases.js";
 
 const PING = { id: "ping", provides: ["pong"], run: { expr: "1" } };
@@ -129,7 +129,7 @@ describeStores("a reload that comes while a node is taking a run", (newDatabase)
       writeFileSync(file, JSON.stringify({ capabilities: [pay, ask], goals, policies }));
     deploy(ALLOW_ALL);
     const rumo = await open(undefined, { catalog: file, db: await newDatabase() });
-    const { store } = await workspaceOf(rumo).memory();
+    const { store } = await contextOf(rumo).storage.memory();
     const real = store[method].bind(store) as (...given: unknown[]) => Promise<never>;
     vi.spyOn(store, method).mockImplementationOnce(async (...given) => {
       deploy([...ALLOW_ALL, { text: '@confirm("manager") permit (principal, action == Action::"pay", resource);' }]);

@@ -1,11 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { callCapability } from "../../src/calls/calling.js";
+import type { RemainderPlanner } from "../../src/engines/answers.js";
 import { acceptRemainder } from "../../src/engines/remainder/proposed.js";
 import { Refused, type Rumo, type Run } from "../../src/index.js";
-import { workspaceOf } from "../../src/operations/context.js";
+import { launchRun } from "../../src/runs/starting.js";
+import { oneStep, planProposal } from "../../src/runs/validating.js";
 import { tempProject } from "../support/cli.js";
+import { contextOf, openForTest } from "../support/context.js";
 import { ALLOW_ALL, from, open, permits, releasing, step } from "./support.js";
 
 const two = { steps: [...releasing("a", "1"), ...releasing("b", "2")] };
@@ -97,11 +99,13 @@ describe("running a plan", () => {
   });
 
   it("makes one governed call, whose input is all data", async () => {
-    const workspace = workspaceOf(await open(permits().catalog));
-    expect((await callCapability(workspace, "getCached", { permitId: { $step: "x" } })).outputs).toMatchObject({
+    const context = contextOf(await openForTest({ catalog: permits().catalog, db: ":memory:" }));
+    const call = async (id: string, input: Record<string, unknown>) =>
+      launchRun(context, await planProposal(context.catalogs.inForce, undefined, oneStep(id, input), {}), {});
+    expect((await call("getCached", { permitId: { $step: "x" } })).outputs).toMatchObject({
       permit: { id: { $step: "x" } },
     });
-    await expect(callCapability(workspace, "release", { permitId: "a", ok: true })).rejects.toMatchObject({
+    await expect(call("release", { permitId: "a", ok: true })).rejects.toMatchObject({
       code: "PLAN_REJECTED",
     });
   });
@@ -227,14 +231,14 @@ describe("replanning without a goal", () => {
   it("refuses a remainder that aims a write at another of the run's values", async () => {
     const { catalog, calls, behave } = permits();
     behave.set("release", refuse);
-    const rumo = await open(catalog);
     const codes: string[] = [];
-    workspaceOf(rumo).hooks.planRemainder = async (session, request) => {
+    const planRemainder: RemainderPlanner = async (session, request) => {
       const steps = [...releasing("b", "3").slice(0, 2), step("x", "releaseByMail", { permitId: "b" }, ["d3"])];
       const { planning, problems } = acceptRemainder(session, request, { steps });
       codes.push(...problems.map(({ code }) => code));
       return { planning };
     };
+    const rumo = await openForTest({ catalog, db: ":memory:" }, { planRemainder });
     const run = await rumo.runPlan({ steps: [step("g2", "get", { permitId: "b" }), ...releasing("a")] });
     expect([run.status, codes, writesIn(calls)]).toEqual(["FAILED", ["CHANGED_WRITE"], ["release a"]]);
   });
@@ -242,9 +246,8 @@ describe("replanning without a goal", () => {
   it("takes a proposed remainder only through the validator", async () => {
     const { catalog, calls, behave } = permits();
     behave.set("release", refuse);
-    const rumo = await open(catalog);
     const codes: string[][] = [];
-    workspaceOf(rumo).hooks.planRemainder = async (session, request) => {
+    const planRemainder: RemainderPlanner = async (session, request) => {
       const judged = [
         [step("x", "revoke", { permitId: "a" })],
         [step("x", "releaseByMail", { permitId: "bad" })],
@@ -254,6 +257,7 @@ describe("replanning without a goal", () => {
       codes.push(...judged.map(({ problems }) => problems.map(({ code }) => code)));
       return { planning: judged[2]?.planning };
     };
+    const rumo = await openForTest({ catalog, db: ":memory:" }, { planRemainder });
     expect((await rumo.runPlan({ steps: releasing("a") })).status).toBe("COMPLETED");
     expect(codes).toEqual([
       ["NEW_WRITE", "DROPPED_WRITE", "UNKNOWN_OUTPUT"],

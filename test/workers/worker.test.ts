@@ -1,13 +1,13 @@
 import { existsSync, linkSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { answerOf } from "../../src/agent-tools/tool.js";
+import { answerOf } from "../../src/agent-tools/answer.js";
 import { MOST_LOG_BYTES } from "../../src/handlers/worker/log.js";
 import { check } from "../../src/index.js";
-import { workspaceOf } from "../../src/operations/context.js";
 import { WORKER_GATE_TOOLS } from "../../src/worker-gates/agent-tools.js";
 import { ALLOW_ALL, approve, open } from "../runs/harness.js";
 import { runCli, tempProject } from "../support/cli.js";
+import { contextOf } from "../support/context.js";
 import { SPEC } from "./spec.js";
 
 const { runId: _runId, state: _state, ...DECLARED } = SPEC;
@@ -154,7 +154,7 @@ describe("the gates", () => {
   it("are tools, which see only the project", async () => {
     const rumo = await open((await worker("true")).catalog as never);
     const context = {
-      workspace: workspaceOf(rumo),
+      context: contextOf(rumo),
       principal: { tenant: "default", user: "bot", roles: [] },
       handoff: {},
     };

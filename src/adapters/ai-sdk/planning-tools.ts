@@ -1,26 +1,31 @@
 import type { Tool, ToolSet } from "ai";
+import { answerOf } from "../../agent-tools/answer.js";
 import { AGENT_TOOLS } from "../../agent-tools/registry.js";
-import { type AgentTool, answerOf } from "../../agent-tools/tool.js";
-import { principalOf } from "../../operations/checks.js";
-import type { Workspace } from "../../operations/context.js";
-import type { Identity } from "../../operations/options.js";
+import type { AgentTool } from "../../calls/agent-tool.js";
+import type { Context } from "../../operations/context.js";
+import { text } from "../../operations/fields.js";
+import { type Identity, identityFields, principalOf } from "../../operations/identity.js";
+import { checkedOptions } from "../../operations/methods.js";
+import { conversationOf } from "./conversation.js";
 
-export type PlanningToolsOptions = Omit<Identity, "agent">;
+export interface PlanningToolsOptions extends Omit<Identity, "agent"> {
+  /** The conversation's id. Identical runs of two conversations are then never taken for one. */
+  scope?: string;
+}
+
+const OPTIONS = { ...identityFields, scope: text.optional() };
 
 /** The agent's tools in the AI SDK's shape, as `rumo_<name>`. The SDK takes zod schemas as they are, so it is not loaded. */
-export function planningTools(
-  workspace: Workspace,
-  options: PlanningToolsOptions,
-  tools: readonly AgentTool[] = AGENT_TOOLS,
-): ToolSet {
-  const principal = principalOf(options);
+export function planningTools(context: Context, given?: PlanningToolsOptions): ToolSet {
+  const options = checkedOptions("planningTools", given, OPTIONS);
+  const use = { context, principal: principalOf(options), scope: options.scope, handoff: {} };
   const adapt = (tool: AgentTool): Tool => ({
     description: tool.description,
     inputSchema: tool.input,
-    async execute(input, { toolCallId, abortSignal }) {
-      const context = { workspace, principal, handoff: {}, callId: toolCallId, signal: abortSignal };
-      return (await answerOf(tool, input, context)).body;
+    async execute(input, call) {
+      return (await answerOf(tool, input, { ...use, conversation: conversationOf(call), signal: call.abortSignal }))
+        .body;
     },
   });
-  return Object.fromEntries(tools.map((tool) => [`rumo_${tool.name}`, adapt(tool)]));
+  return Object.fromEntries(AGENT_TOOLS.map((tool) => [`rumo_${tool.name.replace(/^rumo_/, "")}`, adapt(tool)]));
 }

@@ -1,7 +1,7 @@
 import { type Capability, isWrite } from "../../model/capability.js";
 import type { Constraint } from "../../model/constraint.js";
-import { TOOL_RESULT_FACT } from "../../model/facts.js";
 import { groupBy } from "../../model/multimap.js";
+import { TOOL_RESULT_FACT } from "../../model/tool-call.js";
 import { areOtherSides, type Side, sideOf } from "../../policy/cel/sides.js";
 import type { Declarations } from "../build/declarations.js";
 import type { Draft } from "../build/draft.js";

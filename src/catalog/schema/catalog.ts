@@ -25,6 +25,9 @@ const limits = object({
     .describe("Caps on what one run may write."),
   circuitFailures: positiveCount.describe("Transient failures in a row that open a circuit. Default 5."),
   circuitOpenMs: amount.describe("How long a circuit stays open. Default 30000."),
+  repeatWindowMs: amount.describe(
+    "How long a call with no scope counts as a repeat of one that ended. Default 3600000.",
+  ),
   maxActiveRuns: positiveCount.describe("Runs that one node of a service drives at once. Default 512."),
   maxQueuedRuns: count.describe("Runs that may queue on one node of a service. Default 10000."),
   quota: quotaSchema.describe("What each tenant may take of a service, unless it has its own."),

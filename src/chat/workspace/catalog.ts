@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { capabilityOfTool, INPUT_FACT, type ToolSettings } from "../../calls/tool-capability.js";
-import type { CapabilityDefinition } from "../../catalog/definition.js";
-import { sha256 } from "../../model/digest.js";
-import type { Facts } from "../../model/facts.js";
-import { type HandlerContext, RUNS_AGENT_CODE } from "../../model/handler.js";
+import type { GovernedTool } from "../../calls/tool.js";
+import type { ToolSettings } from "../../calls/tool-settings.js";
+import type { HandlerContext } from "../../model/handler.js";
 import type { Principal } from "../../model/principal.js";
 import { parseInput } from "../../plan-mode/inputs.js";
 import { listFolder, readPage, requireNoSecret, searchFolder } from "./browsing.js";
@@ -16,11 +14,9 @@ import { LARGEST_FILE, refusingFileErrors, replaceFile } from "./text-files.js";
 export const READ_FILE = "workspace.read";
 
 export interface WorkspaceTool {
-  id: string;
+  tool: GovernedTool;
   description: string;
   input: z.ZodType;
-  isRead: boolean;
-  capability: CapabilityDefinition;
   /**
    * The input as policy and the approver are to see it. It refuses what is bound to fail, so nobody is asked in vain,
    * and asks the person before it reads a file that usually holds secrets.
@@ -49,20 +45,23 @@ const writing = (verb: string): ToolSettings => ({ risk: "MEDIUM", resource, sum
 function toolIn<Input extends { path: string }>(folder: Folder, definition: Definition<Input>): WorkspaceTool {
   const { id, description, input, settings, check, run } = definition;
   const isRead = settings.effect === "read";
-  const handler = async (facts: Facts, context: HandlerContext): Promise<object> => {
-    const given = input.parse(facts[INPUT_FACT]);
-    return { value: await refusingFileErrors(given.path, () => run(given, context)) };
+  const tool: GovernedTool = {
+    name: id,
+    // A write that was confirmed for one folder is not confirmed for another.
+    origin: folder.root,
+    settings: { domain: "workspace", ...settings },
+    code: String(run),
+    schema: () => null,
+    declared: { description, untrusted: isRead || id === RUN_COMMAND, runsAgentCode: id === RUN_COMMAND },
+    execute(given, context) {
+      const parsed = input.parse(given);
+      return refusingFileErrors(parsed.path, () => run(parsed, context));
+    },
   };
-  if (id === RUN_COMMAND) Object.assign(handler, { [RUNS_AGENT_CODE]: true });
-  const capability = capabilityOfTool(id, run, { domain: "workspace", ...settings });
-  // A write that was confirmed for one folder is not confirmed for another.
-  const version = sha256(`${capability.version}${folder.root}`).slice(0, 16);
   return {
-    id,
+    tool,
     description,
     input,
-    isRead,
-    capability: { ...capability, version, description, untrusted: isRead || id === RUN_COMMAND, run: handler },
     async prepare(given, by) {
       const parsed = parseInput(input, given);
       const checked = (): object =>

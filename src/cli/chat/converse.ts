@@ -5,9 +5,8 @@ import type { Stop } from "../../chat/loop.js";
 import { openChat } from "../../chat/open.js";
 import type { AllowSecret } from "../../chat/workspace/folder.js";
 import { RumoError } from "../../model/diagnostic.js";
-import { workspaceOf } from "../../operations/context.js";
 import { isUnderWay } from "../../plan-mode/checklist.js";
-import { stateOf } from "../../plan-mode/operations.js";
+import { stateOf } from "../../plan-mode/deciding.js";
 import type { Cli } from "../cli.js";
 import type { ChatFlags } from "../commands/chat.js";
 import { EXIT } from "../exit-status.js";
@@ -97,7 +96,7 @@ export async function converse(cli: Cli, flags: ChatFlags, message: string | und
   const rumo = await cli.open("optional");
   const display = new ChatDisplay(cli);
   cli.defer(() => display.close());
-  const chat = await openChat(workspaceOf(rumo), {
+  const chat = await openChat(await cli.openContext("optional"), {
     ...identityOf(flags),
     folder: flags.workspace ?? ".",
     conversation: flags.conversation,

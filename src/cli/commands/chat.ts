@@ -1,5 +1,6 @@
 import { Argument, Option } from "commander";
-import type { PlanModeOperations, PlanModeState } from "../../plan-mode/operations.js";
+import type { PlanModeState } from "../../plan-mode/deciding.js";
+import type { Rumo } from "../../rumo.js";
 import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
@@ -36,7 +37,7 @@ const chat: CommandDefinition<ChatFlags> = {
 
 async function showAfter(
   cli: Cli,
-  act: (planMode: PlanModeOperations) => Promise<PlanModeState | undefined>,
+  act: (planMode: Rumo["planMode"]) => Promise<PlanModeState | undefined>,
 ): Promise<number> {
   const plan = await act((await cli.open("unread")).planMode);
   const { checklistView } = await import("../views/checklist.js");

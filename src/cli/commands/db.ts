@@ -7,8 +7,7 @@ import { count } from "../terminal/figures.js";
 
 /** `--db`, or the store beside the catalog. It is not opened. */
 async function sourceOf(cli: Cli): Promise<string> {
-  const { workspaceOf } = await import("../../operations/context.js");
-  return workspaceOf(await cli.open("unread")).db;
+  return (await cli.openContext("unread")).storage.db;
 }
 
 export const dbCopy: CommandDefinition = {

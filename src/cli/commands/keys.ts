@@ -12,13 +12,8 @@ import { dim, type Text } from "../terminal/text.js";
 
 const loadKeys = (): Promise<typeof import("../../store/api-keys.js")> => import("../../store/api-keys.js");
 
-async function workspaceFor(cli: Cli): Promise<import("../../operations/context.js").Workspace> {
-  const { workspaceOf } = await import("../../operations/context.js");
-  return workspaceOf(await cli.open("unread"));
-}
-
 async function existingStore(cli: Cli): Promise<Store | undefined> {
-  return (await (await workspaceFor(cli)).memoryIfAny())?.store;
+  return (await (await cli.openContext("unread")).storage.memoryIfAny())?.store;
 }
 
 function keyListView(keys: readonly ApiKey[], tenant: string): Text[] {
@@ -44,9 +39,9 @@ export const keysCreate: CommandDefinition<CommonFlags & { agent?: boolean; dele
   ],
   async run(cli, flags) {
     const { agent = false, delegate = false, name } = flags;
-    const { principalOf } = await import("../../operations/checks.js");
+    const { principalOf } = await import("../../operations/identity.js");
     const { tenant, user, roles } = principalOf(identityOf(flags));
-    const { store } = await (await workspaceFor(cli)).memory();
+    const { store } = await (await cli.openContext("unread")).storage.memory();
     const made = await (await loadKeys()).createKey(store, { tenant, user, roles, agent, delegate, name });
     cli.output.result(made, () => [made.key]);
     if (!cli.output.json) cli.output.note([dim(`It is shown only now. Its id is ${made.id}.`)]);

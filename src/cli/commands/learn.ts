@@ -1,11 +1,12 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
 import type { ImportProgress } from "../../learning/import/import.js";
-import type * as Options from "../../learning/task-memory-options.js";
+import type * as Options from "../../learning/options.js";
 import type { Rumo } from "../../rumo.js";
 import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import type { CommonFlags } from "../flags/common.js";
+import { asOptions } from "../flags/common.js";
 import { EVERY_OPTION, periodOptions } from "../flags/period.js";
 import { ageInMs, nonEmpty, oneOf, usageError, wholeNumberFrom } from "../flags/values.js";
 import { count } from "../terminal/figures.js";
@@ -36,7 +37,7 @@ const learnImport: CommandDefinition<CommonFlags & Options.LearnImportOptions> =
     const onProgress = (latest: ImportProgress): void => {
       progress = latest;
     };
-    const result = await rumo.learn.import(file, { ...flags, onProgress }).finally(stop);
+    const result = await rumo.learn.import(file, { ...asOptions(flags), onProgress }).finally(stop);
     if (result.rejected === 0) {
       cli.output.result(result, () => importView(result));
       return EXIT.done;
@@ -59,7 +60,7 @@ const learnReport: CommandDefinition<CommonFlags & Options.LearnReportOptions> =
     ),
   ],
   async run(cli, flags) {
-    const report = await (await cli.open("unread")).learn.report(flags);
+    const report = await (await cli.open("unread")).learn.report(asOptions(flags));
     cli.output.result(report, () => reportView(report));
     return EXIT.done;
   },
@@ -73,7 +74,7 @@ const learnMine: CommandDefinition<CommonFlags & Options.LearnMineOptions> = {
     new Option("--length <calls>", "of the frequent stretches (default: 3)").argParser(wholeNumberFrom(1)),
   ],
   async run(cli, flags) {
-    const mining = await (await cli.open("unread")).learn.mine(flags);
+    const mining = await (await cli.open("unread")).learn.mine(asOptions(flags));
     cli.output.result(mining, () => miningView(mining));
     return EXIT.done;
   },
@@ -124,7 +125,7 @@ const learnExport: CommandDefinition<CommonFlags & Options.LearnExportOptions> =
   async run(cli, flags, file: string | undefined) {
     if (file === undefined && cli.output.json) throw usageError("With --json, name a file to export to.");
     const rumo = await cli.open("unread");
-    const options = { ...flags, format: flags.format ?? (/\.csv$/i.test(file ?? "") ? "csv" : "jsonl") };
+    const options = { ...asOptions(flags), format: flags.format ?? (/\.csv$/i.test(file ?? "") ? "csv" : "jsonl") };
     if (file === undefined) {
       await printExport(cli, rumo.learn.export(options));
       return EXIT.done;

@@ -1,8 +1,9 @@
 import { Option } from "commander";
+import type { Interval } from "../../model/interval.js";
 import type { Language } from "../../model/planning.js";
 import { RUN_STATUSES } from "../../model/run.js";
-import type { ListOptions } from "../../operations/options.js";
-import type { MetricsOptions } from "../../oversight/operations.js";
+import type { Period } from "../../operations/period.js";
+import type { ListOptions } from "../../runs/options.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import { type CommonFlags, identityOf } from "../flags/common.js";
@@ -75,7 +76,7 @@ export const explain: CommandDefinition<CommonFlags & { lang?: Language }> = {
   },
 };
 
-export const metrics: CommandDefinition<CommonFlags & MetricsOptions> = {
+export const metrics: CommandDefinition<CommonFlags & Period & { every?: Interval }> = {
   name: "metrics",
   summary: "planning, execution and safety figures, from the journal",
   options: [...periodOptions("runs"), EVERY_OPTION],

@@ -20,7 +20,7 @@ export const mcp: CommandDefinition = {
     if (cli.output.json) throw usageError("`rumo mcp` prints the protocol alone, so it takes no --json.");
     const output = protocolStream();
     cli.output.reserve();
-    const rumo = await cli.open("required");
+    const context = await cli.openContext("required");
     const { serveMcp } = await import("../../mcp/stdio.js");
     const { AGENT_TOOLS } = await import("../../agent-tools/registry.js");
     const { WORKER_GATE_TOOLS } = await import("../../worker-gates/agent-tools.js");
@@ -31,7 +31,7 @@ export const mcp: CommandDefinition = {
     const db = flags.db === undefined || /:\/\/|^:memory:$/.test(flags.db) ? flags.db : resolve(flags.db);
     const handoff = { command: commandLineFor({ file, db, tenant: flags.tenant }) };
     const onError = (error: Error): void => cli.output.note([error.message]);
-    await serveMcp(rumo, { identity: identityOf(flags), handoff, tools }, { input: process.stdin, output, onError });
+    await serveMcp(context, { identity: identityOf(flags), handoff, tools }, { input: process.stdin, output, onError });
     return EXIT.done;
   },
 };

@@ -27,7 +27,7 @@ export const plan: CommandDefinition<PlanningFlags & { ask?: string; format?: (t
     if (draws && output.json) throw usageError("Choose either --json or --format mermaid.");
     if (draws) output.reserve();
     const rumo = await cli.open("required");
-    const options = await planOptionsOf(flags, rumo);
+    const options = await planOptionsOf(flags, cli);
     const result = await (ask === undefined ? rumo.plan(goal ?? "", options) : rumo.planAsk(ask, options));
 
     if (!draws) output.result(result, () => [...interpretationView(result, screen), ...planningView(result, screen)]);
@@ -48,7 +48,7 @@ export const simulate: CommandDefinition<PlanningFlags & { fact?: readonly strin
   async run(cli, flags, goal: string) {
     const suppose = assignments("--fact", flags.fact, (_name, text) => jsonOrText(text));
     const rumo = await cli.open("required");
-    const simulation = await rumo.simulate(goal, { ...(await planOptionsOf(flags, rumo)), suppose });
+    const simulation = await rumo.simulate(goal, { ...(await planOptionsOf(flags, cli)), suppose });
     cli.output.result(simulation, () => simulationView(simulation, cli.screen));
     return simulation.verdict === "NO_PLAN" ? EXIT.noPlan : EXIT.done;
   },

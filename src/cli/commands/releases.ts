@@ -1,11 +1,11 @@
 import { Argument, Option } from "commander";
-import type { AdvanceOptions } from "../../learning/improving-options.js";
+import type { AdvanceOptions } from "../../learning/options.js";
 import type { ReleaseView } from "../../learning/releases/manage.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
-import { type CommonFlags, identityOf } from "../flags/common.js";
+import { asOptions, type CommonFlags, identityOf } from "../flags/common.js";
 import { REASON_OPTION } from "../flags/driving.js";
 import { nonEmpty, numberUpTo } from "../flags/values.js";
 import { estimatesView, releaseListView, releaseView } from "../views/improvements.js";
@@ -14,10 +14,6 @@ import { SUGGESTION_ARGUMENT } from "./suggestions.js";
 type Flags = CommonFlags & Pick<AdvanceOptions, "reason" | "percent" | "ab">;
 
 const RELEASE_ARGUMENT = new Argument("<release>", "a release's id").argParser(nonEmpty);
-
-function optionsOf(flags: Flags): AdvanceOptions {
-  return { ...identityOf(flags), reason: flags.reason, percent: flags.percent, ab: flags.ab };
-}
 
 function print(cli: Cli, release: ReleaseView): number {
   cli.output.result(release, () => releaseView(release, cli.screen.width));
@@ -30,7 +26,7 @@ const release: CommandDefinition<Flags> = {
   arguments: [SUGGESTION_ARGUMENT],
   options: [REASON_OPTION],
   run: async (cli, flags, id: string) =>
-    print(cli, await (await cli.open("optional")).learn.release(id, optionsOf(flags))),
+    print(cli, await (await cli.open("optional")).learn.release(id, asOptions(flags))),
 };
 
 const list: CommandDefinition = {
@@ -38,7 +34,7 @@ const list: CommandDefinition = {
   summary: "list the releases, or show one with its trial and its history",
   arguments: [new Argument("[release]", "a release's id").argParser(nonEmpty)],
   async run(cli, flags, id: string | undefined) {
-    const listed = await (await cli.open("unread")).learn.releases(flags);
+    const listed = await (await cli.open("unread")).learn.releases(identityOf(flags));
     if (id === undefined) {
       cli.output.result(listed, () => releaseListView(listed.releases));
       return EXIT.done;
@@ -59,7 +55,7 @@ const advance: CommandDefinition<Flags> = {
     REASON_OPTION,
   ],
   run: async (cli, flags, id: string) =>
-    print(cli, await (await cli.open("required")).learn.advance(id, optionsOf(flags))),
+    print(cli, await (await cli.open("required")).learn.advance(id, asOptions(flags))),
 };
 
 const rollback: CommandDefinition<Flags> = {
@@ -68,7 +64,7 @@ const rollback: CommandDefinition<Flags> = {
   arguments: [RELEASE_ARGUMENT],
   options: [REASON_OPTION],
   run: async (cli, flags, id: string) =>
-    print(cli, await (await cli.open("unread")).learn.rollback(id, optionsOf(flags))),
+    print(cli, await (await cli.open("unread")).learn.rollback(id, asOptions(flags))),
 };
 
 const restore: CommandDefinition<Flags> = {
@@ -77,14 +73,14 @@ const restore: CommandDefinition<Flags> = {
   arguments: [RELEASE_ARGUMENT],
   options: [REASON_OPTION],
   run: async (cli, flags, id: string) =>
-    print(cli, await (await cli.open("required")).learn.restore(id, optionsOf(flags))),
+    print(cli, await (await cli.open("required")).learn.restore(id, asOptions(flags))),
 };
 
 const estimates: CommandDefinition = {
   name: "learn estimates",
   summary: "show the latency, cost and success observed of each capability",
   async run(cli, flags) {
-    const listed = await (await cli.open("unread")).learn.estimates(flags);
+    const listed = await (await cli.open("unread")).learn.estimates(identityOf(flags));
     cli.output.result(listed, () => estimatesView(listed.estimates));
     return EXIT.done;
   },

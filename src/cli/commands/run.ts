@@ -47,7 +47,7 @@ export const run: CommandDefinition<RunFlags> = {
     if (named > 1) throw usageError("Name only one of a goal, --plan and --ask.");
     const context = flags.context && contextOf(flags.context);
     const rumo = await cli.open("required");
-    const planOptions = await planOptionsOf(flags, rumo);
+    const planOptions = await planOptionsOf(flags, cli);
     const options = { ...planOptions, ...driveOptionsOf(flags), key: flags.key, yes: flags.yes, context };
     if (ask !== undefined) return drive(cli, rumo, flags, () => rumo.ask(ask, options));
     if (plan === undefined) return drive(cli, rumo, flags, () => rumo.run(goal ?? "", options));

@@ -34,7 +34,7 @@ export const signal: CommandDefinition<SignalFlags> = {
     const { reason, capability, resource, fact: facts, subject, revoke } = flags;
     // Only the catalog says what type a corrected input has.
     const rumo = await cli.open(flags.input === undefined ? "optional" : "required");
-    const input = flags.input && (await inputsOf(flags.input, rumo));
+    const input = flags.input && (await inputsOf(flags.input, cli));
     const options = { ...driveOptionsOf(flags), reason, capability, resource, facts, input, subject, revoke };
     return drive(cli, rumo, flags, () => rumo.signal(runId, trigger, options));
   },

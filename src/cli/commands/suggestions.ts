@@ -1,5 +1,5 @@
 import { Argument, Option } from "commander";
-import type * as Options from "../../learning/improving-options.js";
+import type * as Options from "../../learning/options.js";
 import type { Artifact } from "../../learning/releases/artifact.js";
 import {
   CATEGORIES,
@@ -9,11 +9,11 @@ import {
   type ReviewStage,
   SUGGESTION_STATUSES,
 } from "../../learning/suggestions/suggestion.js";
-import type { PeriodOptions } from "../../learning/task-memory-options.js";
 import { TEMPLATE_REVIEW_STAGES } from "../../model/plan-template.js";
+import type { Period } from "../../operations/period.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
-import { type CommonFlags, identityOf } from "../flags/common.js";
+import { asOptions, type CommonFlags, identityOf } from "../flags/common.js";
 import { REASON_OPTION } from "../flags/driving.js";
 import { periodOptions } from "../flags/period.js";
 import { jsonOrText, nonEmpty, oneOf, repeated, wholeNumberFrom } from "../flags/values.js";
@@ -21,13 +21,13 @@ import { suggestionListView, suggestionView, thresholdsView } from "../views/imp
 
 export const SUGGESTION_ARGUMENT = new Argument("<suggestion>", "a suggestion's id").argParser(nonEmpty);
 
-const analyze: CommandDefinition<CommonFlags & PeriodOptions> = {
+const analyze: CommandDefinition<CommonFlags & Period> = {
   name: "learn analyze",
   summary: "find patterns in the tasks, and suggest improvements",
   options: periodOptions("tasks"),
   async run(cli, flags) {
     // With a catalog it can propose triggers, templates and preferences, and without one only tasks.
-    const found = await (await cli.open("optional")).learn.analyze(flags);
+    const found = await (await cli.open("optional")).learn.analyze(asOptions(flags));
     cli.output.result(found, () => suggestionListView(found.suggestions, cli.screen.width));
     return EXIT.done;
   },
@@ -43,7 +43,7 @@ const thresholds: CommandDefinition<CommonFlags & Options.ThresholdOptions> = {
     new Option("--candidate-tasks <n>", "above this it is a CANDIDATE (default: 100)").argParser(wholeNumberFrom(2)),
   ],
   async run(cli, flags, category: Category | undefined) {
-    const result = await (await cli.open("unread")).learn.thresholds({ ...flags, ...identityOf(flags), category });
+    const result = await (await cli.open("unread")).learn.thresholds({ ...asOptions(flags), category });
     cli.output.result(result, () => thresholdsView(result.thresholds));
     return EXIT.done;
   },
@@ -57,7 +57,7 @@ const list: CommandDefinition<CommonFlags & Options.SuggestionFilter> = {
     new Option("--category <category>", CATEGORIES.join(", ")).argParser(oneOf(CATEGORIES)),
   ],
   async run(cli, flags) {
-    const listed = await (await cli.open("unread")).learn.suggestions(flags);
+    const listed = await (await cli.open("unread")).learn.suggestions(asOptions(flags));
     cli.output.result(listed, () => suggestionListView(listed.suggestions, cli.screen.width));
     return EXIT.done;
   },
@@ -68,7 +68,7 @@ const show: CommandDefinition = {
   summary: "show a suggestion, with its evidence and its history",
   arguments: [SUGGESTION_ARGUMENT],
   async run(cli, flags, id: string) {
-    const suggestion = await (await cli.open("unread")).learn.suggestion(id, flags);
+    const suggestion = await (await cli.open("unread")).learn.suggestion(id, identityOf(flags));
     cli.output.result(suggestion, () => suggestionView(suggestion, cli.screen.width));
     return EXIT.done;
   },

@@ -12,7 +12,7 @@ export const validate: CommandDefinition<PlanningFlags> = {
   options: PLANNING_OPTIONS,
   async run(cli, flags, file: string) {
     const rumo = await cli.open("required");
-    const options = await planOptionsOf(flags, rumo);
+    const options = await planOptionsOf(flags, cli);
     const validation = await withPlanFile(file, (text) => rumo.validate(text, options));
     cli.output.result(validation, () => validationView(validation, cli.screen));
     return validation.valid ? EXIT.done : EXIT.noPlan;

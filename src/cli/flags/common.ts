@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import type { Identity } from "../../operations/options.js";
+import type { Identity } from "../../operations/identity.js";
 import { nonEmpty, repeated } from "./values.js";
 
 export const NAME_PLACEHOLDER = "YOUR_NAME";
@@ -11,6 +11,7 @@ export interface CommonFlags {
   user?: string;
   role?: readonly string[];
   yes?: boolean;
+  json?: boolean;
 }
 
 export const COMMON_OPTIONS: readonly Option[] = [
@@ -25,6 +26,12 @@ export const COMMON_OPTIONS: readonly Option[] = [
 
 export function identityOf(flags: CommonFlags): Identity {
   return { tenant: flags.tenant, user: flags.user, roles: flags.role };
+}
+
+/** For a command whose own flags have the names of its method's options. */
+export function asOptions<Flags extends CommonFlags>(flags: Flags): Identity & Omit<Flags, keyof CommonFlags> {
+  const { file: _file, db: _db, tenant: _tenant, user: _user, role: _role, yes: _yes, json: _json, ...own } = flags;
+  return { ...own, ...identityOf(flags) };
 }
 
 /** The placeholder in a printed command must not end up on the record as an approver. */

@@ -1,5 +1,6 @@
 import { Argument, Option } from "commander";
-import type { DriveOptions, Identity } from "../../operations/options.js";
+import type { Identity } from "../../operations/identity.js";
+import type { DriveOptions } from "../../runs/options.js";
 import { type CommonFlags, identityOf } from "./common.js";
 import { nonEmpty } from "./values.js";
 

@@ -2,8 +2,8 @@ import { Argument, Option } from "commander";
 import { OBJECTIVES, type Objective } from "../../model/goal.js";
 import { LANGUAGES, type Language } from "../../model/planning.js";
 import { RISK_LEVELS, type RiskLevel } from "../../model/risk.js";
-import type { PlanOptions } from "../../operations/options.js";
-import type { Rumo } from "../../rumo.js";
+import type { PlanOptions } from "../../runs/options.js";
+import type { Cli } from "../cli.js";
 import { type CommonFlags, identityOf } from "./common.js";
 import { assignments, nonEmpty, numberUpTo, oneOf, repeated } from "./values.js";
 
@@ -39,16 +39,15 @@ export const PLANNING_OPTIONS: readonly Option[] = [
   LANGUAGE_OPTION,
 ];
 
-export async function inputsOf(pairs: readonly string[] | undefined, rumo: Rumo): Promise<Record<string, unknown>> {
+export async function inputsOf(pairs: readonly string[] | undefined, cli: Cli): Promise<Record<string, unknown>> {
   const { coerceInput } = await import("../../catalog/inputs.js");
-  const { workspaceOf } = await import("../../operations/context.js");
-  const { catalog } = workspaceOf(rumo).compiled;
+  const { catalog } = (await cli.openContext("required")).catalogs.inForce;
   return assignments("--input", pairs, (name, text) => coerceInput(catalog, name, text));
 }
 
-export async function planOptionsOf(flags: PlanningFlags, rumo: Rumo): Promise<PlanOptions> {
+export async function planOptionsOf(flags: PlanningFlags, cli: Cli): Promise<PlanOptions> {
   const { objective, minConfidence, maxCost, maxRisk, deadlineMs, budgetMs, down, lang: language } = flags;
-  const input = await inputsOf(flags.input, rumo);
+  const input = await inputsOf(flags.input, cli);
   const bounds = { minConfidence, maxCost, maxRisk, deadlineMs };
   return { ...identityOf(flags), ...bounds, input, objective, budgetMs, down, language };
 }

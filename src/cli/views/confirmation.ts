@@ -10,6 +10,8 @@ import { factsText, valueText } from "./value.js";
 /** For each capability, so that one unusual write is never hidden behind a thousand ordinary ones. */
 const MOST_WRITES_LISTED = 20;
 
+const CORRECTS = "An earlier call got an error. Approve only if it changed nothing.";
+
 function undoText({ effect, compensation }: ConfirmationWrite): Text {
   if (effect === "irreversible") return bold(red("cannot be undone"));
   return compensation === undefined ? yellow("nothing is set up to undo it") : `can be undone by ${compensation}`;
@@ -84,7 +86,11 @@ function termsView(run: Run, confirmation: Confirmation, screen: Screen): Text[]
 /** What a person is asked to approve, in a frame that sets it apart from the rest. */
 export function confirmationView(run: Run, confirmation: Confirmation, screen: Screen): Text[] {
   const changes = (confirmation.changes ?? []).flatMap((change) => bullet(change, screen.width - 4, yellow("~")));
+  const errors = (confirmation.corrects ?? []).flatMap(({ runId, error }) =>
+    bullet(`Run ${runId}: ${error}`, screen.width - 4, yellow("!")),
+  );
   const body = [
+    ...(errors.length > 0 ? [bold(yellow(CORRECTS)), ...indent(errors), ""] : []),
     ...(changes.length > 0 ? [bold(yellow("Changed since it was last shown")), ...indent(changes), ""] : []),
     ...writesView(confirmation.writes, screen),
     ...termsView(run, confirmation, screen),

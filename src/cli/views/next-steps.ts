@@ -60,6 +60,11 @@ function reviewSteps(run: Run, screen: Screen): Text[] {
   ];
 }
 
+function carryingOn({ tool, user }: Run, resume: Text): Text[] {
+  if (tool === undefined) return section("To carry it on, if no process is doing so", [resume]);
+  return ["", `A program that governs "${tool}" for ${user} carries it out, now or when one next starts.`];
+}
+
 /** The commands that carry a waiting run on. */
 export function nextStepsView(run: Run, screen: Screen): Text[] {
   const resume = cyan(screen.command("resume", run.runId, ...actingAs(run, undefined)));
@@ -67,6 +72,6 @@ export function nextStepsView(run: Run, screen: Screen): Text[] {
     ...(run.confirmation === undefined ? [] : confirmationSteps(run, run.confirmation, screen)),
     ...answerSteps(run, screen),
     ...reviewSteps(run, screen),
-    ...section("To carry it on, if no process is doing so", run.status === "RUNNING" ? [resume] : []),
+    ...(run.status === "RUNNING" ? carryingOn(run, resume) : []),
   ];
 }

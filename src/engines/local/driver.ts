@@ -14,7 +14,7 @@ import type { Command, Input } from "../../runtime/protocol.js";
 import { type Authority, principalsOf } from "../../runtime/reconcile.js";
 import type { Session } from "../../runtime/session.js";
 import type { Answer, Append, Lease } from "../../store/store.js";
-import type { CompiledCatalog } from "../compiled-catalog.js";
+import { type CompiledCatalog, inPlaceOf } from "../compiled-catalog.js";
 import { canCarryOn } from "../wrong-catalog.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { Host } from "./host.js";
@@ -104,19 +104,21 @@ export class Driver {
   }
 
   /** Throws, having changed nothing, if the action is refused. */
-  act(action: Action, compiled: CompiledCatalog): void {
-    this.useCatalog(compiled);
+  act(action: Action): void {
     if (!this.isDriving)
       throw new RumoError("conflict", "RUN_CHANGED", "The run changed course just now. Look at it again.");
     act(this.session, action, Date.now());
     this.step(() => undefined);
   }
 
-  useCatalog(compiled: CompiledCatalog): void {
-    if (compiled === this.dispatcher.compiled) return;
+  useCatalog(inForce: CompiledCatalog): void {
+    const { compiled: own } = this.dispatcher;
+    const compiled = inPlaceOf(own, inForce);
+    if (compiled === own) return;
     this.step((now) => {
       // Writes in flight end under the old rules, and the run is left to a process that has its goal.
-      if (!canCarryOn(this.session.state, compiled.catalog)) return suspend(this.session, now);
+      if (compiled === undefined || !canCarryOn(this.session.state, compiled.catalog))
+        return suspend(this.session, now);
       this.dispatcher.compiled = compiled;
       changeWorld(this.session, compiled, now);
     });
@@ -131,16 +133,16 @@ export class Driver {
     this.answerMail(await this.fetchMail());
   }
 
-  private async fetchMail(): Promise<{ letters: Letter[]; compiled: CompiledCatalog | undefined }> {
+  private async fetchMail(): Promise<Letter[]> {
     const letters = (await readMail(this.host.memory.store, this.lease)).filter(
       ({ id }) => !this.recorder.hasAnswered(id),
     );
-    const hasSignal = letters.some(({ action }) => action.type === "signal");
-    return { letters, compiled: hasSignal ? await this.host.freshCatalog() : undefined };
+    // A signal may say that the catalog has changed. One that no longer loads leaves the one in force.
+    if (letters.some(({ action }) => action.type === "signal")) await this.host.catalogs.reload().catch(() => false);
+    return letters;
   }
 
-  private answerMail({ letters, compiled }: { letters: Letter[]; compiled: CompiledCatalog | undefined }): void {
-    if (compiled !== undefined) this.useCatalog(compiled);
+  private answerMail(letters: readonly Letter[]): void {
     if (letters.length === 0 || !this.isDriving) return;
     this.step((now) => {
       for (const { id, action } of letters) {

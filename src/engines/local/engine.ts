@@ -9,11 +9,13 @@ import { checkAction, type NewRun, resumeRun, startRun } from "../../runtime/mac
 import { type Authority, principalsOf } from "../../runtime/reconcile.js";
 import { Session } from "../../runtime/session.js";
 import type { RunState } from "../../runtime/state/run-state.js";
+import { isToolCall } from "../../runtime/state/run-state.js";
 import { viewRun } from "../../runtime/view/run.js";
-import { type LoadedRun, loadRun } from "../../store/load-run.js";
+import { type LoadedRun, loadRun, showRun } from "../../store/load-run.js";
 import type { RunKey, Store } from "../../store/store.js";
-import type { CompiledCatalog } from "../compiled-catalog.js";
+import { type CompiledCatalog, inPlaceOf } from "../compiled-catalog.js";
 import { requestDigest } from "../request-digest.js";
+import { type GovernedTools, recordedCatalog, toolNotGoverned } from "../tool-calls.js";
 import { canCarryOn, isLeftToAnother, refuseWrongCatalog } from "../wrong-catalog.js";
 import type { Driver } from "./driver.js";
 import { Fleet } from "./fleet.js";
@@ -44,7 +46,7 @@ export interface Drive {
 }
 
 export interface EngineOptions extends Omit<Host, "queue"> {
-  compiled(): CompiledCatalog;
+  tools: GovernedTools;
   /** Says what roles someone holds now, or nothing if their authority is gone. */
   currentRoles?: ((principal: Principal) => Promise<readonly string[] | undefined>) | undefined;
   /** Hears of a run that stopped with an error while nobody was waiting for it. */
@@ -67,7 +69,7 @@ export class LocalEngine {
     setMaxListeners(0, this.closing.signal);
   }
 
-  /** Rejects with `DuplicateKey`, having called nothing, if another run has the key. */
+  /** Rejects with `DuplicateRun`, having called nothing, if another run has its key or its place. */
   async start(run: NewRun, compiled: CompiledCatalog, key: string | undefined, drive: Drive): Promise<Run> {
     const { tenant, user } = run.principal;
     const [tenantSecret, writeMark] = await Promise.all([
@@ -83,8 +85,12 @@ export class LocalEngine {
     );
     const lease = { tenant, runId: run.runId, epoch: 1 };
     const digest = key === undefined ? undefined : requestDigest(tenantSecret, key, drive.asked ?? run.inputs);
-    const create = { user, goalId: run.goalId, secret: run.secret, key, requestDigest: digest, priority: run.priority };
-    const options = { storeFirst: key !== undefined, parkEagerly: drive.until === "idle" };
+    const { goalId, secret, priority, filing } = run;
+    const create = { user, goalId, secret, key, requestDigest: digest, priority, filing };
+    const options = {
+      storeFirst: key !== undefined || filing?.place !== undefined,
+      parkEagerly: drive.until === "idle",
+    };
     const place = { lease, head: { position: 0, hash: "" }, create, tenantSecret };
     const driver = this.fleet.launch(session, compiled, place, options);
     if (!run.queued) return this.follow(driver, drive);
@@ -100,7 +106,7 @@ export class LocalEngine {
       this.refuseIfClosed();
       const driver = this.fleet.driverOf(key);
       if (driver?.isDriving && action !== undefined && !confirming) {
-        driver.act(action, this.options.compiled());
+        driver.act(action);
         return this.follow(driver, drive);
       }
       const loaded = await loadRun(this.store, key);
@@ -113,7 +119,7 @@ export class LocalEngine {
       const carry =
         working && action !== undefined
           ? await this.handOver(key, loaded, action, drive)
-          : await this.take(key, this.vetted(loaded, action, drive), action, drive);
+          : await this.vetAndTake(key, loaded, action, drive);
       if (carry !== undefined) return carry();
       if (performance.now() > givesUpAt) throw ownedError(key);
       await sleep(5 + Math.random() * 20);
@@ -130,8 +136,8 @@ export class LocalEngine {
   /** The runs that are due, but for those whose goal or tenant this process lacks. */
   due(limit: number): Promise<readonly RunKey[]> {
     return this.store.due(limit, {
-      hasGoal: (goalId) => this.options.compiled().catalog.goals.has(goalId),
-      hasTenant: (tenant) => refusalOfTenant(this.options.compiled().catalog, tenant) === undefined,
+      hasGoal: (goalId) => this.options.catalogs.inForce.catalog.goals.has(goalId),
+      hasTenant: (tenant) => refusalOfTenant(this.options.catalogs.inForce.catalog, tenant) === undefined,
     });
   }
 
@@ -169,11 +175,27 @@ export class LocalEngine {
     await Promise.allSettled(this.background);
   }
 
-  private vetted(loaded: LoadedRun, action: Action | undefined, drive: Drive): LoadedRun {
-    const compiled = this.options.compiled();
-    refuseWrongCatalog(loaded.state, compiled.catalog, action);
-    drive.vet?.(loaded.state, compiled);
-    return loaded;
+  /** Nothing for the call of a tool that this process does not govern. */
+  private catalogFor(loaded: LoadedRun): CompiledCatalog | Promise<CompiledCatalog | undefined> {
+    return isToolCall(loaded.state) ? this.options.tools.catalogFor(loaded) : this.options.catalogs.inForce;
+  }
+
+  private async vetAndTake(
+    key: RunKey,
+    loaded: LoadedRun,
+    action: Action | undefined,
+    drive: Drive,
+  ): Promise<Carry | undefined> {
+    const { state } = loaded;
+    const compiled = await this.catalogFor(loaded);
+    if (compiled === undefined) {
+      if (action === undefined) throw toolNotGoverned(state);
+      // The decision is recorded here. A process that has the tool judges the call afresh, and carries it out.
+      return this.take(key, loaded, await recordedCatalog(this.store, loaded), action, { ...drive, handOff: true });
+    }
+    refuseWrongCatalog(state, compiled.catalog, action);
+    drive.vet?.(state, compiled);
+    return this.take(key, loaded, compiled, action, drive);
   }
 
   /**
@@ -183,6 +205,7 @@ export class LocalEngine {
   private async take(
     key: RunKey,
     loaded: LoadedRun,
+    chosen: CompiledCatalog,
     action: Action | undefined,
     drive: Drive,
     suspended = false,
@@ -193,9 +216,9 @@ export class LocalEngine {
       this.store.tenantSecret(key.tenant),
       this.store.writeMark(key.tenant),
     ]);
-    const compiled = this.options.compiled();
     // The catalog may have been reloaded meanwhile.
-    if (!canCarryOn(loaded.state, compiled.catalog, action)) return undefined;
+    const compiled = inPlaceOf(chosen, this.options.catalogs.inForceIfAny ?? chosen);
+    if (compiled === undefined || !canCarryOn(loaded.state, compiled.catalog, action)) return undefined;
     const session = this.sessionFor(loaded, compiled, drive);
     session.suspended = suspended;
     session.options.writeMark = writeMark;
@@ -205,7 +228,7 @@ export class LocalEngine {
     // An action that leaves no work, like the first of two approvals, is finished here. Any other starts nothing.
     if (drive.handOff && !suspended && (session.state.status === "RUNNING" || session.takeCommands().length > 0)) {
       const again = await loadRun(this.store, key);
-      return again.stored.owned ? undefined : this.take(key, again, action, drive, true);
+      return again.stored.owned ? undefined : this.take(key, again, compiled, action, drive, true);
     }
     const { head } = loaded.stored;
     const claim = await this.store.claim(key, head.position);
@@ -239,14 +262,16 @@ export class LocalEngine {
 
   /** Leaves an action for the process that drives the run. Returns nothing if the run has ended or come to a wait. */
   private async handOver(key: RunKey, loaded: LoadedRun, action: Action, drive: Drive): Promise<Carry | undefined> {
-    const compiled = this.options.compiled();
+    const compiled = isToolCall(loaded.state)
+      ? await recordedCatalog(this.store, loaded)
+      : this.options.catalogs.inForce;
     const restsOnCatalog = action.type !== "cancel" && action.type !== "signal";
     if (restsOnCatalog) refuseWrongCatalog(loaded.state, compiled.catalog, action);
     checkAction(this.sessionFor(loaded, compiled, drive), action, Date.now());
     const id = await post(this.store, key, action);
     if (id === undefined) return undefined;
     // No owner refuses a cancel, so there is no answer to wait for.
-    if (drive.until === "stored" && action.type === "cancel") return () => this.view(key);
+    if (drive.until === "stored" && action.type === "cancel") return () => showRun(this.store, key);
     return async () => {
       const request = new HandOver(this.store, key, id);
       const run = await this.watch(key, request, drive);
@@ -265,16 +290,17 @@ export class LocalEngine {
       if (carried === "foreign") break;
       if (carried !== "busy") return carried();
     }
-    return this.view(key);
+    return showRun(this.store, key);
   }
 
-  /** `foreign`: it is free, but for a process that has its goal. */
+  /** `foreign`: it is free, but for a process that has its goal or its tool. */
   private async takeIfFree(key: RunKey, drive: Drive): Promise<Carry | "busy" | "foreign"> {
     if (this.closing.signal.aborted) return "busy";
     const loaded = await loadRun(this.store, key);
     if (loaded.stored.owned || hasEnded(loaded.state.status)) return "busy";
-    if (!canCarryOn(loaded.state, this.options.compiled().catalog)) return "foreign";
-    return (await this.take(key, loaded, undefined, drive)) ?? "busy";
+    const compiled = await this.catalogFor(loaded);
+    if (compiled === undefined || !canCarryOn(loaded.state, compiled.catalog)) return "foreign";
+    return (await this.take(key, loaded, compiled, undefined, drive)) ?? "busy";
   }
 
   private async follow(driver: Driver, drive: Drive): Promise<Run> {
@@ -310,20 +336,15 @@ export class LocalEngine {
       const dueIn = run.wakeAt === undefined ? 0 : Date.parse(run.wakeAt) - Date.now();
       await this.pause(Math.min(Math.max(dueIn, 1), LOOK_WHILE_ASLEEP_MS));
       const summary = await this.store.summary(key);
-      if (summary?.status !== "RUNNING") return this.view(key);
+      if (summary?.status !== "RUNNING") return showRun(this.store, key);
       if (dueIn > LOOK_WHILE_ASLEEP_MS && summary.updatedAt === run.updatedAt) continue;
 
       const carried = await this.takeIfFree(key, { ...drive, until: "idle" });
-      if (carried === "foreign") return this.view(key);
+      if (carried === "foreign") return showRun(this.store, key);
       if (carried === "busy") await this.pause(WATCH_MS);
-      run = await (carried === "busy" ? this.view(key) : carried());
+      run = await (carried === "busy" ? showRun(this.store, key) : carried());
     }
     return run;
-  }
-
-  private async view(key: RunKey): Promise<Run> {
-    const { state, vault } = await loadRun(this.store, key);
-    return viewRun(state, vault);
   }
 
   private pause(ms: number): Promise<void> {

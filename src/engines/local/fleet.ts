@@ -12,13 +12,11 @@ const HEARTBEAT_MS = 100;
 /** The runs that this process drives now. */
 export class Fleet {
   private readonly host: Host;
-  private readonly inForce: () => CompiledCatalog;
   private readonly byRun = new Map<string, Driver>();
   private timer: NodeJS.Timeout | undefined;
   private closed = false;
 
-  constructor(host: Omit<Host, "queue"> & { compiled(): CompiledCatalog }) {
-    this.inForce = () => host.compiled();
+  constructor(host: Omit<Host, "queue">) {
     this.host = { ...host, queue: new CapacityQueue(host.memory.store) };
   }
 
@@ -45,7 +43,8 @@ export class Fleet {
     if (this.closed) driver.suspend();
     else driver.start();
     // A reload that came while the run was being planned or claimed found no driver to tell.
-    driver.useCatalog(this.inForce());
+    const { inForceIfAny } = this.host.catalogs;
+    if (inForceIfAny !== undefined) driver.useCatalog(inForceIfAny);
     return driver;
   }
 

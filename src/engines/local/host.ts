@@ -1,7 +1,7 @@
 import type { RunEvent } from "../../model/events.js";
 import type { LostKeys } from "../../store/lost-keys.js";
 import type { RemainderPlanner } from "../answers.js";
-import type { CompiledCatalog } from "../compiled-catalog.js";
+import type { Catalogs } from "../catalogs.js";
 import type { Memory } from "../conditions.js";
 import type { CapacityQueue } from "./capacity.js";
 
@@ -11,7 +11,6 @@ export interface Host {
   readonly queue: CapacityQueue;
   readonly lostKeys: LostKeys;
   readonly planRemainder: RemainderPlanner | undefined;
-  /** The catalog as it is on disk now, for a signal that says that it has changed. */
-  freshCatalog(): Promise<CompiledCatalog>;
+  readonly catalogs: Catalogs;
   publish(events: readonly RunEvent[], run: { tenant: string; runId: string }): void;
 }

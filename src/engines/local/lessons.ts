@@ -4,7 +4,7 @@ import type { Step } from "../../runtime/state/step.js";
 import type { Memory } from "../conditions.js";
 import { keepReading, type Reading, readingOf } from "../evidence/keep.js";
 import { evidenceSourcesOf } from "../evidence/sources.js";
-import { endsCall, finishedCall, isOutage, trialOutcome } from "./observations.js";
+import { countsForCircuit, endsCall, finishedCall, trialOutcome } from "./observations.js";
 
 /** Passes what one run finds out on to later plans: which capabilities are slow or failing, and what may serve as evidence. */
 export class Lessons {
@@ -36,7 +36,13 @@ export class Lessons {
     if (call !== undefined && !this.isObserved(step)) this.memory.estimates?.note(catalog, tenant, call);
 
     if (event.type === "PLAN_STEP_FAILED") {
-      if (!isOutage(event) || event.retryAt !== undefined || !endsCall(step, event) || this.repeatsCall(step)) return;
+      if (
+        !countsForCircuit(session.state, event) ||
+        event.retryAt !== undefined ||
+        !endsCall(step, event) ||
+        this.repeatsCall(step)
+      )
+        return;
       this.enqueue(() => this.memory.circuits.noteFailure(tenant, origin, agentId, catalog.limits));
     } else if (event.by === undefined) {
       const closing = this.memory.circuits.noteSuccess(tenant, origin, agentId)?.catch(() => undefined);

@@ -1,13 +1,24 @@
 import type { RunEvent } from "../../model/events.js";
 import type { Session } from "../../runtime/session.js";
+import type { RunState } from "../../runtime/state/run-state.js";
+import { isToolCall } from "../../runtime/state/run-state.js";
 import type { Step } from "../../runtime/state/step.js";
 import type { FinishedCall, TrialOutcome } from "../advice.js";
 
 type StepEnd = RunEvent<"PLAN_STEP_COMPLETED" | "PLAN_STEP_FAILED">;
 
-export function isOutage(event: StepEnd): boolean {
+function isOutage(event: StepEnd): boolean {
   if (event.type === "PLAN_STEP_COMPLETED") return false;
   return event.class === "NETWORK" || event.class === "TIMEOUT" || event.class === "SYSTEM_ERROR";
+}
+
+/**
+ * A circuit is the whole tenant's, so it must not open on one user's bad input. An agent's input is a model's, and a bare
+ * error says nothing of whose fault it was. A governed tool has no circuit at all: nothing could stand in for it.
+ */
+export function countsForCircuit(state: RunState, event: RunEvent<"PLAN_STEP_FAILED">): boolean {
+  const isBareError = event.class === "SYSTEM_ERROR" && event.delivery === "errored" && event.status === undefined;
+  return isOutage(event) && !isToolCall(state) && !(state.principal.agent && isBareError);
 }
 
 /** A step also fails when Rumo crashes or calls a retry off, which says nothing about its capability. */

@@ -4,15 +4,8 @@ import type { Session } from "../../runtime/session.js";
 import type { Answer, Append, Head, Lease, Store } from "../../store/store.js";
 import { resourceDigest } from "../evidence/sources.js";
 
-/** Another run already has the key that this one was started with. */
-export class DuplicateKey extends Error {
-  readonly runId: string;
-
-  constructor(runId: string) {
-    super(`The key belongs to run ${runId}.`);
-    this.runId = runId;
-  }
-}
+/** Another run already has the key that this one was started with, or its place in a series of calls. */
+export class DuplicateRun extends Error {}
 
 export function takenOver(runId: string): RumoError {
   return new RumoError(
@@ -95,7 +88,7 @@ export class Recorder {
       this.unsavedAnswers.unshift(...answers);
       return undefined;
     }
-    if (result.outcome === "duplicate") throw new DuplicateKey(result.runId);
+    if (result.outcome === "duplicate") throw new DuplicateRun("Another run came first.");
     if (result.outcome === "fenced") throw takenOver(lease.runId);
     this.place.head = result.head;
     this.place.create = undefined;

@@ -1,7 +1,7 @@
+import { OverloadedError } from "../../model/overloaded.js";
 import type { Run } from "../../model/run.js";
 import type { Action } from "../../runtime/actions/action.js";
 import type { NewRun } from "../../runtime/machine.js";
-import { tooMany } from "../../server/http/errors.js";
 import type { RunKey } from "../../store/store.js";
 import type { CompiledCatalog } from "../compiled-catalog.js";
 import type { Drive } from "../local/engine.js";
@@ -25,10 +25,10 @@ export class ClusterConductor implements Conductor {
   private readonly backlog: Backlog;
 
   static async open(settings: TemporalSettings, means: ConductorMeans): Promise<ClusterConductor> {
-    const { local, store, quotas, onError } = means;
+    const { store, quotas, onError } = means;
     const shareOf = (tenant: string): number => quotas.of(tenant).share;
     const waker = await Waker.open(settings, { store, shareOf, graceMs: SWEEP_GRACE_MS, onError });
-    return new ClusterConductor(new TemporalEngine(local, store, waker), means);
+    return new ClusterConductor(new TemporalEngine(means, waker), means);
   }
 
   private constructor(engine: TemporalEngine, means: ConductorMeans) {
@@ -76,10 +76,10 @@ export class ClusterConductor implements Conductor {
     const { maxQueuedRuns, maxActiveRuns = 0 } = quotas.of(tenant);
     const { active, queued } = this.backlog.loadOf(tenant);
     if (queued >= Math.max(1, maxQueuedRuns + Math.max(0, maxActiveRuns - active))) {
-      return tooMany("QUEUE_FULL", "The tenant's queue of runs is full.", RETRY_WHEN_FULL_MS);
+      return new OverloadedError("QUEUE_FULL", "The tenant's queue of runs is full.", RETRY_WHEN_FULL_MS);
     }
     if (this.backlog.queued >= Math.max(1, quotas.node.maxQueuedRuns)) {
-      return tooMany("OVERLOADED", "The service's queue of runs is full.", RETRY_WHEN_FULL_MS);
+      return new OverloadedError("OVERLOADED", "The service's queue of runs is full.", RETRY_WHEN_FULL_MS);
     }
     return undefined;
   }

@@ -1,7 +1,4 @@
-import type { RunKey, Store } from "../../store/store.js";
-import type { Engine } from "../engine.js";
-import type { LocalEngine } from "../local/engine.js";
-import type { RunWatcher } from "../watcher.js";
+import type { Engine, EngineMeans } from "../engine.js";
 import type { Load } from "./fair-queue.js";
 import type { Quotas } from "./quota.js";
 
@@ -15,13 +12,8 @@ export interface Conductor extends Engine {
   close(): Promise<void>;
 }
 
-export interface ConductorMeans {
-  /** Stores runs and actions. A `NewRun` marked `queued` is stored without being driven. */
-  local: LocalEngine;
-  store: Store;
+export interface ConductorMeans extends EngineMeans {
   quotas: Quotas;
-  watcher: RunWatcher;
-  onError(error: unknown, run: RunKey): void;
 }
 
 export type ConductorFactory = (means: ConductorMeans) => Conductor | Promise<Conductor>;

@@ -1,8 +1,8 @@
+import { OverloadedError } from "../../model/overloaded.js";
 import type { Run } from "../../model/run.js";
 import type { Action } from "../../runtime/actions/action.js";
 import type { NewRun } from "../../runtime/machine.js";
-import { tooMany } from "../../server/http/errors.js";
-import { loadRun } from "../../store/load-run.js";
+import { loadRun, showRun } from "../../store/load-run.js";
 import type { RunKey } from "../../store/store.js";
 import type { CompiledCatalog } from "../compiled-catalog.js";
 import { approverOf, Consents } from "../consent.js";
@@ -42,7 +42,7 @@ export class InProcessConductor implements Conductor {
     const { local } = this.means;
     if (!this.queue.hasRoom(key.tenant)) {
       const start = (): Promise<Run> => local.start({ ...run, queued: true }, compiled, startKey, stored);
-      const store = (): Promise<Run> => this.withConsent(key, drive, start);
+      const store = (): Promise<Run> => this.consents.before(key, drive.autoApprover, start);
       return this.follow(await this.enqueue(key, run.priority ?? 0, store), drive);
     }
     this.queue.occupy(key.tenant);
@@ -52,7 +52,7 @@ export class InProcessConductor implements Conductor {
   /** A person's action never queues: it takes a slot even if none is free. */
   async resume(key: RunKey, action: Action | undefined, drive: Drive): Promise<Run> {
     if (action === undefined && this.queued.has(key.runId)) {
-      return this.follow(await this.means.watcher.view(key), drive);
+      return this.follow(await showRun(this.means.store, key), drive);
     }
     this.queue.occupy(key.tenant);
     const resuming = this.means.local.resume(key, action, { ...drive, until: "stored" });
@@ -79,18 +79,6 @@ export class InProcessConductor implements Conductor {
     this.closed = true;
   }
 
-  /** A queued run's `yes` is on disk before the run is, because any node may take it, also after a restart. */
-  private async withConsent(key: RunKey, { autoApprover }: Drive, start: () => Promise<Run>): Promise<Run> {
-    if (autoApprover === undefined) return start();
-    await this.consents.give(key, autoApprover, 0);
-    try {
-      return await start();
-    } catch (error) {
-      await this.consents.forget(key).catch(() => undefined);
-      throw error;
-    }
-  }
-
   private async enqueue(key: RunKey, priority: number, store: () => Promise<Run>): Promise<Run> {
     const { tenant, runId } = key;
     this.requireQueueRoom(tenant);
@@ -113,10 +101,10 @@ export class InProcessConductor implements Conductor {
     const { quotas } = this.means;
     const own = this.queue.loadOf(tenant).queued + (this.arriving.get(tenant) ?? 0);
     if (own >= quotas.of(tenant).maxQueuedRuns) {
-      throw tooMany("QUEUE_FULL", "The tenant's queue of runs is full.", RETRY_WHEN_FULL_MS);
+      throw new OverloadedError("QUEUE_FULL", "The tenant's queue of runs is full.", RETRY_WHEN_FULL_MS);
     }
     if (this.queued.size >= quotas.node.maxQueuedRuns) {
-      throw tooMany("OVERLOADED", "The service's queue of runs is full.", RETRY_WHEN_FULL_MS);
+      throw new OverloadedError("OVERLOADED", "The service's queue of runs is full.", RETRY_WHEN_FULL_MS);
     }
   }
 
@@ -161,11 +149,11 @@ export class InProcessConductor implements Conductor {
   }
 
   private async follow(run: Run, { until }: Drive): Promise<Run> {
-    const { local, watcher } = this.means;
+    const { local, store, watcher } = this.means;
     if (run.status !== "RUNNING") {
       // The view may be ahead of the disk, and no one may hear of an end or a confirmation that is not there.
       const session = await local.released(run);
-      return session?.state.status === run.status ? run : watcher.view(run);
+      return session?.state.status === run.status ? run : showRun(store, run);
     }
     return watcher.settled(run, until === "stored" ? 0 : LONGEST_WAIT_MS);
   }

@@ -4,7 +4,6 @@ import type { PlanProblem, Validation } from "../../model/validation.js";
 import type { ProposedStep } from "../../planner/validate/proposal.js";
 import type { RemainderRequest } from "../../runtime/protocol.js";
 import type { Session } from "../../runtime/session.js";
-import { TOOL_MARK } from "../../runtime/tools.js";
 import { judgeRemainder, planningOf } from "./judge.js";
 import { replacementsOf } from "./replacements.js";
 import { standingSteps } from "./standing.js";
@@ -36,9 +35,7 @@ export function repairRemainder(session: Session, request: RemainderRequest): Pl
 }
 
 /** A write that policy denies is refused. Another way to do it would be a way round. */
-function isReplaceable({ world, state }: Session, { capabilityId }: ProposedStep, { code }: PlanProblem): boolean {
-  // Every governed tool provides the same fact, yet none does the work of another.
-  if (state.root.inputs.has(TOOL_MARK)) return false;
+function isReplaceable({ world }: Session, { capabilityId }: ProposedStep, { code }: PlanProblem): boolean {
   if (code === "CAPABILITY_UNAVAILABLE" || code === "NOT_APPLICABLE") return true;
   const capability = world.catalog.capabilities.get(capabilityId);
   return code === "POLICY_DENIED" && capability !== undefined && !isWrite(capability);

@@ -1,30 +1,29 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { RumoError } from "../../model/diagnostic.js";
 import { hasEnded, type Run } from "../../model/run.js";
 import type { Action } from "../../runtime/actions/action.js";
 import type { NewRun } from "../../runtime/machine.js";
 import { viewRun } from "../../runtime/view/run.js";
-import { loadRun, runNotFound } from "../../store/load-run.js";
+import { loadRun } from "../../store/load-run.js";
 import type { RunKey, Store } from "../../store/store.js";
 import type { CompiledCatalog } from "../compiled-catalog.js";
 import { Consents } from "../consent.js";
-import type { Engine } from "../engine.js";
+import type { Engine, EngineMeans } from "../engine.js";
 import type { Drive, LocalEngine, Until } from "../local/engine.js";
+import type { RunWatcher } from "../watcher.js";
 import type { Waker } from "./waker.js";
 
-const FIRST_LOOK_MS = 20;
-const LONGEST_LOOK_MS = 250;
 const HAND_OFF: Drive = { until: "stored", handOff: true };
 
 /** Checks and stores what callers ask, and leaves every call of a handler to the workers. */
 export class TemporalEngine implements Engine {
   private readonly local: LocalEngine;
   private readonly store: Store;
+  private readonly watcher: RunWatcher;
   private readonly waker: Waker;
   private readonly consents: Consents;
-  private closed = false;
 
-  constructor(local: LocalEngine, store: Store, waker: Waker) {
+  constructor({ local, store, watcher }: EngineMeans, waker: Waker) {
+    this.watcher = watcher;
     this.local = local;
     this.store = store;
     this.waker = waker;
@@ -33,18 +32,9 @@ export class TemporalEngine implements Engine {
 
   async start(run: NewRun, compiled: CompiledCatalog, startKey: string | undefined, drive: Drive): Promise<Run> {
     const key = { tenant: run.principal.tenant, runId: run.runId };
-    const { autoApprover } = drive;
-    if (autoApprover !== undefined) await this.consents.give(key, autoApprover, 0);
-    let stored: Run;
-    try {
-      stored = await this.local.start({ ...run, queued: true }, compiled, startKey, {
-        ...HAND_OFF,
-        asked: drive.asked,
-      });
-    } catch (error) {
-      if (autoApprover !== undefined) await this.consents.forget(key).catch(() => undefined);
-      throw error;
-    }
+    const stored = await this.consents.before(key, drive.autoApprover, () =>
+      this.local.start({ ...run, queued: true }, compiled, startKey, { ...HAND_OFF, asked: drive.asked }),
+    );
     this.waker.wake(key);
     return this.follow(stored, drive.until);
   }
@@ -72,7 +62,6 @@ export class TemporalEngine implements Engine {
   }
 
   close(): Promise<void> {
-    this.closed = true;
     return this.waker.close();
   }
 
@@ -89,19 +78,14 @@ export class TemporalEngine implements Engine {
   private async follow(run: Run, until: Until): Promise<Run> {
     if (until === "stored" || run.status !== "RUNNING") return run;
     const key = { tenant: run.tenant, runId: run.runId };
-    let latest = run;
-    for (let pauseMs = FIRST_LOOK_MS; ; pauseMs = Math.min(pauseMs * 1.5, LONGEST_LOOK_MS)) {
-      await sleep(pauseMs);
-      if (this.closed) return latest;
+    return this.watcher.until(key, Number.POSITIVE_INFINITY, async () => {
       const summary = await this.store.summary(key);
-      if (summary === undefined) throw runNotFound(key.runId);
-      if (summary.status === "RUNNING" && until === "settled") continue;
-
+      if (summary?.status === "RUNNING" && until === "settled") return undefined;
       const hasMail = (await this.store.requests(key)).length > 0;
       const { stored, state, vault } = await loadRun(this.store, key);
-      latest = viewRun(state, vault);
       const isAsleep = until === "idle" && !stored.owned && stored.wakeAt !== undefined;
-      if (hasEnded(latest.status) || (!hasMail && (latest.status !== "RUNNING" || isAsleep))) return latest;
-    }
+      const isAtRest = hasEnded(state.status) || (!hasMail && (state.status !== "RUNNING" || isAsleep));
+      return isAtRest ? viewRun(state, vault) : undefined;
+    });
   }
 }

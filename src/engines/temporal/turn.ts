@@ -3,6 +3,7 @@ import type { JournalEvent } from "../../model/events.js";
 import type { Principal } from "../../model/principal.js";
 import { hasEnded, type Run } from "../../model/run.js";
 import { changedPins } from "../../planner/pins.js";
+import { isToolCall } from "../../runtime/state/run-state.js";
 import { type LoadedRun, loadRun } from "../../store/load-run.js";
 import type { RunKey, Store } from "../../store/store.js";
 import type { CompiledCatalog } from "../compiled-catalog.js";
@@ -56,6 +57,8 @@ async function driveIfDue(means: TurnMeans, key: RunKey): Promise<TurnResult> {
 /** A signal proves nothing, so the store decides whether there is anything to do. */
 function resultWithoutDriving({ stored, state }: LoadedRun, hasMail: boolean): TurnResult | undefined {
   if (hasEnded(state.status)) return { run: "ended" };
+  // Only a program that governs the tool can carry its call on, and that finds it by itself.
+  if (isToolCall(state)) return { run: "ended" };
   if (stored.owned) return BLOCKED;
   if (hasMail) return undefined;
   if (state.status !== "RUNNING") return { run: "waiting" };

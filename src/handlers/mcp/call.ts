@@ -11,6 +11,7 @@ import { MAX_TIMER_MS } from "../pending-call.js";
 import { Renderer } from "../render.js";
 import type { Connection, ServerAddress } from "./connection.js";
 import type { ConnectionPool, Lease } from "./pool.js";
+import { answeredFailure, rejectsArguments, textOfResult } from "./tool-errors.js";
 import { listTools, toolDigest } from "./tools.js";
 
 interface Listing {
@@ -34,7 +35,7 @@ export async function callTool(handler: McpHandler, attempt: Attempt, pool: Conn
     const reply = await client.callTool({ name: handler.tool, arguments: args, ...meta }, options).catch((error) => {
       throw new CallError(failureOf(error, lease.connection));
     });
-    return resultOf(reply, handler.tool);
+    return resultOf(reply, toolDefinition);
   } finally {
     lease.release();
   }
@@ -93,25 +94,24 @@ function unchangedTool({ tool: name, digest }: McpHandler, tools: readonly Tool[
   throw unsent(`The definition of the tool ${name} has changed since it was imported; import it again and review it`);
 }
 
-/** A JSON-RPC error is no refusal: servers give even "invalid params" for a result, after the tool has run. */
 function failureOf(error: unknown, connection: Connection): Failure {
   const message = `MCP server: ${connection.describe(error)}`;
   if (error instanceof SdkHttpError) return statusFailure(error.status, `HTTP ${error.status} from the ${message}`);
+  if (rejectsArguments(error)) return { class: "VALIDATION_ERROR", message, delivery: "refused", transient: false };
   if (error instanceof ProtocolError) return { class: "SYSTEM_ERROR", message, delivery: "errored", transient: false };
   const neverStarted = isRecord(error) && String(error.syscall).startsWith("spawn");
   const networkClass = networkClassOf(error) ?? (connection.closed && !neverStarted ? "NETWORK" : undefined);
   return { class: networkClass ?? "SYSTEM_ERROR", message, delivery: "unknown", transient: networkClass !== undefined };
 }
 
-function resultOf({ isError, structuredContent, content = [] }: CallToolResult, tool: string): unknown {
-  const texts = content.flatMap((block) => (block.type === "text" ? [block.text] : []));
-  const text = texts.join("\n");
+function resultOf({ isError, structuredContent, content = [] }: CallToolResult, tool: Tool): unknown {
+  const text = textOfResult({ content });
   if (isError) {
-    const message = `The tool ${tool} failed: ${text || "it gave no reason"}`;
-    throw new CallError({ class: "BUSINESS_RULE", message, delivery: "errored", transient: false });
+    const message = `The tool ${tool.name} failed: ${text || "it gave no reason"}`;
+    throw new CallError(answeredFailure(text, message, tool.annotations?.openWorldHint === false));
   }
   if (structuredContent !== undefined) return structuredContent;
   if (content.length === 0) return null;
-  if (texts.length < content.length) return content;
+  if (content.some((block) => block.type !== "text")) return content;
   return /^\s*[[{]/.test(text) ? parseJsonOrText(text) : text;
 }

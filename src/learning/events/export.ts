@@ -1,9 +1,7 @@
+import type { ExportFormat } from "../file-formats.js";
 import { readTaskEvents } from "../tasks/read.js";
 import type { AgentOperationalEvent, StoredEvent } from "./event.js";
 import type { Period, TaskMemory } from "./memory.js";
-
-export const EXPORT_FORMATS = ["jsonl", "csv"] as const;
-export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 export const EVENT_FIELDS = [
   "eventId",

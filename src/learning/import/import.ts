@@ -2,15 +2,13 @@ import type { Diagnostic } from "../../model/diagnostic.js";
 import { appendEvents } from "../events/append.js";
 import type { Intake } from "../events/intake.js";
 import type { TaskMemory } from "../events/memory.js";
+import type { LogFormat } from "../file-formats.js";
 import { prepareReports } from "../report/days.js";
 import type { LogColumns } from "./activity.js";
 import { Admission } from "./admission.js";
 import type { Entry } from "./entry.js";
 import { readJsonLines } from "./json-lines.js";
 import { fileError, openText, type TextSource } from "./source.js";
-
-export const LOG_FORMATS = ["jsonl", "csv", "xes"] as const;
-export type LogFormat = (typeof LOG_FORMATS)[number];
 
 export interface ImportProgress {
   stage: "reading" | "summarising";

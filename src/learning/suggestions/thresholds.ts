@@ -1,4 +1,3 @@
-import { RumoError } from "../../model/diagnostic.js";
 import { Records } from "../../store/versioned-records.js";
 import type { TaskMemory } from "../events/memory.js";
 import { CATEGORIES, type Category } from "./suggestion.js";
@@ -19,8 +18,6 @@ interface Settings {
 }
 
 const DEFAULTS: Threshold = { minTasks: 20, minUsers: 3, candidateTasks: 100 };
-/** What one user alone says never becomes a suggestion. */
-const LEAST = 2;
 const ID = "thresholds";
 
 function settingsIn({ store }: TaskMemory): Records<Settings> {
@@ -43,11 +40,7 @@ export async function setThreshold(
   const change: Partial<Threshold> = {};
   for (const name of ["minTasks", "minUsers", "candidateTasks"] as const) {
     const value = given[name];
-    if (value === undefined) continue;
-    if (!Number.isSafeInteger(value) || value < LEAST) {
-      throw new RumoError("invalid", "INVALID_OPTION", `"${name}" must be a whole number of ${LEAST} or more.`);
-    }
-    change[name] = value;
+    if (value !== undefined) change[name] = value;
   }
   const { categories } = await settingsIn(memory).update(memory.tenant, ID, (old) => ({
     format: 1,

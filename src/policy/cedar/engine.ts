@@ -1,8 +1,10 @@
+import type { Diagnostic } from "../../model/diagnostic.js";
 import { both, denial } from "../combination.js";
-import type { PolicyDecision, PolicyEngine, PolicyQuestion } from "../decision.js";
+import type { PolicyDecision, PolicyEngine, PolicyQuestion, PolicySubject } from "../decision.js";
 import { Memo } from "../memo.js";
 import { CedarContext, isWellFormed } from "./context.js";
 import { evaluate } from "./evaluation.js";
+import { lintRules } from "./lint.js";
 import { RuleSet } from "./rule-set.js";
 import type { Rule } from "./rules.js";
 import type { Slice } from "./slice.js";
@@ -27,6 +29,10 @@ export class CedarEngine implements PolicyEngine {
       if (tenant !== undefined) this.#byTenant.set(tenant, undefined);
     }
     this.#warmUp();
+  }
+
+  lint(capabilities: Iterable<PolicySubject>): Diagnostic[] {
+    return lintRules(this.#rules, capabilities, true);
   }
 
   /** Cedar's first decision compiles much of it. That is part of loading, and must not use up a plan's budget. */

@@ -1,8 +1,9 @@
-import { type Capability, EFFECTS } from "../../model/capability.js";
+import { EFFECTS } from "../../model/capability.js";
 import type { Diagnostic } from "../../model/diagnostic.js";
 import { nearest, suggestion } from "../../model/nearest.js";
 import { RISK_LEVELS } from "../../model/risk.js";
 import { BUILT_IN_CONTEXT } from "../built-in-context.js";
+import type { PolicySubject } from "../decision.js";
 import { misspellsConfirm, type Rule } from "./rules.js";
 
 const ENTITY_TYPES = ["User", "Role", "Action", "Resource"];
@@ -12,7 +13,6 @@ const ENUMERATED = new Map<string, readonly string[]>([
   ["risk", RISK_LEVELS],
 ]);
 
-export type PolicySubject = Pick<Capability, "id" | "origin" | "effect" | "context" | "run">;
 type Subjects = ReadonlyMap<string, PolicySubject>;
 
 /** Finds policies that parse but cannot do what they seem to. `isWhole`: every policy parsed. */

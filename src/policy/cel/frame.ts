@@ -15,6 +15,8 @@ export interface Scope {
   keys?: unknown;
   /** The call's own, in the templates of a write's handler. */
   idempotencyKey?: string;
+  /** What a tool threw or answered, in its `refusedWhen`. */
+  error?: unknown;
   /** Only templates may read it. */
   env?: Readonly<Record<string, string | undefined>>;
 }

@@ -2,7 +2,7 @@ import { ExpressionError, Unknown } from "./failure.js";
 import type { Evaluator, Frame, Scope } from "./frame.js";
 import { fieldOf, isMap, type Kind, kindOf, TypeName } from "./values.js";
 
-const OPTIONAL_VARIABLES = ["result", "response", "plan", "item", "inputs", "keys", "idempotencyKey"] as const;
+const OPTIONAL_VARIABLES = ["result", "response", "plan", "item", "inputs", "keys", "idempotencyKey", "error"] as const;
 const PRINCIPAL_FIELDS = ["tenant", "user", "roles"];
 const PLAN_FIELDS = [
   "cost",

@@ -59,7 +59,7 @@ const ERROR: Shape = {
 const ITEM: Shape = { ...plain("item outcome"), input: facts, error: ERROR };
 
 export const RUN: Shape = {
-  ...plain("runId tenant user goalId status health planId createdAt updatedAt"),
+  ...plain("runId tenant user goalId status health planId tool createdAt updatedAt"),
   ...plain("writes totals replans usage wakeAt erased"),
   steps: {
     ...plain("id capabilityId status effect dependsOn attempts estimatedMs startedAt durationMs"),
@@ -69,6 +69,7 @@ export const RUN: Shape = {
   confirmation: {
     ...plain("fingerprint gate later roles risk blastRadius expiresAt url"),
     approvals: plain("user roles at"),
+    corrects: plain("runId"),
     writes: {
       ...plain("stepId capabilityId effect risk compensation item untrusted evidence"),
       summary: unlessStep(),

@@ -3,7 +3,7 @@ import { restoreCatalog } from "../../catalog/snapshot.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { DocumentRef, RunEvent } from "../../model/events.js";
 import type { Run } from "../../model/run.js";
-import type { Workspace } from "../../operations/context.js";
+import type { Context } from "../../operations/context.js";
 import { catalogDocument } from "../../runtime/documents.js";
 import { viewRun } from "../../runtime/view/run.js";
 import { viewSimulation } from "../../runtime/view/simulation.js";
@@ -32,30 +32,23 @@ async function sensitivityOfSnapshot(store: Store, tenant: string, ref: Document
 }
 
 /** A fact is sensitive if the catalog in force says so, or any that the run was planned under. */
-async function sensitivitiesOf(
-  workspace: Workspace,
-  tenant: string,
-  events: readonly RunEvent[],
-): Promise<Sensitivity[]> {
-  const { catalog } = workspace.compiled;
-  const { store } = await workspace.memory();
+async function sensitivitiesOf(context: Context, tenant: string, events: readonly RunEvent[]): Promise<Sensitivity[]> {
+  const { catalog } = context.catalogs.inForce;
+  const { store } = await context.storage.memory();
   const earlier = new Set(events.flatMap((event) => ("catalog" in event ? [event.catalog] : [])));
   earlier.delete(catalogDocument(catalog)[0]);
   const pinned = await Promise.all([...earlier].map((ref) => sensitivityOfSnapshot(store, tenant, ref)));
   return [sensitivityOf(catalog), ...pinned];
 }
 
-export async function secretsOf(workspace: Workspace, { stored, state, vault }: LoadedRun): Promise<Secrets> {
-  return new Withholding(await sensitivitiesOf(workspace, state.principal.tenant, stored.events), state, vault);
+export async function secretsOf(context: Context, { stored, state, vault }: LoadedRun): Promise<Secrets> {
+  return new Withholding(await sensitivitiesOf(context, state.principal.tenant, stored.events), state, vault);
 }
 
 /** The run without its sensitive values. It is read again, so that the view and its secrets are of one moment. */
-export async function withheldRun(
-  workspace: Workspace,
-  { tenant, runId }: Run,
-): Promise<{ run: Run; secrets: Secrets }> {
-  const loaded = await loadNamedRun(workspace, runId, { tenant });
-  const secrets = await secretsOf(workspace, loaded);
+export async function withheldRun(context: Context, { tenant, runId }: Run): Promise<{ run: Run; secrets: Secrets }> {
+  const loaded = await loadNamedRun(context, runId, { tenant });
+  const secrets = await secretsOf(context, loaded);
   return { run: withheld(viewRun(loaded.state, loaded.vault), RUN, secrets), secrets };
 }
 
@@ -68,15 +61,11 @@ export const viewWithheldSimulation: typeof viewSimulation = (planning, supposed
 };
 
 /** For what does not say where its texts came from: any may quote a sensitive fact, if a catalog of these runs has one. */
-export async function secretsOfCatalogs(
-  workspace: Workspace,
-  tenant: string,
-  runIds: Iterable<string>,
-): Promise<Secrets> {
-  const { store } = await workspace.memory();
+export async function secretsOfCatalogs(context: Context, tenant: string, runIds: Iterable<string>): Promise<Secrets> {
+  const { store } = await context.storage.memory();
   const runs = await Promise.all([...runIds].map((runId) => store.load({ tenant, runId })));
   const declared = await sensitivitiesOf(
-    workspace,
+    context,
     tenant,
     runs.flatMap((run) => run?.events ?? []),
   );

@@ -51,6 +51,8 @@ export interface Settle {
   item?: number | undefined;
   all?: boolean | undefined;
   result?: unknown;
+  /** With `retry`: the write did not happen, and this run does its work instead, so it is not sent again. */
+  replacedBy?: string | undefined;
 }
 
 /** Something done to a run from outside. It is plain data, so that it can be left for another process. */

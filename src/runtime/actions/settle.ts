@@ -1,5 +1,5 @@
 import { RumoError } from "../../model/diagnostic.js";
-import type { FactRefs } from "../../model/events.js";
+import type { FactRefs, RecordedError } from "../../model/events.js";
 import { type Principal, sameParty } from "../../model/principal.js";
 import { rolesAmong } from "../confirmation/approvers.js";
 import { factsProvidedBy, lostValue } from "../repair/doubt.js";
@@ -55,10 +55,15 @@ export function settle(session: Session, action: Settle): void {
       reason: session.vault.put(reason),
     });
     if (decision === "abandon") abandonTrack(session, track, action);
+    else if (action.replacedBy !== undefined) abandon(session, track, notApplied(session, action), "stop");
     else if (write === undefined) planAgain(session, track);
     else if (decision === "retry") sendAgain(session, write);
     else markApplied(session, write, outputs[index] ?? []);
   });
+}
+
+function notApplied(session: Session, { by, replacedBy }: Settle): RecordedError {
+  return session.error("NOT_APPLIED", `It was not applied, and "${by.user}" approved run ${replacedBy} in its place.`);
 }
 
 /** One decision for the whole run. The backup cannot say which writes went later, so none is vouched for or undone. */

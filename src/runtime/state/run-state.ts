@@ -4,6 +4,7 @@ import type { Plan } from "../../model/plan.js";
 import type { Principal } from "../../model/principal.js";
 import type { Released, Trial } from "../../model/released.js";
 import type { Health, RunStatus } from "../../model/run.js";
+import { TOOL_MARK } from "../../model/tool-call.js";
 import type { Step } from "./step.js";
 import { Track } from "./track.js";
 
@@ -112,4 +113,8 @@ export class RunState {
     if (plan === undefined) throw new Error(`The plan ${ref} of run ${this.runId} is missing.`);
     return plan;
   }
+}
+
+export function isToolCall(state: RunState): boolean {
+  return state.root.inputs.has(TOOL_MARK);
 }

@@ -1,6 +1,6 @@
 import type { Capability } from "../../model/capability.js";
 import { sortedDistinct } from "../../policy/combination.js";
-import type { PolicyDecision } from "../../policy/decision.js";
+import { BARE_CONFIRMATION, type PolicyDecision } from "../../policy/decision.js";
 import { checkGuards, judgeCondition, judgeStep, type StepView } from "../../policy/step.js";
 import { approversOfChangedUndo } from "../confirmation/changed-undo.js";
 import { meansTheSame } from "../confirmation/meaning.js";
@@ -150,10 +150,16 @@ export function askPolicy(
   const decision = judgeStep(view, policy, { agent, records, reusedEvidence: false, untrusted });
   const undecidable = decision.outcome === "conditional" && gathered.pending === undefined;
   if (decision.outcome === "deny" || undecidable) return denied(capability, decision.reason ?? "no policy permits it.");
-  const approvers = approversOfChangedUndo(session, step);
+  const approvers = approversOfChangedUndo(session, step) ?? approversOfCorrection(session, step);
   if (approvers === undefined) return { verdict: "allowed", step, capability, gathered, view, decision };
   const confirmations = sortedDistinct([...decision.confirmations, ...approvers]);
   return { verdict: "allowed", step, capability, gathered, view, decision: { ...decision, confirmations } };
+}
+
+/** Only a person can say that the earlier write did not happen, so that this one does not repeat it. */
+function approversOfCorrection({ state }: Session, step: Step): readonly string[] | undefined {
+  const corrects = state.created.corrects !== undefined && step.isWrite && step.compensates === undefined;
+  return corrects ? [BARE_CONFIRMATION] : undefined;
 }
 
 function denied(capability: Capability, reason: string): Objection {

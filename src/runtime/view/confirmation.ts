@@ -1,6 +1,7 @@
 import type { ListedWrite } from "../../model/events.js";
 import { setOwn } from "../../model/facts.js";
 import type { Confirmation, ConfirmationWrite } from "../../model/run.js";
+import type { Correction } from "../../model/tool-call.js";
 import { rolesAmong } from "../confirmation/approvers.js";
 import type { Shown, ShownInput } from "../confirmation/listing.js";
 import { reach, readsFeeding } from "../state/graph.js";
@@ -25,6 +26,7 @@ export function viewConfirmation(
     blastRadius: request.blastRadius,
     expiresAt: isoTime(request.expiresAt),
     changes: request.changes === undefined ? undefined : (values.value(request.changes) as string[]),
+    corrects: correctionsOf(state, values)?.map(({ runId, error }) => ({ runId, error })),
   });
 }
 
@@ -58,4 +60,8 @@ function viewWrite(state: RunState, write: ListedWrite, values: ValueReader): Co
 function viewInput(entry: ShownInput, values: ValueReader): unknown {
   if ("masked" in entry) return MASKED;
   return "ref" in entry ? values.value(entry.ref) : entry;
+}
+
+export function correctionsOf({ created }: RunState, values: ValueReader): readonly Correction[] | undefined {
+  return created.corrects === undefined || values.erased ? undefined : (values.value(created.corrects) as Correction[]);
 }

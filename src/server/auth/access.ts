@@ -1,25 +1,18 @@
 import { type Principal, sameParty } from "../../model/principal.js";
+import type { Access } from "../../operations/operation.js";
 import { REVIEWER } from "../../runtime/actions/settle.js";
 import { forbidden } from "../http/errors.js";
+import type { Caller } from "./caller.js";
 
 export const VIEWER = "viewer";
 export const APPROVER = "approver";
 export const ADMIN = "admin";
 
-export const ACCESS_RULES = {
-  read: "any credential",
-  act: "any credential but a `viewer`'s",
-  decide: "people only: no agent, and no `viewer`",
-  admin: "the role `admin`",
-} as const;
-
-export type Access = keyof typeof ACCESS_RULES;
-
 /** Why the caller lacks this access, or nothing if they have it. */
 export function refusalOf({ roles, agent }: Principal, access: Access): string | undefined {
   if (access === "read") return undefined;
   if (roles.includes(VIEWER)) return `The role "${VIEWER}" makes this credential read-only.`;
-  if (access === "decide" && agent) return "An agent cannot do this. Hand it to a person.";
+  if ((access === "decide" || access === "review") && agent) return "An agent cannot do this. Hand it to a person.";
   if (access === "admin" && !roles.includes(ADMIN)) return `This needs the role "${ADMIN}".`;
   return undefined;
 }
@@ -27,6 +20,11 @@ export function refusalOf({ roles, agent }: Principal, access: Access): string |
 export function requireAccess(caller: Principal, access: Access): void {
   const refusal = refusalOf(caller, access);
   if (refusal !== undefined) throw forbidden(refusal);
+}
+
+/** Who a handler is told is acting. For a review, a delegate's key is a program's, even when it names no other user. */
+export function actingAs({ delegate, ...principal }: Caller, access: Access): Principal {
+  return delegate && access === "review" ? { ...principal, agent: true } : principal;
 }
 
 /** The runtime judges a confirmation that names roles. One that names none it would take from anybody. */

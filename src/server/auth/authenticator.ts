@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { nameOption } from "../../operations/checks.js";
+import { nameOption } from "../../operations/identity.js";
 import type { ApiKey } from "../../store/api-keys.js";
 import type { Store } from "../../store/store.js";
 import { forbidden, HttpError, unauthenticated } from "../http/errors.js";

@@ -3,7 +3,7 @@ import { RumoError } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
 import type { Principal } from "../../model/principal.js";
 import { holdsCredentials } from "../../model/url.js";
-import { principalOf } from "../../operations/checks.js";
+import { principalOf } from "../../operations/identity.js";
 import { HttpError, unauthenticated } from "../http/errors.js";
 import { isLoopback } from "../http/hosts.js";
 import { isHeldByProgram } from "./machine-tokens.js";

@@ -1,10 +1,10 @@
 import type { Engine } from "../../engines/engine.js";
+import type { EventListener } from "../../engines/engines.js";
 import type { Quotas, TenantQuota } from "../../engines/queued/quota.js";
 import type { Catalog } from "../../model/catalog.js";
 import type { RunEvent } from "../../model/events.js";
-import type { EventListener } from "../../runs/run-operations.js";
+import { OverloadedError } from "../../model/overloaded.js";
 import type { NewRun } from "../../runtime/machine.js";
-import { tooMany } from "../http/errors.js";
 import { type Account, BUDGETS, type Ledger, type Spending } from "./ledger.js";
 
 const FLOAT_NOISE = 1e-9;
@@ -50,7 +50,7 @@ function requireBudget({ total, endsAt }: Account, quota: TenantQuota, price: Sp
   if (spent === undefined) return;
   const until = new Date(endsAt).toISOString();
   const message = `This would pass the tenant's "${spent}" budget of ${quota[spent]}, which lasts until ${until}.`;
-  throw tooMany("QUOTA_EXCEEDED", message, endsAt - Date.now());
+  throw new OverloadedError("QUOTA_EXCEEDED", message, endsAt - Date.now());
 }
 
 /** Charges what a plan's estimate could not know. Every process that drives runs must listen with this. */

@@ -44,7 +44,7 @@ export async function startWorker(options: WorkerOptions): Promise<ClusterWorker
     return closing;
   };
   try {
-    const settings = settingsOf(options.temporal, service.workspace.db);
+    const settings = settingsOf(options.temporal, service.context.storage.db);
     const means = await turnMeansOf(service, slots);
     poller = await startPolling(settings, {
       takeTurn: ({ tenant, runId }) => takeTurn(means, { tenant, runId }),
@@ -60,14 +60,14 @@ export async function startWorker(options: WorkerOptions): Promise<ClusterWorker
 }
 
 async function turnMeansOf(service: Service, slots: Slots): Promise<TurnMeans> {
-  const { workspace, store } = service;
+  const { context, store } = service;
   return {
-    local: await workspace.local(),
+    local: await context.engines.local(),
     store,
-    compiled: () => workspace.compiled,
+    compiled: () => context.catalogs.inForce,
     reload: () => reloadCatalog(service).catch(() => undefined),
     takeSlot: (tenant, priority) => slots.take(tenant, priority),
-    onError: (error, run) => workspace.report(error, run),
+    onError: (error, run) => context.report(error, run),
   };
 }
 
@@ -85,7 +85,7 @@ function startUpkeep(service: Service, everyMs: number): () => Promise<unknown> 
 }
 
 async function stop(service: Service, poller: Poller | undefined, stopUpkeep: () => Promise<unknown>): Promise<void> {
-  const local = await service.workspace.local();
+  const local = await service.context.engines.local();
   await poller?.stop(() => local.close());
   await Promise.all([service.conductor.close(), stopUpkeep()]);
   await service.planners.close();

@@ -1,6 +1,7 @@
 import { QuestionError } from "../../model/asking.js";
 import { type Diagnostic, type ErrorKind, RumoError } from "../../model/diagnostic.js";
 import { NoPlanError } from "../../model/no-plan.js";
+import { OverloadedError } from "../../model/overloaded.js";
 import { jsonReply, type Reply } from "./reply.js";
 
 const STATUS_OF_KIND: Readonly<Record<ErrorKind, number>> = {
@@ -18,7 +19,7 @@ export class HttpError extends RumoError {
   readonly headers: Readonly<Record<string, string>>;
 
   constructor(status: number, code: string, message: string, headers: Readonly<Record<string, string>> = {}) {
-    super(status === 429 ? "unavailable" : "invalid", code, message);
+    super("invalid", code, message);
     this.status = status;
     this.headers = headers;
   }
@@ -32,10 +33,6 @@ export function forbidden(message: string): RumoError {
   return new RumoError("forbidden", "NOT_AUTHORISED", message);
 }
 
-export function tooMany(code: string, message: string, retryInMs: number): HttpError {
-  return new HttpError(429, code, message, { "retry-after": String(Math.max(1, Math.ceil(retryInMs / 1000))) });
-}
-
 export function invalidRequest(diagnostics: readonly Diagnostic[]): RumoError {
   const [first = { code: "INVALID_REQUEST", message: "The request is not valid." }] = diagnostics;
   return new RumoError("invalid", first.code, first.message, diagnostics);
@@ -47,6 +44,9 @@ export function errorReply(error: unknown): Reply {
     return errorReply(new HttpError(500, "INTERNAL_ERROR", "The service failed. Its log has the details."));
   }
   if (error instanceof HttpError) return jsonReply({ error }, error.status, error.headers);
+  if (error instanceof OverloadedError) {
+    return jsonReply({ error }, 429, { "retry-after": String(Math.max(1, Math.ceil(error.retryInMs / 1000))) });
+  }
   if (error.kind === "unavailable") {
     // The store's own words name its file or its host.
     const told = new RumoError(error.kind, error.code, "The service cannot do this now. Try again shortly.");

@@ -1,10 +1,10 @@
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { RumoError } from "../../model/diagnostic.js";
 import type { JournalEvent } from "../../model/events.js";
+import { OverloadedError } from "../../model/overloaded.js";
 import { hasEnded } from "../../model/run.js";
 import { runNotFound } from "../../store/load-run.js";
 import { describeError } from "../observe/log.js";
-import { tooMany } from "./errors.js";
 import { toJson } from "./json.js";
 import type { Call } from "./route.js";
 
@@ -23,7 +23,7 @@ export async function streamEvents(call: Call, after: number): Promise<Response>
     return open;
   };
   if (count(0) >= MOST_STREAMS_PER_TENANT) {
-    throw tooMany("TOO_MANY_STREAMS", `The tenant has ${MOST_STREAMS_PER_TENANT} streams open.`, 5000);
+    throw new OverloadedError("TOO_MANY_STREAMS", `The tenant has ${MOST_STREAMS_PER_TENANT} streams open.`, 5000);
   }
   count(1);
   context.header("x-accel-buffering", "no");

@@ -1,7 +1,7 @@
 import { OpenAPIHono, type RouteConfig, z } from "@hono/zod-openapi";
-import { ACCESS_RULES } from "../auth/access.js";
-import { errorSchema } from "../schemas/answers.js";
-import { SCREENS } from "../screening/screens.js";
+import { ACCESS_RULES } from "../../operations/operation.js";
+import { errorSchema } from "../../runs/answers.js";
+import { screenOf } from "../screening/screens.js";
 import { DEFAULT_BODY_BYTES, MAX_DEPTH } from "./body.js";
 import type { Route } from "./route.js";
 
@@ -26,16 +26,14 @@ const OPEN_ROUTES = [
   ["getConsole", "/", "The console", "text/html"],
 ] as const;
 
-export function describeApi(groups: Readonly<Record<string, readonly Route[]>>, version: string): object {
+export function describeApi(routes: readonly Route[], version: string): object {
   const api = new OpenAPIHono();
   api.openAPIRegistry.registerComponent("securitySchemes", "bearer", {
     type: "http",
     scheme: "bearer",
     description: "An API key, or an OIDC token.",
   });
-  for (const [tag, routes] of Object.entries(groups)) {
-    for (const route of routes) api.openAPIRegistry.registerPath(describeRoute(route, tag));
-  }
+  for (const route of routes) api.openAPIRegistry.registerPath(describeRoute(route));
   for (const [operationId, path, summary, mediaType] of OPEN_ROUTES) {
     const responses = { 200: { description: summary, content: { [mediaType]: { schema: {} } } } };
     api.openAPIRegistry.registerPath({ method: "get", path, operationId, summary, security: [], responses });
@@ -43,20 +41,21 @@ export function describeApi(groups: Readonly<Record<string, readonly Route[]>>, 
   return api.getOpenAPI31Document({ openapi: "3.1.0", info: { title: "Rumo", version }, security: [{ bearer: [] }] });
 }
 
-function describeRoute(route: Route, tag: string): RouteConfig {
+function describeRoute(route: Route): RouteConfig {
   const { method, path, operationId, summary, body, query, answer, status = 200 } = route;
   const answers = answer instanceof z.ZodType ? { "application/json": answer } : answer;
   const content = Object.fromEntries(Object.entries(answers).map(([mediaType, schema]) => [mediaType, { schema }]));
   const refusals = [400, 401, 403, 429, 503, ...(body ? [413 as const] : []), ...(route.refusals ?? [])] as const;
   const refused = { "application/json": { schema: errorSchema } };
-  const closed = route.access !== "decide" && !(operationId in SCREENS) && "It is closed to agents.";
+  const closed =
+    !["decide", "review"].includes(route.access) && screenOf(route) === undefined && "It is closed to agents.";
   return {
     method,
     path,
     operationId,
     summary,
     description: [route.description, `Open to ${ACCESS_RULES[route.access]}.`, closed].filter(Boolean).join(" "),
-    tags: [tag],
+    tags: [path.split("/")[2] ?? "metrics"],
     request: {
       params: path.includes("{id}") ? z.object({ id: z.string() }) : undefined,
       query,

@@ -1,5 +1,6 @@
 import { RumoError } from "../../model/diagnostic.js";
-import { nameOption } from "../../operations/checks.js";
+import { OverloadedError } from "../../model/overloaded.js";
+import { nameOption } from "../../operations/identity.js";
 import { requireAccess } from "../auth/access.js";
 import type { Caller } from "../auth/caller.js";
 import { RateLimiter } from "../capacity/rate-limiter.js";
@@ -8,10 +9,10 @@ import { describeError } from "../observe/log.js";
 import { handleScreened } from "../screening/screens.js";
 import type { Service } from "../service.js";
 import { readJsonBody } from "./body.js";
-import { errorReply, HttpError, tooMany } from "./errors.js";
+import { errorReply } from "./errors.js";
 import { jsonReply, Reply } from "./reply.js";
 import type { RequestContext, Route } from "./route.js";
-import { validated } from "./validate.js";
+import { typedQuery, validated } from "./validate.js";
 
 /** What every route goes through: who asks, may they, is there room, is it well formed. No body is read before. */
 export class Pipeline {
@@ -45,7 +46,11 @@ export class Pipeline {
     const quota = this.service.quotas.of(tenant);
     const waitMs = this.rates.take(tenant, quota, performance.now());
     if (waitMs === 0) return;
-    throw tooMany("RATE_LIMITED", `The tenant may send ${quota.requestsPerSecond} requests a second.`, waitMs);
+    throw new OverloadedError(
+      "RATE_LIMITED",
+      `The tenant may send ${quota.requestsPerSecond} requests a second.`,
+      waitMs,
+    );
   }
 
   private async handle(route: Route, caller: Caller, context: RequestContext): Promise<Reply | Response> {
@@ -53,7 +58,7 @@ export class Pipeline {
     this.requireRate(caller.tenant);
     requireAccess(caller, route.access);
     const id = route.path.includes("{id}") ? nameOption("id", context.req.param("id")) : "";
-    const query = route.query && validated(route.query, context.req.query(), "query");
+    const query = route.query && validated(route.query, typedQuery(route.query, context.req.query()), "query");
     const data = route.body && (await readJsonBody(context.env.incoming, service.maxBodyBytes));
     const body = route.body && validated(route.body, data, "body");
     const result = await handleScreened(route, { service, caller, body, query, id, context });
@@ -64,7 +69,7 @@ export class Pipeline {
     const { log, prometheus } = this.service;
     const operation = route.operationId;
     if (caller !== undefined) prometheus.countRequest(caller.tenant, operation, status, ms);
-    const level = levelOf(route, status, failure);
+    const level = levelOf(route, status);
     if (!log.isLevelEnabled(level)) return;
     const { tenant, user, via, credentialId } = caller ?? {};
     const error = failure === undefined ? undefined : describeError(failure);
@@ -73,8 +78,8 @@ export class Pipeline {
 }
 
 /** Looking, and being told to slow down, are too frequent for the default log. */
-function levelOf({ method }: Route, status: number, failure: unknown): "debug" | "info" | "error" {
+function levelOf({ method }: Route, status: number): "debug" | "info" | "error" {
   if (status >= 500) return "error";
-  const isRoutine = failure instanceof HttpError ? status === 429 : method === "get" && status < 400;
+  const isRoutine = status === 429 || (method === "get" && status < 400);
   return isRoutine ? "debug" : "info";
 }

@@ -1,8 +1,8 @@
 import type { HttpBindings } from "@hono/node-server";
-import type { z } from "@hono/zod-openapi";
 import type { Context } from "hono";
+import type { z } from "zod";
 import type { JournalEvent } from "../../model/events.js";
-import type { Access } from "../auth/access.js";
+import type { Access } from "../../operations/operation.js";
 import type { Caller } from "../auth/caller.js";
 import type { Service } from "../service.js";
 
@@ -30,8 +30,10 @@ export interface Route<Body = unknown, Query = unknown> {
   description?: string;
   /** The least that a caller needs. Rules that depend on the run are the handler's. */
   access: Access;
-  body?: z.ZodType<Body>;
-  query?: z.ZodObject & z.ZodType<Query>;
+  /** Its answer holds no value of a fact and names no run, so agents and viewers may have it as it is. */
+  openToAgents?: boolean;
+  body?: z.ZodType<Body> | undefined;
+  query?: (z.ZodObject & z.ZodType<Query>) | undefined;
   headers?: z.ZodObject;
   /** The status on success. Default 200. */
   status?: number;

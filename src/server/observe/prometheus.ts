@@ -1,7 +1,7 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import type { EventListener } from "../../engines/engines.js";
 import type { Load } from "../../engines/queued/fair-queue.js";
 import type { EventType } from "../../model/events.js";
-import type { EventListener } from "../../runs/run-operations.js";
 
 export const PROMETHEUS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 

@@ -2,8 +2,8 @@ import { availableParallelism } from "node:os";
 import type { Planning } from "../../engines/conditions.js";
 import { FairQueue } from "../../engines/queued/fair-queue.js";
 import { RumoError } from "../../model/diagnostic.js";
+import { OverloadedError } from "../../model/overloaded.js";
 import type { PlanningRequest, PlanningResult } from "../../model/planning.js";
-import { tooMany } from "../http/errors.js";
 import { PlannerThread } from "./thread.js";
 
 /** A few milliseconds of the slowest kind of search. */
@@ -31,7 +31,11 @@ export class PlannerPool {
     const { tenant } = request.principal;
     // A replan belongs to a run that was accepted, so it is never refused.
     if (request.progress === undefined && this.queue.loadOf(tenant).queued >= MOST_WAITING_PER_TENANT) {
-      throw tooMany("QUEUE_FULL", "The tenant's queue of long searches is full.", catalog.limits.maxPlanningTimeMs);
+      throw new OverloadedError(
+        "QUEUE_FULL",
+        "The tenant's queue of long searches is full.",
+        catalog.limits.maxPlanningTimeMs,
+      );
     }
     await new Promise<void>((resolve) => {
       this.queue.add(tenant, resolve, request.progress === undefined ? 0 : 1);

@@ -1,9 +1,12 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
+import { RumoError } from "../../model/diagnostic.js";
 import type { Me } from "../../model/service-views.js";
-import { type Access, refusalOf } from "../auth/access.js";
+import { anyObject } from "../../operations/fields.js";
+import type { Access } from "../../operations/operation.js";
+import { refusalOf } from "../auth/access.js";
 import { viewCatalog } from "../catalog-view.js";
+import { reloadCatalog } from "../catalog-watcher.js";
 import { route } from "../http/route.js";
-import { anyObject } from "../schemas/answers.js";
 
 const me = route({
   operationId: "getMe",
@@ -11,6 +14,7 @@ const me = route({
   path: "/v1/me",
   summary: "Who the credential says you are, and your tenant's quota",
   access: "read",
+  openToAgents: true,
   answer: z.looseObject({
     tenant: z.string(),
     user: z.string(),
@@ -48,6 +52,7 @@ const catalog = route({
   path: "/v1/catalog",
   summary: "The catalog in force, without handlers, credentials or other tenants",
   access: "read",
+  openToAgents: true,
   answer: z.looseObject({
     version: z.string(),
     goals: z.array(named.extend({ inputs: z.array(input) })),
@@ -58,7 +63,27 @@ const catalog = route({
     limits: anyObject,
   }),
   handle: async ({ service, caller }) =>
-    viewCatalog(service.workspace.compiled.catalog, caller.tenant, await service.store.poolLoad()),
+    viewCatalog(service.context.catalogs.inForce.catalog, caller.tenant, await service.store.poolLoad()),
 });
 
-export const catalogRoutes = [me, catalog];
+const reload = route({
+  operationId: "reloadCatalog",
+  method: "post",
+  path: "/v1/catalog/reload",
+  summary: "Read the catalog's files again, on this node",
+  access: "admin",
+  openToAgents: true,
+  answer: z.looseObject({ changed: z.boolean(), version: z.string() }),
+  refusals: [409],
+  handle: ({ service }) => reloadCatalog(service).catch(refuseBroken),
+});
+
+/** The problems' own words may quote another tenant's part of the catalog. */
+function refuseBroken(error: unknown): never {
+  if (!(error instanceof RumoError)) throw error;
+  const message = "The catalog is broken, so the one in force stays. The service's log has the details.";
+  const diagnostics = error.diagnostics.map(({ code, line }) => ({ code, message, line }));
+  throw new RumoError("conflict", "INVALID_CATALOG", message, diagnostics);
+}
+
+export const catalogRoutes = [me, catalog, reload];

@@ -1,15 +1,15 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
+import { wholeNumber } from "../../operations/fields.js";
+import { eventListSchema } from "../../runs/answers.js";
 import { streamEvents } from "../http/event-stream.js";
 import { route } from "../http/route.js";
-import { validated } from "../http/validate.js";
-import { eventListSchema } from "../schemas/answers.js";
-import { wholeNumber } from "../schemas/requests.js";
+import { typedQuery, validated } from "../http/validate.js";
 
 const DEFAULT_PAGE = 1000;
 
 const headers = z.object({ "Last-Event-ID": wholeNumber(0).describe("In place of `after`.").optional() });
 
-const events = route({
+export const listEvents = route({
   operationId: "listEvents",
   method: "get",
   path: "/v1/runs/{id}/events",
@@ -25,11 +25,15 @@ const events = route({
   refusals: [404],
   async handle(call) {
     const { service, caller, id, query, context, viewEvent } = call;
-    const lastSeen = validated(headers, { "Last-Event-ID": context.req.header("last-event-id") }, "query");
+    const lastSeen = validated(
+      headers,
+      typedQuery(headers, { "Last-Event-ID": context.req.header("last-event-id") }),
+      "query",
+    );
     const after = lastSeen["Last-Event-ID"] ?? query.after ?? 0;
     if (context.req.header("accept")?.includes("text/event-stream")) return streamEvents(call, after);
 
-    const all = (await service.rumo.events(id, { ...caller, after })).events;
+    const all = (await service.rumo.events(id, { tenant: caller.tenant, after })).events;
     const page = all.slice(0, query.limit ?? DEFAULT_PAGE);
     return {
       events: viewEvent ? page.map(viewEvent) : page,
@@ -37,5 +41,3 @@ const events = route({
     };
   },
 });
-
-export const eventRoutes = [events];

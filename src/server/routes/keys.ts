@@ -1,8 +1,8 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
+import { name, names } from "../../operations/fields.js";
 import { createKey, listKeys, revokeKey } from "../../store/api-keys.js";
 import { forbidden } from "../http/errors.js";
 import { route } from "../http/route.js";
-import { name, names } from "../schemas/requests.js";
 
 const keyFields = {
   id: z.string(),
@@ -15,7 +15,7 @@ const keyFields = {
   createdAt: z.iso.datetime(),
   revokedAt: z.iso.datetime().optional(),
 };
-const keySchema = z.looseObject(keyFields).openapi("ApiKey");
+const keySchema = z.looseObject(keyFields).meta({ id: "ApiKey" });
 
 const create = route({
   operationId: "createKey",
@@ -46,6 +46,7 @@ const list = route({
   path: "/v1/keys",
   summary: "List the tenant's keys, without their secrets",
   access: "admin",
+  openToAgents: true,
   answer: z.looseObject({ keys: z.array(keySchema) }),
   handle: async ({ service, caller }) => ({ keys: await listKeys(service.store, caller.tenant) }),
 });
@@ -57,6 +58,7 @@ const revoke = route({
   summary: "Revoke a key",
   description: "Its waiting runs write nothing, and its approvals of writes not yet sent are void.",
   access: "admin",
+  openToAgents: true,
   answer: keySchema,
   refusals: [404],
   async handle({ service, caller, id }) {

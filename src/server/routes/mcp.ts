@@ -1,22 +1,23 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
+import { anyObject, choice } from "../../operations/fields.js";
 import { refusalOf } from "../auth/access.js";
 import { requireOwnSite } from "../http/hosts.js";
 import { type Call, route } from "../http/route.js";
-import { anyObject } from "../schemas/answers.js";
-import { choice } from "../schemas/requests.js";
 import { linkTo } from "../service.js";
 
 const mcpQuery = z.strictObject({
   planMode: choice(["true", "false"]).describe("Whether to offer plan mode's tools. Default `false`.").optional(),
 });
 
-const mcp = route({
+export const mcp = route({
   operationId: "mcp",
   method: "post",
   path: "/v1/mcp",
   summary: "MCP over Streamable HTTP, with no sessions",
   description: "Its caller is always an agent. A `viewer` gets only the tools that call nothing.",
   access: "read",
+  // Its tools withhold from every caller, with the same code as the screens.
+  openToAgents: true,
   query: mcpQuery,
   body: z.unknown().describe("A JSON-RPC message."),
   answer: { "application/json": anyObject, "text/event-stream": z.string() },
@@ -40,7 +41,7 @@ async function answerMcp(call: Call<unknown, z.output<typeof mcpQuery>>): Promis
   const offered = AGENT_TOOLS.filter((tool) => query.planMode === "true" || !PLAN_MODE_TOOLS.includes(tool));
   const handler = createMcpHandler(
     () =>
-      createMcpServer(service.rumo, {
+      createMcpServer(service.context, {
         identity: { ...caller, agent: true },
         handoff: { url: ({ runId }) => linkTo(service, runId) },
         tools: offered.filter((tool) => mayAct || (tool.readOnly && tool.name !== "simulate")),
@@ -52,5 +53,3 @@ async function answerMcp(call: Call<unknown, z.output<typeof mcpQuery>>): Promis
   const { url, method, headers } = context.req.raw;
   return handler.fetch(new Request(url, { method, headers }), { parsedBody: body });
 }
-
-export const mcpRoutes = [mcp];

@@ -1,13 +1,11 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { z } from "@hono/zod-openapi";
-import { EXPORT_FORMATS } from "../../learning/events/export.js";
+import { z } from "zod";
+import { exportFields } from "../../learning/options.js";
 import { PRIVATE_HEADERS } from "../http/reply.js";
 import { route } from "../http/route.js";
 import { describeError } from "../observe/log.js";
-import { choice } from "../schemas/requests.js";
-import { periodQuery } from "./learning.js";
 
 const MEDIA_TYPES = { jsonl: "application/x-ndjson", csv: "text/csv" } as const;
 
@@ -18,7 +16,7 @@ export const exportTasks = route({
   summary: "The tenant's redacted events, as one file",
   description: "If it fails part of the way, the connection is broken, so that half a file never passes for a whole.",
   access: "admin",
-  query: z.strictObject({ ...periodQuery, format: choice(EXPORT_FORMATS).describe("Default `jsonl`.").optional() }),
+  query: z.strictObject(exportFields),
   answer: { [MEDIA_TYPES.jsonl]: z.string(), [MEDIA_TYPES.csv]: z.string() },
   async handle({ service: { scanner, authenticator, log }, caller: { tenant }, query, context }) {
     const { incoming, outgoing } = context.env;

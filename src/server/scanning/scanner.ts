@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { FairQueue } from "../../engines/queued/fair-queue.js";
 import { RumoError } from "../../model/diagnostic.js";
-import { type Workspace, workspaceOf } from "../../operations/context.js";
-import type { Rumo } from "../../rumo.js";
+import { OverloadedError } from "../../model/overloaded.js";
+import type { Context } from "../../operations/context.js";
+import type { RumoContext } from "../../rumo.js";
 import { isPostgresUrl } from "../../store/open.js";
-import { tooMany } from "../http/errors.js";
 import { performScan, type ScanName, type ScanOptions, type ScanResult, Scans } from "./scans.js";
 import { ScanThread } from "./thread.js";
 
@@ -15,7 +15,7 @@ const RETRY_WHEN_FULL_MS = 5000;
 
 /** Keeps the work that grows with a tenant's history off the serving thread, and shares it fairly. */
 export class Scanner {
-  private readonly workspace: Workspace;
+  private readonly context: Context;
   private readonly db: string;
   /** No other thread can reach a store in memory. */
   private readonly inline: Scans | undefined;
@@ -26,19 +26,19 @@ export class Scanner {
   private thread: ScanThread | undefined;
   private closed = false;
 
-  constructor(rumo: Rumo) {
-    this.workspace = workspaceOf(rumo);
-    const { db } = this.workspace;
+  constructor(context: RumoContext) {
+    this.context = context;
+    const { db } = context.storage;
     // A handler may change the working folder before the thread starts.
     this.db = isPostgresUrl(db) ? db : resolve(db);
-    this.inline = db === ":memory:" ? new Scans(rumo, () => this.workspace.compiled.catalog) : undefined;
+    this.inline = db === ":memory:" ? new Scans(context, () => this.context.catalogs.inForce.catalog) : undefined;
   }
 
   async scan<Name extends ScanName>(name: Name, options: ScanOptions<Name>): Promise<ScanResult<Name>> {
     const { tenant } = options;
     const isNewWork = name !== "readExport" && name !== "closeExport";
     if (isNewWork && this.queue.loadOf(tenant).queued >= MOST_WAITING_PER_TENANT) {
-      throw tooMany("QUEUE_FULL", "The tenant's queue of reports and audits is full.", RETRY_WHEN_FULL_MS);
+      throw new OverloadedError("QUEUE_FULL", "The tenant's queue of reports and audits is full.", RETRY_WHEN_FULL_MS);
     }
     await new Promise<void>((start) => {
       this.queue.add(tenant, start, 0);
@@ -62,6 +62,6 @@ export class Scanner {
     if (this.closed) throw new RumoError("unavailable", "CLOSED", "Rumo has been closed.");
     if (this.inline !== undefined) return performScan(this.inline, name, options);
     if (!this.thread?.isAlive) this.thread = new ScanThread(this.db);
-    return this.thread.scan(name, options, name === "analyze" ? this.workspace.compiled.catalog : undefined);
+    return this.thread.scan(name, options, name === "analyze" ? this.context.catalogs.inForce.catalog : undefined);
   }
 }

@@ -1,70 +1,47 @@
 import { randomUUID } from "node:crypto";
 import { readCounter, type TaskMemory } from "../../learning/events/memory.js";
+import type { LearnExportOptions } from "../../learning/options.js";
+import { periodOf } from "../../learning/period.js";
 import { analyse } from "../../learning/suggestions/analyse.js";
 import type { ImprovementSuggestion } from "../../learning/suggestions/suggestion.js";
-import { openTaskMemory } from "../../learning/task-memory-operations.js";
-import { type LearnExportOptions, type PeriodOptions, periodOf } from "../../learning/task-memory-options.js";
+import { caughtUp, exportTasks } from "../../learning/task-memory.js";
 import { summariseTasks } from "../../learning/tasks/summarise.js";
 import type { Catalog } from "../../model/catalog.js";
-import { workspaceOf } from "../../operations/context.js";
-import type { Rumo } from "../../rumo.js";
+import { type Operation, operationsByName, perform } from "../../operations/operation.js";
+import type { Period } from "../../operations/period.js";
+import { OPERATIONS, type RumoContext } from "../../rumo.js";
 
 /** In events. On SQLite every run's commit waits while this many are summarised. */
 const SUMMARY_STRIDE = 2000;
 const EXPORT_PIECE_CHARACTERS = 256 * 1024;
+const BY_NAME = new Map(operationsByName(OPERATIONS));
+/** Left to themselves, these would summarise every new task in one long transaction. */
+const NEED_SUMMARIES = ["learn.erase", "learn.report", "learn.mine"];
 
-type Learn = Rumo["learn"];
-type OptionsOf<Method extends (options: never) => unknown> = Parameters<Method>[0] & { tenant: string };
-
-/** The operations whose work grows with a tenant's history. Each takes and gives plain data, so a thread can do it. */
+/** The work that grows with a tenant's history. Each method takes and gives plain data, so a thread can do it. */
 export class Scans {
   private readonly exports = new Map<string, AsyncIterator<string>>();
 
   constructor(
-    private readonly rumo: Rumo,
+    private readonly context: RumoContext,
     private readonly catalog: () => Catalog | undefined,
   ) {}
 
-  metrics(options: OptionsOf<Rumo["metrics"]>): ReturnType<Rumo["metrics"]> {
-    return this.rumo.metrics(options);
+  /** Any operation that needs no catalog. */
+  async perform({
+    name,
+    fields,
+    tenant,
+  }: {
+    name: string;
+    fields: Record<string, unknown>;
+    tenant: string;
+  }): Promise<unknown> {
+    if (NEED_SUMMARIES.includes(name)) await this.summarised({ tenant });
+    return perform(BY_NAME.get(name) as Operation, this.context, fields);
   }
 
-  auditHead(options: OptionsOf<Rumo["auditHead"]>): ReturnType<Rumo["auditHead"]> {
-    return this.rumo.auditHead(options);
-  }
-
-  auditVerify(options: OptionsOf<Rumo["auditVerify"]>): ReturnType<Rumo["auditVerify"]> {
-    return this.rumo.auditVerify(options);
-  }
-
-  eraseRuns(options: OptionsOf<Rumo["erase"]>): ReturnType<Rumo["erase"]> {
-    return this.rumo.erase(options);
-  }
-
-  async eraseTasks(options: OptionsOf<Learn["erase"]>): ReturnType<Learn["erase"]> {
-    await this.summarised(options);
-    return this.rumo.learn.erase(options);
-  }
-
-  retention(options: OptionsOf<Learn["retention"]>): ReturnType<Learn["retention"]> {
-    return this.rumo.learn.retention(options);
-  }
-
-  async report(options: OptionsOf<Learn["report"]>): ReturnType<Learn["report"]> {
-    await this.summarised(options);
-    return this.rumo.learn.report(options);
-  }
-
-  async mine(options: OptionsOf<Learn["mine"]>): ReturnType<Learn["mine"]> {
-    await this.summarised(options);
-    return this.rumo.learn.mine(options);
-  }
-
-  task({ id, tenant }: { id: string; tenant: string }): ReturnType<Learn["task"]> {
-    return this.rumo.learn.task(id, { tenant });
-  }
-
-  async analyze(options: PeriodOptions & { tenant: string }): Promise<{ suggestions: ImprovementSuggestion[] }> {
+  async analyze(options: Period & { tenant: string }): Promise<{ suggestions: ImprovementSuggestion[] }> {
     const period = periodOf(options);
     return { suggestions: await analyse(await this.summarised(options), period, this.catalog()) };
   }
@@ -81,7 +58,7 @@ export class Scans {
   async openExport(options: LearnExportOptions & { tenant: string }): Promise<string> {
     await this.summarised(options);
     const id = randomUUID();
-    this.exports.set(id, this.rumo.learn.export(options)[Symbol.asyncIterator]());
+    this.exports.set(id, exportTasks(this.context, options)[Symbol.asyncIterator]());
     return id;
   }
 
@@ -101,7 +78,7 @@ export class Scans {
   }
 
   private async summarised({ tenant }: { tenant: string }): Promise<TaskMemory> {
-    const memory = await openTaskMemory(workspaceOf(this.rumo), { tenant });
+    const memory = await caughtUp(this.context, { tenant });
     await summariseTasks(memory, SUMMARY_STRIDE);
     return memory;
   }

@@ -2,13 +2,13 @@ import { parentPort, workerData } from "node:worker_threads";
 import { restoreCatalog } from "../../catalog/snapshot.js";
 import type { Catalog } from "../../model/catalog.js";
 import { RumoError } from "../../model/diagnostic.js";
-import { createRumo } from "../../rumo.js";
+import { assemble, openParts } from "../../rumo.js";
 import type { ScanJob, ScanReply, ScanRequest } from "./protocol.js";
 import { performScan, Scans } from "./scans.js";
 
 let catalog: Catalog | undefined;
-const rumo = await createRumo({ db: workerData as string, estimates: "declared" });
-const scans = new Scans(rumo, () => catalog);
+const { rumo, context } = assemble(await openParts({ db: workerData as string, estimates: "declared" }));
+const scans = new Scans(context, () => catalog);
 
 async function answer({ id, name, options, snapshot }: ScanJob): Promise<ScanReply> {
   try {

@@ -23,7 +23,7 @@ export const metrics = showing<Metrics>(async (answer, call) => {
 export const task = showing<TaskTrace>(async (answer, call) => {
   if (call.caller.agent && !(await isOwnTask(answer, call))) throw taskNotFound(call.id);
   const runIds = new Set(answer.trace.flatMap(({ eventId }) => RUN_OF_EVENT.exec(eventId) ?? []));
-  return withheld(answer, TASK, await secretsOfCatalogs(call.service.workspace, call.caller.tenant, runIds));
+  return withheld(answer, TASK, await secretsOfCatalogs(call.service.context, call.caller.tenant, runIds));
 });
 
 /** Having begun it is not enough: anyone can send an earlier event under a task's id. */

@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { JournalEvent } from "../../model/events.js";
 import type { Run } from "../../model/run.js";
 import type { RunExplanation } from "../../model/run-explanation.js";
+import type { SimulateOptions } from "../../runs/options.js";
 import { loadNamedRun } from "../../runs/reading.js";
-import { type SimulateOptions, simulateGoal } from "../../runs/simulating.js";
+import { simulateGoal } from "../../runs/simulating.js";
 import { EXPLANATION, withheld } from "../../runs/withholding/view-shapes.js";
 import { secretsOf, viewWithheldSimulation, withheldRun } from "../../runs/withholding/withheld-views.js";
 import { MASKED } from "../../runtime/view/values.js";
@@ -16,16 +17,16 @@ const NAMING_FIELD = /^fingerprint$|Id$/;
 
 export const run = showing<Run>(async (answer, call) => {
   await requireSight(call, answer.runId);
-  return withLink(call.service, (await withheldRun(call.service.workspace, answer)).run);
+  return withLink(call.service, (await withheldRun(call.service.context, answer)).run);
 });
 
-export const explanation = showing<RunExplanation>(async (answer, { service: { workspace }, caller, id }) =>
-  withheld(answer, EXPLANATION, await secretsOf(workspace, await loadNamedRun(workspace, id, caller))),
+export const explanation = showing<RunExplanation>(async (answer, { service: { context }, caller, id }) =>
+  withheld(answer, EXPLANATION, await secretsOf(context, await loadNamedRun(context, id, caller))),
 );
 
 export const simulation: Screen = ({ service, caller, body }) => {
   const request = body as SimulateOptions & { goal: string };
-  return simulateGoal(service.workspace, request.goal, { ...request, ...caller }, viewWithheldSimulation);
+  return simulateGoal(service.context, request.goal, { ...request, ...caller }, viewWithheldSimulation);
 };
 
 export const runList: Screen = async (call, handle) => {

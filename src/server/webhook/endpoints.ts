@@ -1,7 +1,7 @@
 import { type Env, tenantEnv } from "../../handlers/environment.js";
 import { RumoError } from "../../model/diagnostic.js";
 import { holdsCredentials } from "../../model/url.js";
-import type { Workspace } from "../../operations/context.js";
+import type { Context } from "../../operations/context.js";
 import { signingKeyOf } from "./signature.js";
 
 const URL_NAME = "RUMO_WEBHOOK_URL";
@@ -14,24 +14,24 @@ export interface Endpoint {
 }
 
 /** The tenants that may have a webhook: all of them if the process has one. */
-export function tenantsWithWebhooks({ compiled, options }: Workspace): "all" | string[] {
-  if ((options.env ?? process.env)[URL_NAME]) return "all";
-  return [...compiled.catalog.tenants.values()].filter(({ env }) => URL_NAME in env).map(({ id }) => id);
+export function tenantsWithWebhooks({ catalogs, env: processEnv }: Context): "all" | string[] {
+  if (processEnv[URL_NAME]) return "all";
+  return [...catalogs.inForce.catalog.tenants.values()].filter(({ env }) => URL_NAME in env).map(({ id }) => id);
 }
 
 /** It comes from the tenant's `env`, like its other credentials. Throws if it is only half set up. */
-export function endpointOf({ compiled, options }: Workspace, tenant: string): Endpoint | undefined {
-  const own = compiled.catalog.tenants.get(tenant)?.env ?? {};
-  const env = tenantEnv(compiled.catalog, options.env ?? process.env, { tenant, user: "", roles: [] });
+export function endpointOf({ catalogs, env: processEnv }: Context, tenant: string): Endpoint | undefined {
+  const own = catalogs.inForce.catalog.tenants.get(tenant)?.env ?? {};
+  const env = tenantEnv(catalogs.inForce.catalog, processEnv, { tenant, user: "", roles: [] });
   // A tenant's own receiver must not learn the secret that signs everyone else's messages.
   const lacksOwnSecret = URL_NAME in own && !(SECRET_NAME in own);
   return endpointIn(lacksOwnSecret ? { [URL_NAME]: env[URL_NAME] } : env, tenant);
 }
 
 /** At the start, so that a webhook that could never be sent is no surprise later. */
-export function checkEndpoints(workspace: Workspace): void {
-  endpointIn(workspace.options.env ?? process.env);
-  for (const tenant of workspace.compiled.catalog.tenants.keys()) endpointOf(workspace, tenant);
+export function checkEndpoints(context: Context): void {
+  endpointIn(context.env);
+  for (const tenant of context.catalogs.inForce.catalog.tenants.keys()) endpointOf(context, tenant);
 }
 
 function endpointIn({ [URL_NAME]: url, [SECRET_NAME]: secret = "" }: Env, tenant?: string): Endpoint | undefined {

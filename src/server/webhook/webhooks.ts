@@ -1,3 +1,4 @@
+import { showRun } from "../../store/load-run.js";
 import { describeError } from "../observe/log.js";
 import { linkTo, type Service } from "../service.js";
 import { checkEndpoints, type Endpoint, endpointOf, tenantsWithWebhooks } from "./endpoints.js";
@@ -43,14 +44,14 @@ export class Webhooks {
   private closed = false;
 
   constructor(service: Service, firstPauseMs: number) {
-    checkEndpoints(service.workspace);
+    checkEndpoints(service.context);
     this.service = service;
     this.firstPauseMs = firstPauseMs;
   }
 
   async sweep(): Promise<void> {
-    const { store, workspace, log } = this.service;
-    const tenants = tenantsWithWebhooks(workspace);
+    const { store, context, log } = this.service;
+    const tenants = tenantsWithWebhooks(context);
     if (tenants.length === 0) return;
     const given = [Date.now() - PATIENCE_MS, JSON.stringify(SENT)];
     const waits = await (tenants === "all"
@@ -74,7 +75,7 @@ export class Webhooks {
   }
 
   private async announceAll(tenant: string, waits: readonly Wait[]): Promise<void> {
-    const endpoint = endpointOf(this.service.workspace, tenant);
+    const endpoint = endpointOf(this.service.context, tenant);
     if (endpoint === undefined) return;
     for (let start = 0; start < waits.length && !this.closed; start += MOST_AT_ONCE_PER_TENANT) {
       const some = waits.slice(start, start + MOST_AT_ONCE_PER_TENANT);
@@ -105,7 +106,7 @@ export class Webhooks {
 
   /** It holds no value of any fact: the receiver reads the run with a credential of its own. */
   private async messageFor(tenant: string, runId: string): Promise<string | undefined> {
-    const run = await this.service.watcher.view({ tenant, runId });
+    const run = await showRun(this.service.store, { tenant, runId });
     if (!["AWAITING_CONFIRMATION", "WAITING_HUMAN", "REQUIRES_REVIEW"].includes(run.status)) return undefined;
     const { status, goalId, user, updatedAt, confirmation, questions = [] } = run;
     const roles = [...new Set([...(confirmation?.roles ?? []), ...questions.flatMap(({ role }) => role ?? [])])];

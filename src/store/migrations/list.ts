@@ -1,3 +1,4 @@
+import { calls } from "./calls.js";
 import { journal } from "./journal.js";
 import { keyedRequests } from "./keyed-requests.js";
 import type { Migration } from "./migration.js";
@@ -7,4 +8,12 @@ import { taskMemory } from "./task-memory.js";
 import { writeOrder } from "./write-order.js";
 
 /** Applied in this order. Add new ones at the end. */
-export const MIGRATIONS: readonly Migration[] = [journal, taskMemory, releases, writeOrder, refusals, keyedRequests];
+export const MIGRATIONS: readonly Migration[] = [
+  journal,
+  taskMemory,
+  releases,
+  writeOrder,
+  refusals,
+  keyedRequests,
+  calls,
+];

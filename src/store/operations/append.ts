@@ -17,9 +17,10 @@ const EVENTS: InsertTarget = { table: "events", columns: ["tenant", "run", "posi
 const DOCUMENTS: InsertTarget = { table: "documents", columns: ["tenant", "ref", "body"], skipDuplicates: true };
 const REMEMBERED_DOCUMENTS = 10_000;
 
-const CREATE = `INSERT INTO runs (tenant, run_id, requester, goal_id, start_key, request_digest, priority, status, health, replans,
-  created_at, updated_at, position, hash, epoch, owner, lease_until, wake_at, requests, erased)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, 0, 0) ON CONFLICT DO NOTHING RETURNING id, requests`;
+const CREATE = `INSERT INTO runs (tenant, run_id, requester, goal_id, start_key, request_digest, priority,
+  tool, lane, series, ordinal, status, health, replans, created_at, updated_at, position, hash, epoch,
+  owner, lease_until, wake_at, requests, erased)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, 0, 0) ON CONFLICT DO NOTHING RETURNING id, requests`;
 const ADVANCE = `UPDATE runs SET status = ?, health = ?, replans = ?, updated_at = COALESCE(?, updated_at),
   position = ?, hash = ?, owner = ?, lease_until = ?, wake_at = ?, requests = requests - ?
   WHERE tenant = ? AND run_id = ? AND epoch = ? AND ${OWNED_BY} AND position = ? AND hash = ? AND erased = 0
@@ -91,6 +92,7 @@ function* advanceRun(opened: OpenedStore, transaction: Transaction, sealed: Seal
   }
   if (lease.epoch !== 1 || after.position !== 0 || after.hash !== "") return undefined;
   const key = create.key === undefined ? null : sha256(create.key);
+  const { tool, lane, place } = create.filing ?? {};
   const start = [
     lease.tenant,
     lease.runId,
@@ -99,6 +101,10 @@ function* advanceRun(opened: OpenedStore, transaction: Transaction, sealed: Seal
     key,
     create.requestDigest ?? null,
     create.priority ?? 0,
+    tool ?? null,
+    lane ?? null,
+    place?.series ?? null,
+    place?.ordinal ?? null,
   ];
   const createdAt = events[0]?.at ?? transaction.now;
   return yield* first<Advanced>(CREATE, ...start, ...state, createdAt, updatedAt ?? createdAt, ...end);
@@ -109,8 +115,9 @@ function* refusal({ owner }: OpenedStore, { lease, after, create, unlessRequeste
   if (row?.owner === owner.id && row.epoch === lease.epoch && row.hash === after.hash && row.requests > 0) {
     return { outcome: "requested" };
   }
+  if (create?.filing?.place !== undefined) return { outcome: "duplicate" };
   const runId = create?.key === undefined ? undefined : yield* findByKey(lease.tenant, create.key);
-  return runId === undefined ? { outcome: "fenced" } : { outcome: "duplicate", runId };
+  return runId === undefined ? { outcome: "fenced" } : { outcome: "duplicate" };
 }
 
 function newDocuments({ storedDocuments }: OpenedStore, transaction: Transaction, append: Append): SqlValue[] {

@@ -153,7 +153,7 @@ export function* dueRuns(opened: OpenedStore, clock: Clock, limit: number, serve
     .filter((owner) => !isOwned(opened, clock, { owner, lease_until: Number.POSITIVE_INFINITY }));
   const foreign = served === undefined ? { goals: [], tenants: [] } : yield* unserved(served);
   const rows = yield* all<{ tenant: string; run_id: string }>(
-    `SELECT tenant, run_id FROM runs WHERE ${LISTED} AND status = 'RUNNING'
+    `SELECT tenant, run_id FROM runs WHERE ${LISTED} AND status = 'RUNNING' AND tool IS NULL
       AND (owner IS NULL OR lease_until <= ? OR owner IN (?...)) AND (wake_at IS NULL OR wake_at <= ? OR requests > 0)
       AND (goal_id IS NULL OR NOT (goal_id IN (?...))) AND NOT (tenant IN (?...)) ORDER BY priority DESC, id LIMIT ?`,
     clock.now,

@@ -36,6 +36,12 @@ export interface RunRow extends Ownership {
   epoch: number;
   wake_at: number | null;
   requests: number;
+  tool: string | null;
+  series: string | null;
+  ordinal: number | null;
+  told_at: number | null;
+  receipt: string | null;
+  struck: number;
 }
 
 export function findRun(run: RunKey): Work<RunRow | undefined> {
@@ -74,6 +80,7 @@ export function* loadRun(opened: OpenedStore, clock: Clock, run: RunKey): Work<S
     head: { position: row.position, hash: row.hash },
     ...(secret === undefined ? {} : { secret }),
     ...(row.request_digest === null ? {} : { requestDigest: row.request_digest }),
+    ...(row.tool === null ? {} : { tool: row.tool }),
     events,
     values,
     owned: isOwned(opened, clock, row),

@@ -20,6 +20,10 @@ const t = phrases({
   replaces: ["This replaces a confirmation that went stale.", "Esta substitui uma confirmação que ficou obsoleta."],
   another: ["The run now asks for another confirmation.", "A execução agora pede outra confirmação."],
   changed: ["What changed:", "O que mudou:"],
+  corrects: [
+    "An earlier call got an error. Approve only if it changed nothing.",
+    "Uma chamada anterior recebeu um erro. Aprove só se ela não alterou nada.",
+  ],
   tooLate: ["Your decision came too late, and was not applied.", "Sua decisão chegou tarde, e não foi aplicada."],
   acknowledge: ["I have read the new one", "Já li a nova"],
 });
@@ -66,6 +70,11 @@ export function Decisions({ run, onChange }: { run: Run; onChange(): void }): Re
           {changes.length > 0 && <p>{t.changed}</p>}
           <Bullets items={language.get() === "en" ? changes : changes.map(changeInPortuguese)} />
           {isUnread && <Button onClick={() => setRead(confirmation.fingerprint)}>{t.acknowledge}</Button>}
+        </Notice>
+      )}
+      {confirmation?.corrects && (
+        <Notice tone="warning" title={t.corrects}>
+          <Bullets items={confirmation.corrects.map(({ runId: earlier, error }) => error ?? earlier)} />
         </Notice>
       )}
       {confirmation && (

@@ -1,0 +1,102 @@
+import { digestOf } from "../model/digest.js";
+import { isRecord } from "../model/facts.js";
+import { hasEnded, type Run, type RunStatus } from "../model/run.js";
+
+/** A result that the conversation holds. Errors are left out: a framework writes those for calls that were cut off. */
+export interface Answer {
+  /** Rises through the conversation. Calls that the model made together share one. */
+  step: number;
+  tool: string;
+  /** The provider's id of the call, which it may have used before or left out. */
+  callId?: string | undefined;
+  input: unknown;
+  output: unknown;
+}
+
+export interface Conversation {
+  /** The provider's id of the call being made. */
+  callId?: string | undefined;
+  /** In order. It is read only for a write that is like an earlier one, or that has just been done. */
+  answers(): readonly Answer[];
+  /** The `output` that the conversation will hold for this run, if it is one that does not name the run. */
+  outputOf?(run: Run): unknown;
+}
+
+/**
+ * How to know a run's result in a conversation. A bare result names no run, and an earlier one may have the same call id
+ * and value: the same `mark`. So the conversation must hold `count` answers with that mark, after the answer that names
+ * the run `after` if there is one. Earlier runs cannot account for that many.
+ */
+export interface Receipt {
+  mark: string;
+  count: number;
+  after?: string | undefined;
+}
+
+/** The run whose ending an output reports by its id: a notice of an ending, or an ended run. */
+export function endingNamedIn(output: unknown): string | undefined {
+  if (!isRecord(output) || typeof output.runId !== "string") return undefined;
+  const isEnding = output.rumo === "ALREADY_DONE" || output.rumo === "REJECTED" || hasEnded(output.status as RunStatus);
+  return isEnding ? output.runId : undefined;
+}
+
+/** What one conversation shows of one series of alike calls. */
+export class Evidence {
+  /** By run: the first step that names its ending. */
+  readonly #named = new Map<string, number>();
+  readonly #alike: Answer[];
+  readonly #digest: (text: string) => string;
+
+  /** `digest` is keyed, since a short result could be guessed from a plain one. */
+  constructor(conversation: Conversation, tool: string, input: unknown, digest: (text: string) => string) {
+    const answers = conversation.answers();
+    for (const { step, output } of answers) {
+      const runId = endingNamedIn(asData(output));
+      if (runId !== undefined && !this.#named.has(runId)) this.#named.set(runId, step);
+    }
+    const wanted = fingerprintOf(input);
+    this.#alike = answers.filter((answer) => answer.tool === tool && fingerprintOf(answer.input) === wanted);
+    this.#digest = digest;
+  }
+
+  get namedRuns(): string[] {
+    return [...this.#named.keys()];
+  }
+
+  /** The call ids under which it holds a bare result. */
+  get answeredIds(): string[] {
+    const isNotice = (output: unknown): boolean => isRecord(output) && "rumo" in output;
+    return this.#alike.flatMap(({ callId, output }) => (isNotice(asData(output)) ? [] : (callId ?? [])));
+  }
+
+  markOf(callId: string | undefined, output: unknown): string {
+    return this.#digest(fingerprintOf([callId || null, asData(output)]));
+  }
+
+  countOf({ mark, after }: Omit<Receipt, "count">): number {
+    const since = after === undefined ? Number.NEGATIVE_INFINITY : this.#named.get(after);
+    if (since === undefined) return 0;
+    return this.#alike.filter(({ step, callId, output }) => step > since && this.markOf(callId, output) === mark)
+      .length;
+  }
+
+  showsEnding(runId: string, receipt: Receipt | undefined): boolean {
+    return this.#named.has(runId) || (receipt !== undefined && this.countOf(receipt) >= receipt.count);
+  }
+}
+
+/** Programs store a result as an object or as its JSON text. */
+function asData(output: unknown): unknown {
+  if (typeof output !== "string") return output ?? null;
+  try {
+    return JSON.parse(output);
+  } catch {
+    return output;
+  }
+}
+
+/** Equal for a value and what is left of it once a conversation has been saved as JSON. */
+function fingerprintOf(value: unknown): string {
+  const text = JSON.stringify(value ?? null, (_key, part: unknown) => (typeof part === "bigint" ? String(part) : part));
+  return digestOf(JSON.parse(text.replace(/\\ud[89a-f][\da-f]{2}/g, "\\\\$&")));
+}

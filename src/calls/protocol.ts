@@ -1,0 +1,145 @@
+import { DuplicateRun } from "../engines/local/recorder.js";
+import { isLeftToAnother } from "../engines/wrong-catalog.js";
+import { RumoError } from "../model/diagnostic.js";
+import { hasEnded, type Run } from "../model/run.js";
+import type { CallFiling } from "../model/tool-call.js";
+import type { Context, PlannedRun } from "../operations/context.js";
+import { approve, reject, resume } from "../runs/acting.js";
+import { show } from "../runs/reading.js";
+import { startRun } from "../runs/starting.js";
+import type { Call, Caller, Outcome } from "./call.js";
+import { doubtsAgainst } from "./doubts.js";
+import { laneOf, noteTold, Series } from "./series.js";
+
+/**
+ * The protocol of a governed call: it decides whether an agent's write is new or a repeat. It knows no framework.
+ *
+ * Providers reuse call ids and retries get fresh ones, so an id decides nothing. Writes are *alike* when tenant, user,
+ * scope, tool and input are equal. The runs of alike writes form a *series*, at places 1, 2, 3 and so on. A call either
+ * *joins* the latest run of its series and sends nothing, or starts the next. It starts the next only when the latest has
+ * ended and one of these holds:
+ *
+ * - its conversation holds that run's result, or a notice of its ending;
+ * - it names that run in `repeatOf`;
+ * - it has no scope, and the ending was first delivered longer ago than `repeatWindowMs`;
+ * - its tool is `repeatable`, and that run left no write in doubt.
+ *
+ * A run that wrote nothing is *struck* from its series once its caller has been told, and the next call takes its place.
+ * A *lane* is all of one user's calls in one scope. A write in doubt blocks the calls of its tool in its lane.
+ *
+ * An adapter must give the same `tool`, `input` and `scope` for the same write, list in `conversation` only what the
+ * model has really been given, abort `signal` if the outcome will not reach the model, and never pass off the run of a
+ * repeat as fresh.
+ *
+ * Invariants:
+ * 1. A place holds one run. The place is stored in the commit that creates the run, under a unique index, so of racing
+ *    callers one starts it and the rest join.
+ * 2. A place is taken only after the run before it has ended having written. So alike writes never overlap.
+ * 3. Only the call that started a run is given its bare result. Every other is told that it is a repeat.
+ * 4. All that decides is in the store or in the call. A crash between any two steps costs at most one more notice.
+ */
+export async function makeCall(context: Context, call: Call): Promise<Outcome> {
+  call.signal?.throwIfAborted();
+  const { store } = await context.storage.memory();
+  const series = call.isRead ? undefined : await Series.of(context, call);
+  const { ordinal, ...found } = await findOrStart(context, call, series);
+  if ("blockedBy" in found) return found;
+
+  const { isRepeat } = found;
+  const confirm = (): Promise<Run> => confirmed(context, call, found.run);
+  const asks = call.ask !== undefined && found.run.confirmation !== undefined;
+  const run = asks ? await (call.askOnce?.(found.run.runId, confirm) ?? confirm()) : found.run;
+  if (series !== undefined && hasEnded(run.status) && !call.signal?.aborted) {
+    const told = async (): Promise<void> =>
+      noteTold(store, run, ordinal ? await series.receiptFor(run, ordinal) : undefined);
+    // The write is done, so its result must arrive. Without this note, the next alike call is only told once more.
+    await told().catch((error: unknown) => context.report(error, run));
+  }
+  return { run, isRepeat };
+}
+
+/** The run that a call has started or joined, and that its caller has yet to hear the end of. */
+export async function runOfCall(context: Context, call: Call | Caller): Promise<Run | undefined> {
+  const own = await ownRunOf(context, call);
+  const latest =
+    own !== undefined || !("tool" in call) || call.isRead ? undefined : await (await Series.of(context, call)).latest();
+  const runId = own ?? (latest !== undefined && !hasEnded(latest.status) ? latest.runId : undefined);
+  return runId === undefined ? undefined : show(context, runId, call.principal);
+}
+
+/** `ordinal` is the place of a run that this call has just started. */
+type Found = Outcome & { ordinal?: number | undefined };
+
+async function findOrStart(context: Context, call: Call, series: Series | undefined): Promise<Found> {
+  for (;;) {
+    const own = await ownRunOf(context, call);
+    if (own !== undefined) return { run: await join(context, call, own), isRepeat: false };
+    const place = await series?.placeOfCall();
+    if (place !== undefined && "joins" in place) return { run: await join(context, call, place.joins), isRepeat: true };
+
+    const planned = await call.plan();
+    const filing: CallFiling = { tool: call.toolId };
+    if (series !== undefined && place !== undefined) {
+      filing.lane = await laneOf((await context.storage.memory()).store, call.principal, call.scope);
+      filing.place = { series: series.id, ordinal: place.ordinal };
+      const doubts = await doubtsAgainst(context, call, filing.lane, planned.run.plan);
+      if ("blockedBy" in doubts) return doubts;
+      if (doubts.corrects.length > 0) planned.run.corrects = doubts.corrects;
+    }
+    const run = await start(context, call, planned, filing);
+    if (run !== undefined) return { run, isRepeat: false, ordinal: place?.ordinal };
+  }
+}
+
+async function ownRunOf({ storage }: Context, { key, principal }: Caller): Promise<string | undefined> {
+  return key === undefined ? undefined : (await storage.memory()).store.findByKey(principal.tenant, key);
+}
+
+/** Nothing if another caller has taken the place first. */
+async function start(context: Context, call: Call, planned: PlannedRun, filing: CallFiling): Promise<Run | undefined> {
+  call.signal?.throwIfAborted();
+  call.onRun?.(planned.run.runId);
+  try {
+    return await startRun(context, planned, { key: call.key }, { filing, conversation: call.chat });
+  } catch (error) {
+    if (error instanceof DuplicateRun) return undefined;
+    throw error;
+  }
+}
+
+/** Waits with a run that is under way, and carries it on if its process has died. */
+async function join(context: Context, call: Call, runId: string): Promise<Run> {
+  const run = await show(context, runId, call.principal);
+  if (hasEnded(run.status)) return run;
+  call.onRun?.(runId);
+  if (run.status === "RUNNING")
+    return (await context.engine()).join({ tenant: run.tenant, runId }, run, { until: "settled" });
+  if (run.confirmation === undefined || Date.parse(run.confirmation.expiresAt) >= Date.now()) return run;
+  // Nobody could approve it as it is, so it asks again.
+  return resume(context, runId, call.principal).catch((error: unknown) => {
+    if (isLeftToAnother(error)) return show(context, runId, call.principal);
+    throw error;
+  });
+}
+
+/** Asks once for each approval that is needed. */
+async function confirmed(context: Context, call: Call, waiting: Run): Promise<Run> {
+  const { tenant, runId } = waiting;
+  let run = waiting;
+  while (run.confirmation !== undefined) {
+    const { confirmation } = run;
+    const decision = await call.ask?.({ ...run, confirmation });
+    if (decision === undefined) return run;
+    try {
+      const options = { tenant, ...decision.by, fingerprint: confirmation.fingerprint };
+      run = await (decision.approves ? approve : reject)(context, runId, options);
+    } catch (error) {
+      if (!(error instanceof RumoError) || (error.kind !== "forbidden" && error.kind !== "conflict")) throw error;
+      // It expired, or was answered elsewhere, while the person was reading.
+      const cameLate = error.code === "STALE_CONFIRMATION" || error.code === "CONFIRMATION_EXPIRED";
+      if (!cameLate) context.report(error, { tenant, runId });
+      return join(context, call, runId);
+    }
+  }
+  return run;
+}

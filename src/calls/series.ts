@@ -1,0 +1,150 @@
+import { RumoError } from "../model/diagnostic.js";
+import { keyedDigest } from "../model/digest.js";
+import { DEFAULT_LIMITS } from "../model/limits.js";
+import type { Principal } from "../model/principal.js";
+import { hasEnded, type Run } from "../model/run.js";
+import type { Context } from "../operations/context.js";
+import { canonicalText } from "../planner/validate/literals.js";
+import type { FiledCall } from "../store/call-index.js";
+import { runNotFound, showRun } from "../store/load-run.js";
+import type { Store } from "../store/store.js";
+import type { Call } from "./call.js";
+import { Evidence, type Receipt } from "./conversation.js";
+import { formerRunOf } from "./format-1.js";
+
+/** Where a call belongs: with an earlier run, or at a free place. */
+export type Place = { joins: string } | { ordinal: number };
+
+export async function laneOf(store: Store, { tenant, user }: Principal, scope: string | undefined): Promise<string> {
+  return keyedDigest(await store.tenantSecret(tenant), JSON.stringify([user, scope ?? null]));
+}
+
+/** The caller has been given this run's ending. */
+export function noteTold(store: Store, run: Run, receipt?: Receipt): Promise<void> {
+  const told = { at: Date.now(), struck: wroteNothing(run), receipt: receipt && encode(receipt) };
+  return store.calls.noteTold(run, told);
+}
+
+function wroteNothing({ writes }: Run): boolean {
+  return writes.every(({ outcome }) => outcome === "compensated");
+}
+
+/** The runs of alike writes, in order, as one call finds them. */
+export class Series {
+  readonly id: string;
+  readonly #store: Store;
+  readonly #call: Call;
+  readonly #secret: string;
+  readonly #windowMs: number;
+  #evidence: Evidence | undefined;
+
+  private constructor(store: Store, call: Call, secret: string, windowMs: number) {
+    this.#store = store;
+    this.#call = call;
+    this.#secret = secret;
+    this.#windowMs = windowMs;
+    // Keyed, since the digest of a short input could be guessed.
+    this.id = keyedDigest(
+      secret,
+      canonicalText([call.principal.user, call.scope ?? null, call.toolId ?? call.tool, call.input]),
+    );
+  }
+
+  static async of({ storage, catalogs }: Context, call: Call): Promise<Series> {
+    const { store } = await storage.memory();
+    const { repeatWindowMs } = catalogs.inForceIfAny?.catalog.limits ?? DEFAULT_LIMITS;
+    return new Series(store, call, await store.tenantSecret(call.principal.tenant), repeatWindowMs);
+  }
+
+  async latest(): Promise<FiledCall | undefined> {
+    const latest = await this.#store.calls.at(this.#tenant, this.id);
+    return latest ?? formerRunOf(this.#store, this.#call, { evidence: () => this.#shown(), windowMs: this.#windowMs });
+  }
+
+  async placeOfCall(): Promise<Place> {
+    const { repeatOf } = this.#call;
+    if (repeatOf !== undefined) return this.#placeAfter(repeatOf);
+    for (;;) {
+      const latest = await this.latest();
+      if (latest === undefined) return { ordinal: 1 };
+      if (!hasEnded(latest.status)) return { joins: latest.runId };
+      const isKnown =
+        this.#hasLapsed(latest) || this.#shown()?.showsEnding(latest.runId, decode(latest.receipt)) === true;
+      if (!isKnown && !this.#call.repeatable) return { joins: latest.runId };
+      // Only a run that completed has a receipt.
+      if (latest.receipt !== undefined) return { ordinal: latest.ordinal + 1 };
+
+      const run = await this.#show(latest);
+      if (!isKnown && run.writes.some(({ outcome }) => outcome === "inDoubt")) return { joins: latest.runId };
+      if (!wroteNothing(run)) return { ordinal: latest.ordinal + 1 };
+      await noteTold(this.#store, run);
+    }
+  }
+
+  /** For the call that started this run, which is about to be given its bare result. */
+  async receiptFor(run: Run, ordinal: number): Promise<Receipt | undefined> {
+    const { conversation } = this.#call;
+    const evidence = conversation?.outputOf && run.status === "COMPLETED" ? this.#shown() : undefined;
+    if (evidence === undefined) return undefined;
+    const mark = evidence.markOf(conversation?.callId, await conversation?.outputOf?.(run));
+    const related = ordinal === 1 ? [] : await this.#store.calls.among(this.#tenant, this.id, evidence.namedRuns, mark);
+    const earlier = related.filter((other) => other.ordinal < ordinal).sort((a, b) => a.ordinal - b.ordinal);
+    const marked = earlier.filter((other) => decode(other.receipt)?.mark === mark && !this.#hasLapsed(other));
+    if (marked.length === 0 && evidence.countOf({ mark }) === 0) return { mark, count: 1 };
+
+    const named = new Set(evidence.namedRuns);
+    const anchor = earlier.findLast(({ runId }) => named.has(runId));
+    const after = anchor?.runId;
+    const given = marked.filter((other) => other.ordinal > (anchor?.ordinal ?? 0)).length;
+    return { mark, after, count: Math.max(given, evidence.countOf({ mark, after })) + 1 };
+  }
+
+  get #tenant(): string {
+    return this.#call.principal.tenant;
+  }
+
+  /** A run has one successor, and naming it again joins that. */
+  async #placeAfter(runId: string): Promise<Place> {
+    const named = await this.#store.calls.find({ tenant: this.#tenant, runId });
+    if (named?.user !== this.#call.principal.user) throw runNotFound(runId);
+    if (named.series !== this.id && (await this.latest())?.runId !== runId) {
+      const message = `Run ${runId} is not of this call: its tool, input or scope differs. Nothing was done.`;
+      throw new RumoError("invalid", "NOT_THE_SAME_CALL", message);
+    }
+    if (!hasEnded(named.status)) {
+      const message = `Run ${runId} has not ended: it is ${named.status}. So it cannot be repeated, and nothing was done.`;
+      throw new RumoError("conflict", "RUN_NOT_ENDED", message);
+    }
+    const run = await this.#show(named);
+    await noteTold(this.#store, run);
+    // A run that wrote nothing has just given its place up.
+    const ordinal = Math.max(1, wroteNothing(run) ? named.ordinal : named.ordinal + 1);
+    const successor = await this.#store.calls.at(this.#tenant, this.id, ordinal);
+    return successor === undefined ? { ordinal } : { joins: successor.runId };
+  }
+
+  #hasLapsed({ toldAt }: FiledCall): boolean {
+    return this.#call.scope === undefined && toldAt !== undefined && Date.now() - toldAt >= this.#windowMs;
+  }
+
+  #shown(): Evidence | undefined {
+    const { conversation, tool, input } = this.#call;
+    this.#evidence ??=
+      conversation && new Evidence(conversation, tool, input, (text) => keyedDigest(this.#secret, text));
+    return this.#evidence;
+  }
+
+  #show({ runId }: FiledCall): Promise<Run> {
+    return showRun(this.#store, { tenant: this.#tenant, runId });
+  }
+}
+
+/** The mark comes first, so that the store can find receipts by it. */
+function encode({ mark, count, after }: Receipt): string {
+  return [mark, count, after].filter((part) => part !== undefined).join(" ");
+}
+
+function decode(text: string | undefined): Receipt | undefined {
+  const [mark, count, after] = text?.split(" ") ?? [];
+  return mark === undefined ? undefined : { mark, count: Number(count), after };
+}

@@ -1,0 +1,85 @@
+import type { CapabilityDefinition } from "../catalog/definition.js";
+import { RumoError } from "../model/diagnostic.js";
+import { digestOf } from "../model/digest.js";
+import { isRecord } from "../model/facts.js";
+import { suggestion } from "../model/nearest.js";
+import { TOOL_INPUT_FACT, TOOL_RESULT_FACT } from "../model/tool-call.js";
+import { invalidOption } from "../operations/identity.js";
+import { compileExpression, ExpressionError } from "../policy/expression.js";
+
+const CAPABILITY_FIELDS = [
+  "effect",
+  "risk",
+  "domain",
+  "summary",
+  "resource",
+  "context",
+  "idempotent",
+  "idempotentForMs",
+  "timeoutMs",
+  "retry",
+  "uses",
+] as const;
+const SETTINGS = [...CAPABILITY_FIELDS, "verify", "version", "repeatable", "refusedWhen"];
+/** A tool had no time limit before it was governed, and a write that meets one is left in doubt. */
+const DEFAULT_TIMEOUT_MS = 300_000;
+
+/** Fields of a capability, whose expressions and templates read the tool's input as `facts.input`, and a tool's own. */
+export type ToolSettings = Pick<CapabilityDefinition, (typeof CAPABILITY_FIELDS)[number]> & {
+  verify?: false;
+  /** Stands for the tool's code. Change it when that changes, and a call that waits asks again. */
+  version?: string;
+  /** An identical call is a new write as soon as the earlier one has ended. */
+  repeatable?: boolean;
+  /** An expression over `error`. Where it holds, the tool changed nothing. */
+  refusedWhen?: string;
+};
+
+/** Throws for a setting that is unknown, and for one of a tool's own that is wrong. The catalog checks the others. */
+export function checkSettings(tool: string, settings: ToolSettings): void {
+  if (!isRecord(settings)) throw invalidOption(`tools.${tool}`, "must be an object of settings");
+  const unknown = Object.keys(settings).find((key) => !SETTINGS.includes(key));
+  if (unknown !== undefined) {
+    const message = `"${unknown}" is not a setting of a tool. ${suggestion(unknown, SETTINGS)}`;
+    throw new RumoError("invalid", "INVALID_OPTION", message);
+  }
+  const { version = "", repeatable = false, refusedWhen } = settings;
+  if (typeof version !== "string") throw invalidOption(`tools.${tool}.version`, "must be a text");
+  if (typeof repeatable !== "boolean") throw invalidOption(`tools.${tool}.repeatable`, "must be true or false");
+  const problem = refusedWhen === undefined ? undefined : problemOfCondition(refusedWhen);
+  if (problem !== undefined) throw invalidOption(`tools.${tool}.refusedWhen`, problem);
+}
+
+function problemOfCondition(source: unknown): string | undefined {
+  if (typeof source !== "string") return "must be an expression, as a text";
+  try {
+    return compileExpression(source).variables.has("error") ? undefined : "must read `error`";
+  } catch (error) {
+    if (error instanceof ExpressionError) return `is not a valid expression: ${error.message}`;
+    throw error;
+  }
+}
+
+export function isReadTool({ effect }: ToolSettings): boolean {
+  return String(effect).toLowerCase() === "read";
+}
+
+/** What tells one tool of a name from another. An explicit `version` stands in for the code. */
+export function definitionDigest(settings: ToolSettings, code: string): string {
+  return digestOf([JSON.parse(JSON.stringify(settings)), settings.version === undefined ? code : null]);
+}
+
+/** The capability that stands for a tool, without its handler. */
+export function capabilityOfTool(name: string, settings: ToolSettings, version: string): CapabilityDefinition {
+  const { repeatable: _, refusedWhen: __, ...fields } = settings;
+  return {
+    ...fields,
+    id: name,
+    version,
+    effect: settings.effect ?? "write",
+    timeoutMs: settings.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+    requires: [TOOL_INPUT_FACT],
+    provides: [TOOL_RESULT_FACT],
+    context: { ...settings.context, input: `facts.${TOOL_INPUT_FACT}` },
+  };
+}

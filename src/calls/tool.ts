@@ -1,0 +1,25 @@
+import type { CapabilityDefinition } from "../catalog/definition.js";
+import { sha256 } from "../model/digest.js";
+import type { HandlerContext } from "../model/handler.js";
+import type { ToolSettings } from "./tool-settings.js";
+
+/** A tool as an adapter describes it. */
+export interface GovernedTool {
+  name: string;
+  /** Where it acts: its server's URL, or its command and folder. The same name at another origin is another tool. */
+  origin?: string | undefined;
+  settings: ToolSettings;
+  /** The source of its function. Behind an adapter that may be the same for every tool. */
+  code: string;
+  /** The JSON Schema of its input. It is asked for only when the tool is called. */
+  schema(): unknown;
+  /** It has MCP's `openWorldHint: false`, so an error that it answers means that it changed nothing. */
+  isClosedWorld?: boolean | undefined;
+  /** For Rumo's own tools: further fields of its capability. */
+  declared?: Pick<CapabilityDefinition, "description" | "untrusted"> & { runsAgentCode?: boolean };
+  execute(input: unknown, context: HandlerContext): unknown;
+}
+
+export function toolIdOf({ name, origin }: GovernedTool): string {
+  return origin === undefined ? name : `${name}@${sha256(origin).slice(0, 16)}`;
+}

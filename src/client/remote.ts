@@ -1,0 +1,61 @@
+import type { MethodOf, Operation, RemoteOptions } from "../operations/operation.js";
+import { type ClientOptions, request, segment } from "./transport.js";
+
+/** What the client needs to know of an operation's route. */
+export interface RemoteRoute {
+  method: "GET" | "POST";
+  path: string;
+  args?: readonly string[];
+  /** Fields that travel as headers, with the header's name. */
+  headers?: Readonly<Record<string, string>>;
+}
+
+export interface Waiting {
+  /** How long the service may wait for the run to end or to need a person, before it answers. */
+  waitMs?: number;
+}
+
+export type RequestOf<Declared> = RemoteOptions<Declared> &
+  (Declared extends { http: { waitMs: number } } ? Waiting : unknown);
+
+/** The client's methods for those of these operations that have a route. */
+export type RemoteMethods<Table> = {
+  [Name in keyof Table as Table[Name] extends Operation
+    ? Table[Name] extends { http: object }
+      ? Name
+      : never
+    : Name]: Table[Name] extends Operation ? MethodOf<Table[Name], RequestOf<Table[Name]>> : RemoteMethods<Table[Name]>;
+};
+
+/** A method for each route. A name such as `learn.report` gives a method of the object `learn`. */
+export function remoteMethods<Table>(
+  client: ClientOptions,
+  routes: Readonly<Record<string, RemoteRoute>>,
+): RemoteMethods<Table> {
+  const methods: Record<string, unknown> = {};
+  for (const [name, route] of Object.entries(routes)) {
+    const method = (...given: unknown[]): Promise<unknown> => call(client, route, given);
+    const [group = "", member] = name.split(".");
+    methods[group] = member === undefined ? method : { ...(methods[group] as object), [member]: method };
+  }
+  return methods as RemoteMethods<Table>;
+}
+
+function call(
+  client: ClientOptions,
+  { method, path, args = [], headers = {} }: RemoteRoute,
+  given: unknown[],
+): Promise<unknown> {
+  const { waitMs, ...fields } = { ...(given[args.length] as Record<string, unknown> | undefined) };
+  const values: Record<string, unknown> = fields;
+  const hasId = path.includes("{id}");
+  for (const [position, name] of args.entries()) if (position > 0 || !hasId) values[name] = given[position];
+  const sent: Record<string, string> = {};
+  for (const [field, header] of Object.entries(headers)) {
+    if (values[field] !== undefined) sent[header] = String(values[field]);
+    delete values[field];
+  }
+  const target = hasId ? path.replace("{id}", () => segment(given[0] as string)) : path;
+  const parts = method === "GET" ? { query: { ...values, waitMs } } : { query: { waitMs }, body: values };
+  return request(client, method, target, { ...parts, headers: sent });
+}

@@ -1,0 +1,23 @@
+import { isRecord } from "../model/facts.js";
+import type { PolicyEngine } from "./decision.js";
+
+/**
+ * Cedar has no fractions, and rounding one silently could make a rule miss. So a tool's input is also
+ * offered rounded each way, as `context.ceil` and `context.floor`, and the rule says which it means.
+ */
+export function withRoundedInput(policy: PolicyEngine): PolicyEngine {
+  return {
+    decide(question) {
+      const { context } = question;
+      const rounded = { ceil: mapNumbers(context.input, Math.ceil), floor: mapNumbers(context.input, Math.floor) };
+      return policy.decide({ ...question, context: { ...rounded, ...context } });
+    },
+  };
+}
+
+function mapNumbers(value: unknown, round: (figure: number) => number): unknown {
+  if (typeof value === "number") return round(value);
+  if (Array.isArray(value)) return value.map((element) => mapNumbers(element, round));
+  if (!isRecord(value) || Object.prototype.toString.call(value) !== "[object Object]") return value;
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, mapNumbers(field, round)]));
+}

@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { Reply } from "../http/reply.js";
+import { route } from "../http/route.js";
+import { PROMETHEUS_TYPE } from "../observe/prometheus.js";
+
+export const scrapeMetrics = route({
+  operationId: "scrapeMetrics",
+  method: "get",
+  path: "/metrics",
+  summary: "The tenant's counters on this node, for Prometheus",
+  access: "read",
+  openToAgents: true,
+  answer: { "text/plain": z.string() },
+  async handle({ service, caller: { tenant } }) {
+    const text = await service.prometheus.scrape(tenant, service.conductor.loadOf(tenant));
+    return new Reply(text, 200, { "content-type": PROMETHEUS_TYPE });
+  },
+});

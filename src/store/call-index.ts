@@ -1,0 +1,48 @@
+import type { RunStatus } from "../model/run.js";
+import type { RunKey } from "./store.js";
+
+/** A run as the call protocol files it. `calls/protocol.ts` defines the words. */
+export interface FiledCall {
+  runId: string;
+  user: string;
+  status: RunStatus;
+  /** Absent, with an `ordinal` of 0, for a run that is in no series. */
+  series: string | undefined;
+  ordinal: number;
+  /** When its caller was first given its ending. */
+  toldAt: number | undefined;
+  receipt: string | undefined;
+  struck: boolean;
+}
+
+/** A run of a lane that is under way or in review. */
+export interface OpenCall {
+  runId: string;
+  tool: string | undefined;
+  /** The process that started it, if that is alive and has driven it ever since. */
+  driver: "this" | "other" | undefined;
+}
+
+export interface DueCall extends RunKey {
+  user: string;
+  tool: string;
+}
+
+/** What stands for any tool and any lane, on a run that was stored before those were kept. */
+export const UNRECORDED = "";
+
+/** Finds runs by the calls that started them. */
+export interface CallIndex {
+  find(run: RunKey): Promise<FiledCall | undefined>;
+  /** The run at that place of a series, or with no `ordinal` its latest. A struck run has no place. */
+  at(tenant: string, series: string, ordinal?: number): Promise<FiledCall | undefined>;
+  /** The runs of a series that are among these, or whose receipt starts with that mark. */
+  among(tenant: string, series: string, runIds: readonly string[], mark: string): Promise<FiledCall[]>;
+  openIn(tenant: string, user: string, lane: string): Promise<OpenCall[]>;
+  /** Across tenants: the calls of governed tools that are due, and that no live process drives. */
+  due(): Promise<DueCall[]>;
+  /** Across tenants: those of these runs that have ended. */
+  ended(runIds: readonly string[]): Promise<string[]>;
+  /** Only the first telling sets the time. */
+  noteTold(run: RunKey, told: { at: number; struck: boolean; receipt?: string | undefined }): Promise<void>;
+}

@@ -1,0 +1,79 @@
+import { hasEnded } from "../../model/run.js";
+import { type CallIndex, type DueCall, type FiledCall, type OpenCall, UNRECORDED } from "../call-index.js";
+import type { Clock, Driver } from "../sql/driver.js";
+import { all, first, run, type Work } from "../sql/work.js";
+import { isOwned } from "./liveness.js";
+import type { OpenedStore } from "./opened-store.js";
+import { findRun, type RunRow } from "./runs.js";
+
+// Each repeats the condition of a partial index, so that the index serves it.
+const IN_SERIES = "SELECT * FROM runs WHERE series = ? AND tenant = ? AND series IS NOT NULL AND struck = 0";
+const IN_LANES = `SELECT * FROM runs WHERE lane IN (?, ?) AND tenant = ? AND requester = ?
+  AND lane IS NOT NULL AND status IN ('RUNNING', 'REQUIRES_REVIEW')`;
+const OF_TOOLS = "SELECT * FROM runs WHERE tool IS NOT NULL AND status = 'RUNNING'";
+
+/** A run that is only queued has its creation and its plan on record, and nothing else. */
+const EVENTS_OF_QUEUED_RUN = 2;
+
+export function callIndexOn(driver: Driver, opened: OpenedStore): CallIndex {
+  const one = async (work: () => Work<RunRow | undefined>): Promise<FiledCall | undefined> => {
+    const row = await driver.read(work);
+    return row && filed(row);
+  };
+  return {
+    find: (key) => one(() => findRun(key)),
+    at: (tenant, series, ordinal) =>
+      one(() =>
+        ordinal === undefined
+          ? first(`${IN_SERIES} ORDER BY ordinal DESC LIMIT 1`, series, tenant)
+          : first(`${IN_SERIES} AND ordinal = ?`, series, tenant, ordinal),
+      ),
+    async among(tenant, series, runIds, mark) {
+      const sql = `${IN_SERIES} AND (run_id IN (?...) OR receipt LIKE ?)`;
+      return (await driver.read(() => all<RunRow>(sql, series, tenant, runIds, `${mark}%`))).map(filed);
+    },
+    openIn: (tenant, user, lane) => driver.read((clock) => openCalls(opened, clock, [lane, UNRECORDED, tenant, user])),
+    due: () => driver.read((clock) => dueCalls(opened, clock)),
+    async ended(runIds) {
+      const sql = "SELECT run_id, status FROM runs WHERE run_id IN (?...)";
+      const rows = await driver.read(() => all<Pick<RunRow, "run_id" | "status">>(sql, runIds));
+      return rows.filter((row) => hasEnded(row.status)).map((row) => row.run_id);
+    },
+    async noteTold({ tenant, runId }, { at, struck, receipt = null }) {
+      const sql = `UPDATE runs SET told_at = COALESCE(told_at, ?), struck = ?, receipt = COALESCE(receipt, ?)
+        WHERE tenant = ? AND run_id = ?`;
+      // Losing it in a power cut only has the caller told once more.
+      await driver.write({ work: () => run(sql, at, struck ? 1 : 0, receipt, tenant, runId), durable: false });
+    },
+  };
+}
+
+function filed(row: RunRow): FiledCall {
+  return {
+    runId: row.run_id,
+    user: row.requester,
+    status: row.status,
+    series: row.series ?? undefined,
+    ordinal: row.ordinal ?? 0,
+    toldAt: row.told_at ?? undefined,
+    receipt: row.receipt ?? undefined,
+    struck: row.struck !== 0,
+  };
+}
+
+function* openCalls(opened: OpenedStore, clock: Clock, parameters: readonly string[]): Work<OpenCall[]> {
+  const driverOf = (row: RunRow): OpenCall["driver"] => {
+    if (row.epoch > 1 || !isOwned(opened, clock, row)) return undefined;
+    return row.owner === opened.owner.id ? "this" : "other";
+  };
+  return (yield* all<RunRow>(IN_LANES, ...parameters))
+    .filter((row) => row.position > EVENTS_OF_QUEUED_RUN)
+    .map((row) => ({ runId: row.run_id, tool: row.tool ?? undefined, driver: driverOf(row) }));
+}
+
+function* dueCalls(opened: OpenedStore, clock: Clock): Work<DueCall[]> {
+  const isDue = (row: RunRow): boolean => row.requests > 0 || (row.wake_at ?? 0) <= clock.now - clock.skew;
+  return (yield* all<RunRow>(OF_TOOLS))
+    .filter((row) => isDue(row) && !isOwned(opened, clock, row))
+    .map((row) => ({ tenant: row.tenant, runId: row.run_id, user: row.requester, tool: row.tool ?? UNRECORDED }));
+}
