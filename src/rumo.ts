@@ -35,16 +35,24 @@ import { openStore } from "./store/open.js";
 import type { Store } from "./store/store.js";
 import { workerGateOperations } from "./worker-gates/operations.js";
 
+/** Written out, since an inferred type would lose the comments that editors show. */
+type AllOperations = typeof runOperations &
+  typeof askOperations &
+  typeof oversightOperations & {
+    learn: typeof taskMemoryOperations & typeof taskErasure & typeof improvingOperations;
+    /** Shows, accepts, sends back or discards the plan that an agent made. */
+    planMode: typeof planModeOperations;
+    /** Checks around handing work to a worker agent. Each only reports: none starts or stops anything. */
+    agents: typeof workerGateOperations;
+  };
+
 /** Every operation, under the name of its method. The library, the routes and the client are made from this. */
-export const OPERATIONS = {
+export const OPERATIONS: AllOperations = {
   ...runOperations,
   ...askOperations,
   ...oversightOperations,
-  /** Task memory: what agents did, and what can be learnt from it. */
   learn: { ...taskMemoryOperations, ...taskErasure, ...improvingOperations },
-  /** Shows, accepts, sends back or discards the plan that an agent made. */
   planMode: planModeOperations,
-  /** Checks around handing work to a worker agent. Each only reports: none starts or stops anything. */
   agents: workerGateOperations,
 };
 

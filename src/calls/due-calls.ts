@@ -6,9 +6,11 @@ import type { ToolRegistry } from "./tool-registry.js";
 const LOOK_EVERY_MS = 250;
 const MOST_CHECKED_IN_ONE_LOOK = 500;
 
+type Means = Pick<Context, "catalogs" | "storage" | "engines" | "report">;
+
 /** Carries on the calls of this process's tools that no process drives: those approved elsewhere, or cut off by a crash. */
 export class DueCalls {
-  readonly #context: Pick<Context, "storage" | "engines" | "report">;
+  readonly #context: Means;
   readonly #tools: ToolRegistry;
   /** So that a fault which lasts is reported once. */
   readonly #failing = new Set<string>();
@@ -17,7 +19,7 @@ export class DueCalls {
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor(context: Pick<Context, "storage" | "engines" | "report">, tools: ToolRegistry) {
+  constructor(context: Means, tools: ToolRegistry) {
     this.#context = context;
     this.#tools = tools;
     context.engines.subscribe(({ type }, { runId }) => {
@@ -53,9 +55,10 @@ export class DueCalls {
   }
 
   async #carryOn(): Promise<number> {
-    const { storage, engines } = this.#context;
+    const { catalogs, storage, engines } = this.#context;
     const store = (await storage.memoryIfAny())?.store;
     if (store === undefined) return 0;
+    await catalogs.inForceOrEmpty();
     let count = 0;
     for (const call of await store.calls.due()) {
       if (this.#closed || !this.#tools.serves(call.tool, call)) continue;

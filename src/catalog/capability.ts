@@ -25,6 +25,7 @@ export interface TypedCapability<Input extends Schema, Output extends Schema>
 /**
  * Declares a capability whose handler is typed from its zod schemas. The keys of `input` are the facts
  * that it requires (optional keys are `optional`), and the keys of `output` are the facts that it provides.
+ * @example const ping = capability({ id: "ping", effect: "read", provides: ["pong"], run: () => true });
  */
 export function capability<Input extends Schema = undefined, Output extends Schema = undefined>(
   definition: TypedCapability<Input, Output>,

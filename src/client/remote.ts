@@ -1,14 +1,5 @@
-import type { MethodOf, Operation, RemoteOptions } from "../operations/operation.js";
+import type { MethodOf, Operation, RemoteOptions, RemoteRoute } from "../operations/operation.js";
 import { type ClientOptions, request, segment } from "./transport.js";
-
-/** What the client needs to know of an operation's route. */
-export interface RemoteRoute {
-  method: "GET" | "POST";
-  path: string;
-  args?: readonly string[];
-  /** Fields that travel as headers, with the header's name. */
-  headers?: Readonly<Record<string, string>>;
-}
 
 export interface Waiting {
   /** How long the service may wait for the run to end or to need a person, before it answers. */

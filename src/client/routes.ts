@@ -1,5 +1,5 @@
 // The build writes this file from the declarations of the operations. Do not edit it.
-import type { RemoteRoute } from "./remote.js";
+import type { RemoteRoute } from "../operations/operation.js";
 
 // biome-ignore format: one line for each operation
 export const ROUTES: Readonly<Record<string, RemoteRoute>> = {

@@ -12,7 +12,7 @@ export interface Recording {
   /**
    * Returns at once and never throws: the event is stored in the background, under its own `tenantId`
    * unless one is given here. False if it could not be taken. Whatever is not kept is counted in the report.
-   * @example rumo.learn.record({ eventId, taskId, eventType: "TASK_STARTED", timestamp: Date.now() });
+   * @example rumo.learn.record({ eventId, conversationId, eventType: "MESSAGE_RECEIVED", timestamp });
    */
   record(event: AgentOperationalEvent, options?: { tenant?: string }): boolean;
   /**

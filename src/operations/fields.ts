@@ -19,6 +19,8 @@ export function isName(value: unknown): value is string {
 export const name = z.string(NAME_RULE).refine(isName, NAME_RULE).meta({ minLength: 1, maxLength: LONGEST_NAME });
 export const text = z.string("must be a text");
 export const flag = z.boolean("must be true or false");
+/** A conversation's id, which many programs keep as a number. */
+export const scope = z.union([z.string(), z.number().transform(String)], "must be a text");
 export const amount = z.number("must be a number, zero or more").min(0);
 export const names: z.ZodType<readonly string[]> = z.array(name, "must be a list of texts");
 

@@ -73,6 +73,23 @@ export function operationsByName(operations: Operations, prefix = ""): [string, 
   );
 }
 
+/** What the client needs to know of an operation's route. */
+export interface RemoteRoute {
+  method: string;
+  path: string;
+  args?: readonly string[] | undefined;
+  headers?: Endpoint["headers"] | undefined;
+}
+
+export function remoteRoutesOf(operations: Operations): Record<string, RemoteRoute> {
+  const routes = operationsByName(operations).flatMap(([name, { args, http }]) =>
+    http === undefined
+      ? []
+      : [[name, { method: http.method.toUpperCase(), path: http.path, args, headers: http.headers }]],
+  );
+  return Object.fromEntries(routes);
+}
+
 const handlers = new Map<Operation, Handler>();
 
 /** Calls the handler with fields that have been checked. */

@@ -70,7 +70,7 @@ export async function answer(context: Context, runId: string, options: Options.A
 }
 
 export async function settle(context: Context, runId: string, options: Options.SettleOptions): Promise<Run> {
-  const { decision, reason = "", fingerprint, step, item, all } = options;
+  const { decision, reason, fingerprint, step, item, all } = options;
   const { result } = asStored({ result: options.result });
   const by = principalOf(options);
   return carryOn(context, runId, options, {

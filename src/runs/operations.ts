@@ -1,6 +1,15 @@
 import { z } from "zod";
 import { TRIGGERS } from "../model/run.js";
-import { amount, anyObject, choice, factValues, judgedByHandler, name, numberUpTo } from "../operations/fields.js";
+import {
+  amount,
+  anyObject,
+  choice,
+  factValues,
+  judgedByHandler,
+  name,
+  numberUpTo,
+  text,
+} from "../operations/fields.js";
 import { type Access, type Endpoint, operation } from "../operations/operation.js";
 import { planningSchema, runListSchema, runSchema, simulationSchema, validationSchema } from "./answers.js";
 import * as fields from "./options.js";
@@ -69,7 +78,7 @@ export const runOperations = {
 
   /**
    * Shows what a run would do. It calls reads and dry runs only, and stores nothing.
-   * @example const { writes } = await rumo.simulate("refund", { input: { orderId: "7" } });
+   * @example const simulation = await rumo.simulate("refund", { input: { orderId: "7" } });
    */
   simulate: operation({
     args: ["goal"],
@@ -189,7 +198,8 @@ export const runOperations = {
   settle: operation({
     args: ["runId"],
     input: { runId: name, ...fields.settleFields },
-    local: fields.driveFields,
+    // With none it is refused as one that is empty is, with `REASON_REQUIRED`.
+    local: { ...fields.driveFields, reason: text.default("") },
     http: actionEndpoint(
       "settle",
       "decide",

@@ -11,16 +11,24 @@ import { describeError } from "./observe/log.js";
 import { ROUTES } from "./routes/index.js";
 import type { Service } from "./service.js";
 
-export function createApp(service: Service, consoleFolder = CONSOLE_FOLDER): Hono<{ Bindings: HttpBindings }> {
+interface Served {
+  consoleFolder?: string | undefined;
+  routes?: readonly Route[];
+}
+
+export function createApp(
+  service: Service,
+  { consoleFolder = CONSOLE_FOLDER, routes = ROUTES }: Served = {},
+): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
   const pipeline = new Pipeline(service);
-  for (const route of ROUTES) {
+  for (const route of routes) {
     app.on(route.method, route.path.replace("{id}", ":id"), (context) => pipeline.answer(route, context));
   }
 
   let description: object | undefined;
   app.get("/openapi.json", () => {
-    description ??= describeApi(ROUTES, packageVersion());
+    description ??= describeApi(routes, packageVersion());
     return jsonReply(description).toResponse();
   });
   app.get("/healthz", async ({ env }) => (await health(service)).send(env.outgoing));
@@ -32,7 +40,7 @@ export function createApp(service: Service, consoleFolder = CONSOLE_FOLDER): Hon
     if (file) return file;
     // Without a credential, a route that does not exist looks like one that does.
     if (path.startsWith("/v1/")) await service.authenticator.callerOf(context.env.incoming.headers);
-    return errorReply(noRoute(ROUTES, context)).toResponse();
+    return errorReply(noRoute(routes, context)).toResponse();
   });
   app.onError((error) => errorReply(error).toResponse());
   return app;

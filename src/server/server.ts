@@ -25,7 +25,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const { host = "127.0.0.1", port = 0 } = options;
   const publicUrl = options.publicUrl === undefined ? undefined : checkedPublicUrl(options.publicUrl);
   const service = await openService(options);
-  const listener = getRequestListener(createApp(service, options.consoleFolder).fetch, {
+  const listener = getRequestListener(createApp(service, options).fetch, {
     errorHandler: () =>
       errorReply(new HttpError(400, "INVALID_REQUEST", "The request's URL or Host is not valid.")).toResponse(),
     // Handlers share this process, and must find `Request` and `Response` as Node made them.

@@ -104,7 +104,8 @@ function bodiesFor({ operationId, method }: Route, runIds: readonly string[]): u
 }
 
 async function send(site: Site, key: string, route: Route, id: string, body: unknown): Promise<string> {
-  const query = route.query && "waitMs" in route.query.shape ? "?waitMs=20000" : "";
+  const fields = route.query?.shape ?? {};
+  const query = "waitMs" in fields ? "?waitMs=20000" : "timeoutMs" in fields ? "?timeoutMs=0" : "";
   const accept = route.operationId === "mcp" ? "application/json, text/event-stream" : "application/json";
   const response = await fetch(site.url + route.path.replace("{id}", id) + query, {
     method: route.method.toUpperCase(),
@@ -149,7 +150,7 @@ describe("sensitive values", () => {
       runs.map((run) => run.runId),
     );
     expect(told.filter(([, text]) => text.includes(SECRET) || text.startsWith("5"))).toEqual([]);
-    for (const wanted of ["getRun", "explainRun", "listEvents", "getTask"]) {
+    for (const wanted of ["getRun", "waitForRun", "explainRun", "listEvents", "getTask"]) {
       const statuses = told.filter(([operation]) => operation === wanted).map(([, text]) => text.slice(0, 3));
       expect(statuses, wanted).toEqual(runs.map(() => "200"));
     }

@@ -6,7 +6,7 @@ import type { ToolSettings } from "../../calls/tool-settings.js";
 import { isRecord } from "../../model/facts.js";
 import type { Principal } from "../../model/principal.js";
 import type { Confirmation, Run } from "../../model/run.js";
-import { callback, factValues, text } from "../../operations/fields.js";
+import { callback, factValues, scope } from "../../operations/fields.js";
 import { agentFields, type Identity, invalidOption, nameOption, principalOf } from "../../operations/identity.js";
 import { checkedOptions } from "../../operations/methods.js";
 import { contextFields, type RunOptions } from "../../runs/options.js";
@@ -43,7 +43,7 @@ const OPTIONS = {
   ...contextFields,
   tools: factValues.optional(),
   onConfirm: callback().optional(),
-  scope: text.optional(),
+  scope: scope.optional(),
 };
 
 /** `repeatOf` is for a program that calls `execute` itself, with no messages. */

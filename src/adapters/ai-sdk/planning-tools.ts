@@ -3,7 +3,7 @@ import { answerOf } from "../../agent-tools/answer.js";
 import { AGENT_TOOLS } from "../../agent-tools/registry.js";
 import type { AgentTool } from "../../calls/agent-tool.js";
 import type { Context } from "../../operations/context.js";
-import { text } from "../../operations/fields.js";
+import { scope } from "../../operations/fields.js";
 import { type Identity, identityFields, principalOf } from "../../operations/identity.js";
 import { checkedOptions } from "../../operations/methods.js";
 import { conversationOf } from "./conversation.js";
@@ -13,7 +13,7 @@ export interface PlanningToolsOptions extends Omit<Identity, "agent"> {
   scope?: string;
 }
 
-const OPTIONS = { ...identityFields, scope: text.optional() };
+const OPTIONS = { ...identityFields, scope: scope.optional() };
 
 /** The agent's tools in the AI SDK's shape, as `rumo_<name>`. The SDK takes zod schemas as they are, so it is not loaded. */
 export function planningTools(context: Context, given?: PlanningToolsOptions): ToolSet {

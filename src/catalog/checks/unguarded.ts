@@ -1,7 +1,6 @@
 import { type Capability, isWrite } from "../../model/capability.js";
 import type { Constraint } from "../../model/constraint.js";
 import { groupBy } from "../../model/multimap.js";
-import { TOOL_RESULT_FACT } from "../../model/tool-call.js";
 import { areOtherSides, type Side, sideOf } from "../../policy/cel/sides.js";
 import type { Declarations } from "../build/declarations.js";
 import type { Draft } from "../build/draft.js";
@@ -26,8 +25,7 @@ export function checkUnguardedWrites(drafts: ReadonlyMap<string, Draft>, problem
 
   const reported = new Set<string>();
   for (const [fact, providers] of groupBy(writes, ({ capability }) => capability.provides)) {
-    // Every governed tool provides the same fact, yet none does the work of another.
-    if (providers.length < 2 || fact === TOOL_RESULT_FACT) continue;
+    if (providers.length < 2) continue;
     const uses = providers.flatMap(({ capability }) => capability.guards.map((guard) => ({ guard, capability })));
     const byGuard = groupBy(uses, ({ guard }) => [guard.id]);
     for (const draft of byGuard.size === 0 ? [] : providers) {

@@ -76,7 +76,8 @@ export class TemporalEngine implements Engine {
   }
 
   private async follow(run: Run, until: Until): Promise<Run> {
-    if (until === "stored" || run.status !== "RUNNING") return run;
+    // No worker carries on the call of a governed tool.
+    if (until === "stored" || run.status !== "RUNNING" || run.tool !== undefined) return run;
     const key = { tenant: run.tenant, runId: run.runId };
     return this.watcher.until(key, Number.POSITIVE_INFINITY, async () => {
       const summary = await this.store.summary(key);
