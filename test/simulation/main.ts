@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander";
+import { replayCallsCommand, simulateCalls } from "./calls/simulate.js";
 import { replayNodesCommand, simulateNodes } from "./nodes/simulate.js";
 import { replayCommand, type SimulateOptions, simulate } from "./simulate.js";
 import type { Violation } from "./violation.js";
@@ -24,6 +25,8 @@ const MODEL: Simulator = {
   replayCommand,
 };
 const NODES: Simulator = { name: "nodes", seeds: 5000, run: simulateNodes, replayCommand: replayNodesCommand };
+const CALLS: Simulator = { name: "calls", seeds: 3000, run: simulateCalls, replayCommand: replayCallsCommand };
+const SIMULATORS = [MODEL, NODES, CALLS];
 
 function wholeNumber(text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
@@ -52,11 +55,11 @@ async function runMany(simulator: Simulator, from: number, count = simulator.see
 }
 
 const { only, seed, crashAt, from, seeds } = new Command("npm run simulate --")
-  .description("Drives the run state machine, and then two real nodes, through random catalogs and faults.")
-  .addOption(new Option("--only <simulator>", "run one of the two simulators").choices([MODEL.name, NODES.name]))
+  .description("Drives the run state machine, two real nodes and the call protocol through random faults.")
+  .addOption(new Option("--only <simulator>", "run one simulator").choices(SIMULATORS.map(({ name }) => name)))
   .option(
     "--seeds <count>",
-    `how many seeds (default: ${MODEL.seeds} of the model, ${NODES.seeds} of the nodes)`,
+    `how many seeds (default: ${SIMULATORS.map(({ name, seeds }) => `${seeds} of ${name}`).join(", ")})`,
     wholeNumber,
   )
   .option("--from <seed>", "the first seed", wholeNumber, 0)
@@ -69,7 +72,7 @@ const { only, seed, crashAt, from, seeds } = new Command("npm run simulate --")
   .parse()
   .opts<{ only?: string; seeds?: number; from: number; seed?: number; crashAt?: number }>();
 
-for (const simulator of [MODEL, NODES].filter(({ name }) => name === (only ?? name))) {
+for (const simulator of SIMULATORS.filter(({ name }) => name === (only ?? name))) {
   const passed = seed === undefined ? await runMany(simulator, from, seeds) : await replayOne(simulator, seed, crashAt);
   if (!passed) process.exitCode = 1;
 }
