@@ -13,14 +13,14 @@ import { planRun } from "../runs/starting.js";
 import { planProposal, readPlan, validatePlan } from "../runs/validating.js";
 import { viewWithheldSimulation } from "../runs/withholding/withheld-views.js";
 
-export const goalFields = {
+const goalFields = {
   goal: z.string().describe("The id of a goal, from list_goals."),
   input: z.record(z.string(), z.unknown()).optional().describe("The inputs, by name."),
   objective: z.enum(OBJECTIVES).optional(),
 };
 
 /** Left open, so that the validator can report every problem of a plan at once. */
-export const planField = z
+const planField = z
   .union([z.record(z.string(), z.unknown()), z.string()])
   .describe(
     '{ "steps": [{ "id", "capabilityId", "input", "dependsOn" }], "outputs": [fact] }. An input is a literal, or ' +

@@ -11,6 +11,8 @@ export interface Answer {
   callId?: string | undefined;
   input: unknown;
   output: unknown;
+  /** The run whose ending it tells, where the caller keeps that beside the output. */
+  endedRun?: string | undefined;
 }
 
 export interface Conversation {
@@ -34,7 +36,9 @@ export interface Receipt {
 }
 
 /** The run whose ending an output reports by its id: a notice of an ending, or an ended run. */
-export function endingNamedIn(output: unknown): string | undefined {
+function endingNamedIn(shown: unknown): string | undefined {
+  // Most texts are no JSON, and many are long.
+  const output = typeof shown === "string" && shown.includes("runId") ? asData(shown) : shown;
   if (!isRecord(output) || typeof output.runId !== "string") return undefined;
   const isEnding = output.rumo === "ALREADY_DONE" || output.rumo === "REJECTED" || hasEnded(output.status as RunStatus);
   return isEnding ? output.runId : undefined;
@@ -50,8 +54,8 @@ export class Evidence {
   /** `digest` is keyed, since a short result could be guessed from a plain one. */
   constructor(conversation: Conversation, tool: string, input: unknown, digest: (text: string) => string) {
     const answers = conversation.answers();
-    for (const { step, output } of answers) {
-      const runId = endingNamedIn(asData(output));
+    for (const { step, output, endedRun } of answers) {
+      const runId = endedRun ?? endingNamedIn(output);
       if (runId !== undefined && !this.#named.has(runId)) this.#named.set(runId, step);
     }
     const wanted = fingerprintOf(input);

@@ -57,8 +57,7 @@ export class Series {
   }
 
   async latest(): Promise<FiledCall | undefined> {
-    const latest = await this.#store.calls.at(this.#tenant, this.id);
-    return latest ?? formerRunOf(this.#store, this.#call, { evidence: () => this.#shown(), windowMs: this.#windowMs });
+    return (await this.#store.calls.at(this.#tenant, this.id)) ?? this.#former();
   }
 
   async placeOfCall(): Promise<Place> {
@@ -107,7 +106,7 @@ export class Series {
   async #placeAfter(runId: string): Promise<Place> {
     const named = await this.#store.calls.find({ tenant: this.#tenant, runId });
     if (named?.user !== this.#call.principal.user) throw runNotFound(runId);
-    if (named.series !== this.id && (await this.latest())?.runId !== runId) {
+    if (named.series !== this.id && (await this.#former())?.runId !== runId) {
       const message = `Run ${runId} is not of this call: its tool, input or scope differs. Nothing was done.`;
       throw new RumoError("invalid", "NOT_THE_SAME_CALL", message);
     }
@@ -121,6 +120,10 @@ export class Series {
     const ordinal = Math.max(1, wroteNothing(run) ? named.ordinal : named.ordinal + 1);
     const successor = await this.#store.calls.at(this.#tenant, this.id, ordinal);
     return successor === undefined ? { ordinal } : { joins: successor.runId };
+  }
+
+  #former(): Promise<FiledCall | undefined> {
+    return formerRunOf(this.#store, this.#call, { evidence: () => this.#shown(), windowMs: this.#windowMs });
   }
 
   #hasLapsed({ toldAt }: FiledCall): boolean {

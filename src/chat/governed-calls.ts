@@ -83,11 +83,13 @@ export class GovernedCalls {
   /** The transcript keeps the id of each run whose ending the model was given, so no result has to be recognised. */
   #answers(): Answer[] {
     return this.#transcript.state.entries.flatMap((entry, step) =>
-      (entry.role === "assistant" ? entry.calls : []).flatMap(({ name, input, result }) =>
-        result?.endedRun === undefined
-          ? []
-          : [{ step, tool: name, input, output: { rumo: "ALREADY_DONE", runId: result.endedRun } }],
-      ),
+      (entry.role === "assistant" ? entry.calls : []).map(({ name, input, result }) => ({
+        step,
+        tool: name,
+        input,
+        output: null,
+        endedRun: result?.endedRun,
+      })),
     );
   }
 

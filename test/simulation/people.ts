@@ -90,7 +90,7 @@ export class People {
     if (fault === "race") {
       const by = this.approverOf(confirmation);
       this.approve(confirmation, by);
-      // The loser of a race is tried again, when the run may be under way or at its next gate.
+      // The loser of a race is tried again, when the run may be under way or at its next confirmation.
       const loser = random.chance(0.5) ? by : this.anyone();
       this.stage.clock.after(random.between(0, 300), () => void this.approve(confirmation, this.person(loser.user)));
     }

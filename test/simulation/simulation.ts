@@ -146,7 +146,8 @@ export class Simulation implements Host, Desk {
 
   afterMove({ state }: Session): void {
     this.fuse.reset();
-    if (state.gate !== undefined) this.consent.asked(state.gate.request.fingerprint, this.rules.edition);
+    if (state.latestConfirmation !== undefined)
+      this.consent.asked(state.latestConfirmation.request.fingerprint, this.rules.edition);
   }
 
   beforeWrite(call: Call, locks: ReadonlySet<string>): void {

@@ -23,7 +23,7 @@ interface Life extends Process {
   unanswered: Set<() => void>;
 }
 
-/** A machine that runs Rumo as a program would: the real facade, engine and store, on the shared database. */
+/** A machine that runs Rumo as a program would: the real library, engine and store, on the shared database. */
 export class Node {
   clockErrorMs = 0;
   /** The catalog that it would start with. */
