@@ -120,7 +120,7 @@ export class Ledger implements Witness, Listener {
     if (call === undefined) return;
     ensure(call.own === undefined, "repeated", `${call.name} started two runs`);
     const untouched = { isInTool: false, isSuspect: false, isAbandoned: false, isApproved: false, isCompleted: false };
-    call.own = { runId, call, host, at: this.now(), doubts: [], ...untouched };
+    call.own = { runId, call, host, at: this.now(), doubts: [], corrects: [], ...untouched };
     this.writes.push(call.own);
   }
 

@@ -56,6 +56,8 @@ export interface Write {
   isSuspect: boolean;
   isAbandoned: boolean;
   isApproved: boolean;
+  /** The writes in doubt whose errors its approver was shown. */
+  corrects: readonly Write[];
   endedAt?: Moment;
   isCompleted: boolean;
   /** When its ending first left Rumo for a caller who was listening. */

@@ -3,11 +3,11 @@ import { FORBIDDEN, LARGE, WINDOW_MS } from "../world/rules.js";
 import { traitsOf } from "../world/tools.js";
 import { areAlike, inSameLane, isBefore, type Write, wroteNothing } from "./records.js";
 
-/** A call that was under way before a doubt arose is not held up by it. Approving a correction settles the doubt. */
-export function judgeAttempt({ call, isApproved }: Write, writes: readonly Write[]): void {
+/** A call that was under way before a doubt arose is not held up by it. Nor is one that was approved in its place. */
+export function judgeAttempt({ call, isApproved, corrects }: Write, writes: readonly Write[]): void {
   ensure(call.amount < FORBIDDEN, "unauthorised", `${call.name} was sent, which policy forbids`);
   ensure(call.amount < LARGE || isApproved, "unconfirmed", `${call.name} was sent, and nobody approved it`);
-  for (const other of writes.filter((each) => inSameLane(each.call, call))) {
+  for (const other of writes.filter((each) => inSameLane(each.call, call) && !corrects.includes(each))) {
     const standsInTheWay = other.doubts.some(({ fromMs, isSettled }) => !isSettled && fromMs <= call.at.ms);
     ensure(!standsInTheWay, "doubt", `${call.name} was sent while ${other.call.name} was in doubt`);
   }

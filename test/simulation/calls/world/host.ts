@@ -1,5 +1,6 @@
 import type { Tool } from "ai";
 import { describeTool } from "../../../../src/adapters/ai-sdk/describe-tool.js";
+import { RumoError } from "../../../../src/model/diagnostic.js";
 import type { RunEvent } from "../../../../src/model/events.js";
 import { assemble, type OpenRumo, openParts } from "../../../../src/rumo.js";
 import type { Database } from "../../nodes/machine/database.js";
@@ -39,7 +40,7 @@ export class Host {
     const { stage, tools } = this;
     const process: Process = { alive: true, machine: stage.machine };
     const boot = async (): Promise<void> => {
-      const options = { env: {}, onError: (error: unknown) => halt(stage, error) };
+      const options = { env: {}, onError: (error: unknown) => this.noteError(error) };
       const open = assemble(await openParts(options, { store: stage.loads.watch(this.database.openStore()) }));
       open.context.catalogs.putInForce(await rules());
       await open.context.storage.memory();
@@ -84,5 +85,11 @@ export class Host {
       life.unanswered.add(died);
       time.after(0, start, life);
     });
+  }
+
+  /** It is reported when the approver of a correction may not settle the earlier write. Nothing else should be. */
+  private noteError(error: unknown): void {
+    if (error instanceof RumoError && error.kind === "forbidden") this.stage.note("doubt outlives its correction");
+    else halt(this.stage, error);
   }
 }

@@ -7,7 +7,7 @@ import type { Ledger } from "../oracles/ledger.js";
 import type { Write } from "../oracles/records.js";
 import { pause, type Stage } from "../stage.js";
 import type { Host } from "./host.js";
-import { APPROVER } from "./rules.js";
+import { APPROVER, LARGE } from "./rules.js";
 
 /**
  * Answers confirmations and settles doubts, late but truthfully, from a process that has no tool. It calls the operations
@@ -54,7 +54,10 @@ export class Person {
     }
     note(corrected.length > 0 ? "person approves a correction" : "person approves", call.name);
     write.isApproved = true;
-    for (const earlier of corrected) this.ledger.settling(earlier);
+    write.corrects = corrected;
+    // The requester may not settle a write that needed a role.
+    const settled = corrected.filter((earlier) => roles.length > 0 || earlier.call.amount < LARGE);
+    for (const earlier of settled) this.ledger.settling(earlier);
     const host = random.chance(0.7) ? this.desk : random.pick(this.workers);
     await this.act(host, (context) => approve(context, runId, options));
   }
