@@ -1,4 +1,4 @@
-export type { ConfirmAnswer, ConfirmRequest, GovernOptions } from "./adapters/ai-sdk/govern.js";
+export type { ConfirmAnswer, ConfirmRequest, GovernedExecution, GovernOptions } from "./adapters/ai-sdk/govern.js";
 export type { Metrics } from "./audit/metrics.js";
 export type { AuditReport } from "./audit/verify.js";
 export { isToolNotice, type ToolNotice } from "./calls/notice.js";

@@ -1,17 +1,14 @@
 import { z } from "zod";
 import { agentTool } from "../calls/agent-tool.js";
-import { RumoError } from "../model/diagnostic.js";
 import { OBJECTIVES } from "../model/goal.js";
 import type { Plan } from "../model/plan.js";
 import type { PlanningResult } from "../model/planning.js";
 import type { PlanDocument } from "../model/validation.js";
-import type { Context, PlannedRun } from "../operations/context.js";
-import type { RunOptions } from "../runs/options.js";
 import { plan as planOfGoal } from "../runs/planning.js";
 import { simulateGoal, simulatePlan } from "../runs/simulating.js";
-import { planRun } from "../runs/starting.js";
-import { planProposal, readPlan, validatePlan } from "../runs/validating.js";
+import { validatePlan } from "../runs/validating.js";
 import { viewWithheldSimulation } from "../runs/withholding/withheld-views.js";
+import { goalOrPlan } from "./work.js";
 
 const goalFields = {
   goal: z.string().describe("The id of a goal, from list_goals."),
@@ -30,20 +27,6 @@ const planField = z
   .transform((document) => document as unknown as PlanDocument | string);
 
 export const workFields = { ...goalFields, goal: goalFields.goal.optional(), plan: planField.optional() };
-
-export type Work = { goal: string } | { plan: PlanDocument | string };
-
-export function goalOrPlan({ goal, plan }: { goal?: string; plan?: PlanDocument | string }): Work {
-  if (goal !== undefined && plan === undefined) return { goal };
-  if (plan !== undefined && goal === undefined) return { plan };
-  throw new RumoError("invalid", "INVALID_OPTION", 'Give either "goal" or "plan".');
-}
-
-/** The run that would do this work. It rejects if there is no plan, or the agent's own is not valid. */
-export async function planWork(context: Context, work: Work, options: RunOptions): Promise<PlannedRun> {
-  if ("goal" in work) return planRun(context, work.goal, options);
-  return planProposal(context.catalogs.inForce, await context.storage.memoryIfAny(), readPlan(work.plan), options);
-}
 
 export const plan = agentTool({
   name: "plan",

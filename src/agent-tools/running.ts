@@ -1,23 +1,23 @@
 import { z } from "zod";
 import { agentTool, type ToolUse } from "../calls/agent-tool.js";
+import { clearOfDoubts } from "../calls/doubts.js";
 import { blockedNotice } from "../calls/notice.js";
 import { makeCall } from "../calls/protocol.js";
-import { laneOf, noteTold } from "../calls/series.js";
+import { noteTold } from "../calls/series.js";
 import { RumoError } from "../model/diagnostic.js";
 import { sha256 } from "../model/digest.js";
 import type { Objective } from "../model/goal.js";
 import { hasEnded } from "../model/run.js";
 import { name } from "../operations/fields.js";
-import { asStored } from "../runs/planning.js";
 import { listRuns, loadNamedRun, show } from "../runs/reading.js";
-import { runGoal } from "../runs/starting.js";
+import { launchRun, runGoal } from "../runs/starting.js";
 import { runPlan } from "../runs/validating.js";
 import { runNotFound } from "../store/load-run.js";
-import { goalOrPlan, planWork, type Work, workFields } from "./planning.js";
+import { workFields } from "./planning.js";
 import { runForAgent } from "./run-view.js";
+import type { Work } from "./work.js";
+import { callOfWork, goalOrPlan, RUN_REQUEST } from "./work.js";
 
-/** In place of a tool's name, which never has a space. */
-const RUN_REQUEST = "rumo run";
 const JOINED = "An identical request started this run, so no other was started.";
 const TO_REPEAT = "If it is meant to happen a second time, call rumo_repeat with this runId.";
 
@@ -94,32 +94,42 @@ async function runOnce(use: ToolUse, request: Request, repeatOf: string | undefi
   const { context, principal, conversation, signal } = use;
   const { work, input, objective, scope } = request;
   await noticeEdits(use);
+  const call = callOfWork(context, work, { input, objective, ...principal });
   const outcome = await makeCall(context, {
+    ...call,
     ...{ principal, scope, conversation, signal, repeatOf },
-    tool: RUN_REQUEST,
-    input: asStored({ input: [work, input ?? {}] }).input,
+    former: { tool: RUN_REQUEST, input: [work, input ?? {}] },
     async plan() {
-      const planned = await planWork(context, work, { input, objective, ...principal });
+      const planned = await call.plan();
       planned.run.request = request;
       return planned;
     },
   });
-  if ("blockedBy" in outcome) {
-    const notice = blockedNotice(outcome.blockedBy);
-    return { ...notice, error: new RumoError("conflict", notice.rumo, notice.message) };
-  }
+  if ("blockedBy" in outcome) return blocked(outcome.blockedBy);
   const note = hasEnded(outcome.run.status) ? `${JOINED} ${TO_REPEAT}` : JOINED;
   return { ...(await runForAgent(outcome.run, use)), ...(outcome.isRepeat && { note }) };
 }
 
-/** The key alone decides. The run is filed in its lane all the same, so that a doubt in it blocks calls with no key. */
+/** The key alone says what is a repeat. But a model chooses it, so a new one is no way past a write in doubt. */
 async function runUnderKey(use: ToolUse, { work, input, objective, scope }: Request, given: string): Promise<object> {
   const { context, principal } = use;
   await noticeEdits(use);
   // Hashed with the user, so that an agent cannot take or probe the keys of other callers.
   const options = { input, objective, key: `agent:${sha256(JSON.stringify([principal.user, given]))}`, ...principal };
-  const launch = { filing: { lane: await laneOf((await context.storage.memory()).store, principal, scope) } };
-  const started =
-    "goal" in work ? runGoal(context, work.goal, options, launch) : runPlan(context, work.plan, options, launch);
-  return runForAgent(await started, use);
+  const isUsed = (await (await context.storage.memory()).store.findByKey(principal.tenant, options.key)) !== undefined;
+  if (isUsed) {
+    return runForAgent(
+      await ("goal" in work ? runGoal(context, work.goal, options) : runPlan(context, work.plan, options)),
+      use,
+    );
+  }
+  const planned = await callOfWork(context, work, options).plan();
+  const cleared = await clearOfDoubts(context, { principal, scope }, planned.run);
+  if ("blockedBy" in cleared) return blocked(cleared.blockedBy);
+  return runForAgent(await launchRun(context, planned, options, { filing: cleared }), use);
+}
+
+function blocked(runId: string): object {
+  const notice = blockedNotice(runId);
+  return { ...notice, error: new RumoError("conflict", notice.rumo, notice.message) };
 }

@@ -34,11 +34,13 @@ export interface Call extends Caller {
   tool: string;
   /** For a governed tool: its name with its origin, by which a process knows that it has it. */
   toolId?: string | undefined;
+  /** For any other tool: the servers that it may write to. */
+  origin?: string | undefined;
   input: unknown;
   isRead?: boolean | undefined;
   repeatable?: boolean | undefined;
-  /** What format 1 called this tool in its records of calls. Default: its name. */
-  formerName?: string | undefined;
+  /** What format 1 took for its tool and its input, where that differs. */
+  former?: { tool: string; input?: unknown } | undefined;
   /** Plans the run that would carry it out. It rejects if that is denied. */
   plan(): Promise<PlannedRun>;
   /** Hears of a run just before it is started or joined. */
@@ -47,8 +49,15 @@ export interface Call extends Caller {
   askOnce?(runId: string, ask: () => Promise<Run>): Promise<Run>;
 }
 
+export interface Reached {
+  run: Run;
+  /** An earlier call started this run. */
+  isRepeat: boolean;
+  /** The run's place in its series, if it has one. */
+  ordinal?: number | undefined;
+}
+
 export type Outcome =
-  /** `isRepeat`: an earlier call started this run. */
-  | { run: Run; isRepeat: boolean }
+  | Reached
   /** The id of the run in doubt that stands in its way. Nothing was started. */
   | { blockedBy: string };

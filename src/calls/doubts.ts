@@ -1,27 +1,36 @@
 import { isWrite } from "../model/capability.js";
+import { keyedDigest } from "../model/digest.js";
 import { isRecord } from "../model/facts.js";
 import type { Plan } from "../model/plan.js";
 import { hasEnded, type Run, type RunStep } from "../model/run.js";
 import type { Correction } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
+import type { NewRun } from "../runtime/machine.js";
 import { viewRun } from "../runtime/view/run.js";
-import { type OpenCall, UNRECORDED } from "../store/call-index.js";
+import type { OpenCall } from "../store/call-index.js";
+import { isOfTool } from "../store/call-index.js";
 import { loadRun, showRun } from "../store/load-run.js";
 import type { Call } from "./call.js";
 
 /** Longer than a lease, after which a process that has died no longer passes for one at work. */
 const LONGEST_WAIT_MS = 60_000;
 
-export type Doubts = { blockedBy: string } | { corrects: Correction[] };
+type Writer = Pick<Call, "principal" | "scope" | "toolId">;
 
 /**
  * A model that meets a doubt may try again in other words, which no digest can recognise. So a write in doubt stands in
- * the way of every call of its lane that would write with the same tool or capability.
+ * the way of every call of its lane that would write with the same tool or capability. If the tool itself
+ * reported the error, the new run goes ahead as a correction of it, which a person must confirm.
  */
-export async function doubtsAgainst(context: Context, call: Call, lane: string, plan: Plan): Promise<Doubts> {
+export async function clearOfDoubts(
+  context: Context,
+  call: Writer,
+  planned: NewRun,
+): Promise<{ blockedBy: string } | { lane: string }> {
   const { tenant, user } = call.principal;
   const { store } = await context.storage.memory();
-  const written = new Set(writesOf(plan));
+  const lane = keyedDigest(await store.tenantSecret(tenant), JSON.stringify([user, call.scope ?? null]));
+  const written = new Set(writesOf(planned.plan));
   const corrects: Correction[] = [];
   for (const open of written.size === 0 ? [] : await store.calls.openIn(tenant, user, lane)) {
     if (!mayStandInTheWay(open, call)) continue;
@@ -34,7 +43,8 @@ export async function doubtsAgainst(context: Context, call: Call, lane: string, 
       return { blockedBy: runId };
     corrects.push({ runId, fingerprint, error: doubts.map(({ error }) => error?.message).join(" ") });
   }
-  return { corrects };
+  if (corrects.length > 0) planned.corrects = corrects;
+  return { lane };
 }
 
 /** Whether the tool itself reported the error, as its result. */
@@ -51,9 +61,8 @@ function writesOf({ steps, each }: Plan): string[] {
  * Calls in parallel do not wait for each other. But one conversation is in one process at a time, so a write of it that
  * another process is sending may be from before a crash which the store cannot see yet.
  */
-function mayStandInTheWay({ tool, driver }: OpenCall, { toolId, scope }: Call): boolean {
-  if (tool !== toolId && tool !== UNRECORDED) return false;
-  return driver === undefined || (driver === "other" && scope !== undefined);
+function mayStandInTheWay(open: OpenCall, { toolId, scope }: Writer): boolean {
+  return isOfTool(open, toolId) && (open.driver === undefined || (open.driver === "other" && scope !== undefined));
 }
 
 /** The run once the writes that it is sending have an outcome. If its process has died, taking it over gives them one. */

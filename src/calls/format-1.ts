@@ -18,10 +18,13 @@ interface CallRecord {
 /** The run of format 1 that a call may be a repeat of. It stands before the first place of the call's series. */
 export async function formerRunOf(
   store: Store,
-  { principal: { tenant, user }, scope, tool, formerName = tool, input }: Call,
+  { principal: { tenant, user }, scope, tool, former, input }: Call,
   { evidence, windowMs }: { evidence(): Evidence | undefined; windowMs: number },
 ): Promise<FiledCall | undefined> {
-  const id = keyedDigest(await store.tenantSecret(tenant), sha256(canonicalText([tenant, user, formerName, input])));
+  const id = keyedDigest(
+    await store.tenantSecret(tenant),
+    sha256(canonicalText([tenant, user, former?.tool ?? tool, former?.input ?? input])),
+  );
   const record = (await store.getRecord<CallRecord>(tenant, "tool-call", id))?.body;
   const runId = record && (await store.findByKey(tenant, record.key));
   const run = runId === undefined ? undefined : await store.calls.find({ tenant, runId });

@@ -1,5 +1,6 @@
 import { isRecord } from "../model/facts.js";
 import { hasEnded, type Run } from "../model/run.js";
+import type { Reached } from "./call.js";
 import { wasAnswered } from "./doubts.js";
 
 const KINDS = [
@@ -40,8 +41,9 @@ export function deniedNotice(reason: string): ToolNotice {
   return { rumo: "DENIED", message: `Nothing was done. ${reason} Do not try to reach the same effect another way.` };
 }
 
-export function repeatNotice({ runId, updatedAt }: Run, result: unknown): ToolNotice {
-  const message = `An identical call was carried out at ${updatedAt}, and this is its result. It was not repeated. Call again only if it is meant to happen a second time.`;
+export function repeatNotice({ run: { runId, updatedAt }, ordinal = 1 }: Reached, result: unknown): ToolNotice {
+  const when = ordinal > 1 ? `${ordinal} times, last at ${updatedAt}` : `at ${updatedAt}`;
+  const message = `An identical call was carried out ${when}, and this is its result. It was not repeated. Call again only if it is meant to happen once more.`;
   return { rumo: "ALREADY_DONE", message, runId, result };
 }
 

@@ -7,17 +7,17 @@ import type { Context, PlannedRun } from "../operations/context.js";
 import { approve, reject, resume } from "../runs/acting.js";
 import { show } from "../runs/reading.js";
 import { startRun } from "../runs/starting.js";
-import type { Call, Caller, Outcome } from "./call.js";
-import { doubtsAgainst } from "./doubts.js";
-import { laneOf, noteTold, Series } from "./series.js";
+import type { Call, Caller, Outcome, Reached } from "./call.js";
+import { clearOfDoubts } from "./doubts.js";
+import { noteTold, Series } from "./series.js";
 
 /**
  * The protocol of a governed call: it decides whether an agent's write is new or a repeat. It knows no framework.
  *
  * Providers reuse call ids and retries get fresh ones, so an id decides nothing. Writes are *alike* when tenant, user,
- * scope, tool and input are equal. The runs of alike writes form a *series*, at places 1, 2, 3 and so on. A call either
- * *joins* the latest run of its series and sends nothing, or starts the next. It starts the next only when the latest has
- * ended and one of these holds:
+ * scope, tool and input are equal, and the tool acts on the same servers. The runs of alike writes form a *series*, at
+ * places 1, 2, 3 and so on. A call either *joins* the latest run of its series and sends nothing, or starts the next. It
+ * starts the next only when the latest has ended and one of these holds:
  *
  * - its conversation holds that run's result, or a notice of its ending;
  * - it names that run in `repeatOf`;
@@ -42,49 +42,52 @@ export async function makeCall(context: Context, call: Call): Promise<Outcome> {
   call.signal?.throwIfAborted();
   const { store } = await context.storage.memory();
   const series = call.isRead ? undefined : await Series.of(context, call);
-  const { ordinal, ...found } = await findOrStart(context, call, series);
+  const found = await findOrStart(context, call, series);
   if ("blockedBy" in found) return found;
 
-  const { isRepeat } = found;
+  const { isRepeat, ordinal } = found;
   const confirm = (): Promise<Run> => confirmed(context, call, found.run);
   const asks = call.ask !== undefined && found.run.confirmation !== undefined;
   const run = asks ? await (call.askOnce?.(found.run.runId, confirm) ?? confirm()) : found.run;
   if (series !== undefined && hasEnded(run.status) && !call.signal?.aborted) {
     const told = async (): Promise<void> =>
-      noteTold(store, run, ordinal ? await series.receiptFor(run, ordinal) : undefined);
+      noteTold(store, run, ordinal && !isRepeat ? await series.receiptFor(run, ordinal) : undefined);
     // The write is done, so its result must arrive. Without this note, the next alike call is only told once more.
     await told().catch((error: unknown) => context.report(error, run));
   }
-  return { run, isRepeat };
+  return { ...found, run };
 }
 
-/** The run that a call has started or joined, and that its caller has yet to hear the end of. */
-export async function runOfCall(context: Context, call: Call | Caller): Promise<Run | undefined> {
+/**
+ * For a caller that gives a call up, and starts nothing: the run that the call started or joined, once that has ended,
+ * waits for a person or sleeps. A write that has been approved or sent is let end.
+ */
+export async function runOfCall(context: Context, call: Call | Caller): Promise<Reached | undefined> {
   const own = await ownRunOf(context, call);
-  const latest =
-    own !== undefined || !("tool" in call) || call.isRead ? undefined : await (await Series.of(context, call)).latest();
-  const runId = own ?? (latest !== undefined && !hasEnded(latest.status) ? latest.runId : undefined);
-  return runId === undefined ? undefined : show(context, runId, call.principal);
+  const mayHaveJoined = own === undefined && "tool" in call && !call.isRead;
+  const latest = mayHaveJoined ? await (await Series.of(context, call)).latest() : undefined;
+  const runId = own ?? (latest?.toldAt === undefined ? latest?.runId : undefined);
+  if (runId === undefined) return undefined;
+  const run = await show(context, runId, call.principal);
+  const isUnderWay = run.status === "RUNNING" && run.wakeAt === undefined;
+  return { run: isUnderWay ? await join(context, call, runId) : run, isRepeat: own === undefined };
 }
 
-/** `ordinal` is the place of a run that this call has just started. */
-type Found = Outcome & { ordinal?: number | undefined };
-
-async function findOrStart(context: Context, call: Call, series: Series | undefined): Promise<Found> {
+async function findOrStart(context: Context, call: Call, series: Series | undefined): Promise<Outcome> {
   for (;;) {
     const own = await ownRunOf(context, call);
     if (own !== undefined) return { run: await join(context, call, own), isRepeat: false };
     const place = await series?.placeOfCall();
-    if (place !== undefined && "joins" in place) return { run: await join(context, call, place.joins), isRepeat: true };
+    if (place?.joins !== undefined)
+      return { run: await join(context, call, place.joins), isRepeat: true, ordinal: place.ordinal };
 
     const planned = await call.plan();
     const filing: CallFiling = { tool: call.toolId };
     if (series !== undefined && place !== undefined) {
-      filing.lane = await laneOf((await context.storage.memory()).store, call.principal, call.scope);
+      const cleared = await clearOfDoubts(context, call, planned.run);
+      if ("blockedBy" in cleared) return cleared;
+      filing.lane = cleared.lane;
       filing.place = { series: series.id, ordinal: place.ordinal };
-      const doubts = await doubtsAgainst(context, call, filing.lane, planned.run.plan);
-      if ("blockedBy" in doubts) return doubts;
-      if (doubts.corrects.length > 0) planned.run.corrects = doubts.corrects;
     }
     const run = await start(context, call, planned, filing);
     if (run !== undefined) return { run, isRepeat: false, ordinal: place?.ordinal };
@@ -108,7 +111,7 @@ async function start(context: Context, call: Call, planned: PlannedRun, filing: 
 }
 
 /** Waits with a run that is under way, and carries it on if its process has died. */
-async function join(context: Context, call: Call, runId: string): Promise<Run> {
+async function join(context: Context, call: Caller & Pick<Call, "onRun">, runId: string): Promise<Run> {
   const run = await show(context, runId, call.principal);
   if (hasEnded(run.status)) return run;
   call.onRun?.(runId);

@@ -1,8 +1,7 @@
 import { RumoError } from "../model/diagnostic.js";
 import { keyedDigest } from "../model/digest.js";
 import { DEFAULT_LIMITS } from "../model/limits.js";
-import type { Principal } from "../model/principal.js";
-import { hasEnded, type Run } from "../model/run.js";
+import { hasEnded, type Run, wasCarriedOut } from "../model/run.js";
 import type { Context } from "../operations/context.js";
 import { canonicalText } from "../planner/validate/literals.js";
 import type { FiledCall } from "../store/call-index.js";
@@ -13,10 +12,10 @@ import { Evidence, type Receipt } from "./conversation.js";
 import { formerRunOf } from "./format-1.js";
 
 /** Where a call belongs: with an earlier run, or at a free place. */
-export type Place = { joins: string } | { ordinal: number };
-
-export async function laneOf(store: Store, { tenant, user }: Principal, scope: string | undefined): Promise<string> {
-  return keyedDigest(await store.tenantSecret(tenant), JSON.stringify([user, scope ?? null]));
+export interface Place {
+  ordinal: number;
+  /** The run that is there. */
+  joins?: string;
 }
 
 /** The caller has been given this run's ending. */
@@ -43,10 +42,11 @@ export class Series {
     this.#call = call;
     this.#secret = secret;
     this.#windowMs = windowMs;
+    const { principal, scope, toolId, tool, origin, input } = call;
     // Keyed, since the digest of a short input could be guessed.
     this.id = keyedDigest(
       secret,
-      canonicalText([call.principal.user, call.scope ?? null, call.toolId ?? call.tool, call.input]),
+      canonicalText([principal.user, scope ?? null, toolId ?? [tool, origin ?? null], input]),
     );
   }
 
@@ -66,15 +66,15 @@ export class Series {
     for (;;) {
       const latest = await this.latest();
       if (latest === undefined) return { ordinal: 1 };
-      if (!hasEnded(latest.status)) return { joins: latest.runId };
+      if (!hasEnded(latest.status)) return at(latest);
       const isKnown =
         this.#hasLapsed(latest) || this.#shown()?.showsEnding(latest.runId, decode(latest.receipt)) === true;
-      if (!isKnown && !this.#call.repeatable) return { joins: latest.runId };
-      // Only a run that completed has a receipt.
+      if (!isKnown && !this.#call.repeatable) return at(latest);
+      // Only a run that wrote has a receipt.
       if (latest.receipt !== undefined) return { ordinal: latest.ordinal + 1 };
 
       const run = await this.#show(latest);
-      if (!isKnown && run.writes.some(({ outcome }) => outcome === "inDoubt")) return { joins: latest.runId };
+      if (!isKnown && run.writes.some(({ outcome }) => outcome === "inDoubt")) return at(latest);
       if (!wroteNothing(run)) return { ordinal: latest.ordinal + 1 };
       await noteTold(this.#store, run);
     }
@@ -83,7 +83,7 @@ export class Series {
   /** For the call that started this run, which is about to be given its bare result. */
   async receiptFor(run: Run, ordinal: number): Promise<Receipt | undefined> {
     const { conversation } = this.#call;
-    const evidence = conversation?.outputOf && run.status === "COMPLETED" ? this.#shown() : undefined;
+    const evidence = conversation?.outputOf && wasCarriedOut(run) ? this.#shown() : undefined;
     if (evidence === undefined) return undefined;
     const mark = evidence.markOf(conversation?.callId, await conversation?.outputOf?.(run));
     const related = ordinal === 1 ? [] : await this.#store.calls.among(this.#tenant, this.id, evidence.namedRuns, mark);
@@ -119,7 +119,7 @@ export class Series {
     // A run that wrote nothing has just given its place up.
     const ordinal = Math.max(1, wroteNothing(run) ? named.ordinal : named.ordinal + 1);
     const successor = await this.#store.calls.at(this.#tenant, this.id, ordinal);
-    return successor === undefined ? { ordinal } : { joins: successor.runId };
+    return successor === undefined ? { ordinal } : at(successor);
   }
 
   #former(): Promise<FiledCall | undefined> {
@@ -140,6 +140,10 @@ export class Series {
   #show({ runId }: FiledCall): Promise<Run> {
     return showRun(this.#store, { tenant: this.#tenant, runId });
   }
+}
+
+function at({ runId, ordinal }: FiledCall): Place {
+  return { ordinal, joins: runId };
 }
 
 /** The mark comes first, so that the store can find receipts by it. */

@@ -1,7 +1,7 @@
 import { RumoError } from "../model/diagnostic.js";
 import { isRecord } from "../model/facts.js";
 import type { Principal } from "../model/principal.js";
-import { hasEnded, type Run } from "../model/run.js";
+import { hasEnded, type Run, wasCarriedOut } from "../model/run.js";
 import { TOOL_INPUT_FACT, TOOL_MARK, TOOL_RESULT_FACT } from "../model/tool-call.js";
 import { PlanRejectedError } from "../model/validation.js";
 import type { Context } from "../operations/context.js";
@@ -26,7 +26,7 @@ export interface CallContext extends Context {
 }
 
 export interface ToolCaller extends Caller, Pick<RunOptions, "context"> {
-  formerName?: string | undefined;
+  former?: Call["former"];
   /** Turns the model's input into the one that policy and the tool are given. It may refuse. */
   prepare?(input: unknown): Promise<unknown>;
 }
@@ -65,15 +65,17 @@ export async function callTool(
   const { run, isRepeat, failure } = outcome;
   // A write that a person vouched for, or whose values are erased, has no result to give.
   const isBare = !isRepeat && isRecord(run.outputs[TOOL_RESULT_FACT]);
-  if (run.status === "COMPLETED") return isBare ? resultOf(run) : repeatNotice(run, resultOf(run));
+  if (wasCarriedOut(run)) return isBare ? resultOf(run) : repeatNotice(outcome, resultOf(run));
   const notice = noticeOf(run, tool.settings.repeatable === true);
   if (notice !== undefined) return notice;
   if (failure !== undefined && !isRepeat) {
     if ("answered" in failure) return failure.answered;
     throw failure.thrown;
   }
-  const error = run.steps.find((step) => step.error !== undefined)?.error ?? run.error;
-  throw new RumoError("unavailable", error?.code ?? "FAILED", error?.message ?? "The call failed.");
+  const { code = "FAILED", message = "The call failed." } =
+    run.steps.find((step) => step.error)?.error ?? run.error ?? {};
+  const earlier = `An identical earlier call failed, and changed nothing. Call again to try anew. Its error: ${message}`;
+  throw new RumoError("unavailable", code, isRepeat ? earlier : message);
 }
 
 export function resultOf({ outputs }: Run): unknown {

@@ -21,18 +21,13 @@ import { capabilityOfTool, checkSettings, definitionDigest, isReadTool } from ".
 
 type Owner = Pick<Principal, "tenant" | "user">;
 
-interface Registered {
-  digest: string;
-  subject: PolicySubject;
-  /** The one last governed with no `user`, which is therefore anyone's. */
-  shared?: GovernedTool | undefined;
-}
-
 /** The tools that this process governs, and the calls of them that it may have to carry out. */
 export class ToolRegistry implements GovernedTools {
   readonly #catalogs: Catalogs;
   readonly #toolCatalogs: ToolCatalogs;
-  readonly #tools = new Map<string, Registered>();
+  readonly #subjects = new Map<string, PolicySubject>();
+  /** By tool: the one last governed with no `user`, which is therefore anyone's. */
+  readonly #shared = new Map<string, GovernedTool>();
   /** By tool and user. A function that was made for one user never serves another. */
   readonly #personal = new Map<string, GovernedTool>();
   /** By run, until it has ended. */
@@ -40,7 +35,7 @@ export class ToolRegistry implements GovernedTools {
 
   constructor(catalogs: Catalogs, env: Environment) {
     this.#catalogs = catalogs;
-    this.#toolCatalogs = new ToolCatalogs(env, () => Array.from(this.#tools.values(), ({ subject }) => subject));
+    this.#toolCatalogs = new ToolCatalogs(env, () => [...this.#subjects.values()]);
   }
 
   get liveRuns(): string[] {
@@ -49,19 +44,16 @@ export class ToolRegistry implements GovernedTools {
 
   /** All of them or none. With no `owner`, they serve anyone. */
   register(tools: readonly GovernedTool[], owner: Owner | undefined): void {
-    const entries = tools.map((tool) => {
+    const kept = owner === undefined ? this.#shared : this.#personal;
+    const keyOf = (tool: GovernedTool): string =>
+      owner === undefined ? toolIdOf(tool) : personalKey(toolIdOf(tool), owner);
+    for (const tool of tools) {
       checkSettings(tool.name, tool.settings);
-      const id = toolIdOf(tool);
-      const digest = definitionDigest(tool.settings, tool.code);
-      const known = this.#tools.get(id) ?? { digest, subject: subjectOf(tool) };
-      if (known.digest === digest) return { id, tool, known };
-      const message = `A tool named "${tool.name}" is already governed, with other code or other settings.`;
-      throw new RumoError("invalid", "INVALID_OPTION", message);
-    });
-    for (const { id, tool, known } of entries) {
-      this.#tools.set(id, known);
-      if (owner === undefined) known.shared = tool;
-      else keepLatest(this.#personal, personalKey(id, owner), tool);
+      refuseNamesake(tool, kept.get(keyOf(tool)));
+    }
+    for (const tool of tools) {
+      this.#subjects.set(tool.name, subjectOf(tool));
+      keepLatest(kept, keyOf(tool), tool);
     }
   }
 
@@ -121,7 +113,7 @@ export class ToolRegistry implements GovernedTools {
   }
 
   #toolFor(toolId: string, owner: Owner): GovernedTool | undefined {
-    return this.#personal.get(personalKey(toolId, owner)) ?? this.#tools.get(toolId)?.shared;
+    return this.#personal.get(personalKey(toolId, owner)) ?? this.#shared.get(toolId);
   }
 
   /** It holds no tool, so a catalog keeps no request alive. */
@@ -135,8 +127,16 @@ export class ToolRegistry implements GovernedTools {
   }
 }
 
-function versionOf({ name, origin, settings, code }: GovernedTool, schema: unknown): string {
-  return digestOf([name, origin ?? null, schema, definitionDigest(settings, code)]).slice(0, 16);
+/** Two tools of one name would have their calls taken for each other's repeats. */
+function refuseNamesake({ name, settings, code }: GovernedTool, known: GovernedTool | undefined): void {
+  if (known === undefined || known.settings.version !== settings.version) return;
+  if (definitionDigest(known.settings, known.code) === definitionDigest(settings, code)) return;
+  const message = `A tool named "${name}" is already governed, with other code or other settings. Give this one another name, origin or version.`;
+  throw new RumoError("invalid", "INVALID_OPTION", message);
+}
+
+function versionOf({ name, settings, code }: GovernedTool, schema: unknown): string {
+  return digestOf([name, schema, definitionDigest(settings, code)]).slice(0, 16);
 }
 
 function personalKey(toolId: string, { tenant, user }: Owner): string {

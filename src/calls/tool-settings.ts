@@ -20,7 +20,7 @@ const CAPABILITY_FIELDS = [
   "retry",
   "uses",
 ] as const;
-const SETTINGS = [...CAPABILITY_FIELDS, "verify", "version", "repeatable", "refusedWhen"];
+const SETTINGS = [...CAPABILITY_FIELDS, "verify", "version", "origin", "repeatable", "refusedWhen"];
 /** A tool had no time limit before it was governed, and a write that meets one is left in doubt. */
 const DEFAULT_TIMEOUT_MS = 300_000;
 
@@ -29,6 +29,8 @@ export type ToolSettings = Pick<CapabilityDefinition, (typeof CAPABILITY_FIELDS)
   verify?: false;
   /** Stands for the tool's code. Change it when that changes, and a call that waits asks again. */
   version?: string;
+  /** Where it acts, such as its server's URL. The same name at another origin is another tool. */
+  origin?: string;
   /** An identical call is a new write as soon as the earlier one has ended. */
   repeatable?: boolean;
   /** An expression over `error`. Where it holds, the tool changed nothing. */
@@ -43,8 +45,9 @@ export function checkSettings(tool: string, settings: ToolSettings): void {
     const message = `"${unknown}" is not a setting of a tool. ${suggestion(unknown, SETTINGS)}`;
     throw new RumoError("invalid", "INVALID_OPTION", message);
   }
-  const { version = "", repeatable = false, refusedWhen } = settings;
+  const { version = "", origin = "", repeatable = false, refusedWhen } = settings;
   if (typeof version !== "string") throw invalidOption(`tools.${tool}.version`, "must be a text");
+  if (typeof origin !== "string") throw invalidOption(`tools.${tool}.origin`, "must be a text");
   if (typeof repeatable !== "boolean") throw invalidOption(`tools.${tool}.repeatable`, "must be true or false");
   const problem = refusedWhen === undefined ? undefined : problemOfCondition(refusedWhen);
   if (problem !== undefined) throw invalidOption(`tools.${tool}.refusedWhen`, problem);
@@ -71,7 +74,7 @@ export function definitionDigest(settings: ToolSettings, code: string): string {
 
 /** The capability that stands for a tool, without its handler. */
 export function capabilityOfTool(name: string, settings: ToolSettings, version: string): CapabilityDefinition {
-  const { repeatable: _, refusedWhen: __, ...fields } = settings;
+  const { repeatable: _, refusedWhen: __, origin: ___, ...fields } = settings;
   return {
     ...fields,
     id: name,

@@ -6,8 +6,6 @@ import type { ToolSettings } from "./tool-settings.js";
 /** A tool as an adapter describes it. */
 export interface GovernedTool {
   name: string;
-  /** Where it acts: its server's URL, or its command and folder. The same name at another origin is another tool. */
-  origin?: string | undefined;
   settings: ToolSettings;
   /** The source of its function. Behind an adapter that may be the same for every tool. */
   code: string;
@@ -20,6 +18,6 @@ export interface GovernedTool {
   execute(input: unknown, context: HandlerContext): unknown;
 }
 
-export function toolIdOf({ name, origin }: GovernedTool): string {
+export function toolIdOf({ name, settings: { origin } }: GovernedTool): string {
   return origin === undefined ? name : `${name}@${sha256(origin).slice(0, 16)}`;
 }

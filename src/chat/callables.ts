@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { mayBeAllowed, schemasOf } from "../agent-tools/listing.js";
-import { goalOrPlan, planWork, workFields } from "../agent-tools/planning.js";
+import { workFields } from "../agent-tools/planning.js";
+import { callOfWork, goalOrPlan } from "../agent-tools/work.js";
 import type { Call, Outcome } from "../calls/call.js";
+import { originOfWrites } from "../calls/origins.js";
 import { makeCall } from "../calls/protocol.js";
 import type { GovernedTool } from "../calls/tool.js";
 import type { CallContext, ToolCaller } from "../calls/tool-call.js";
@@ -12,8 +14,8 @@ import { sha256 } from "../model/digest.js";
 import { isRecord } from "../model/facts.js";
 import type { Principal } from "../model/principal.js";
 import type { Run } from "../model/run.js";
-import type { Context, PlannedRun } from "../operations/context.js";
-import { invalidOption } from "../operations/identity.js";
+import type { Context } from "../operations/context.js";
+import { invalidOption, principalOf } from "../operations/identity.js";
 import { parseInput } from "../plan-mode/inputs.js";
 import type { RunOptions } from "../runs/options.js";
 import { oneStep, planProposal } from "../runs/validating.js";
@@ -68,17 +70,15 @@ function ofWorkspaceTool(context: CallContext, { tool, description, input, prepa
 /** For a tool that stands for part of the catalog. */
 function calling(
   context: Context,
-  { tool, isRead }: { tool: string; isRead: boolean },
-  plan: (input: unknown, options: RunOptions) => Promise<PlannedRun>,
+  isRead: boolean,
+  describe: (input: unknown, options: RunOptions) => Pick<Call, "tool" | "origin" | "input" | "plan">,
 ): Pick<Callable, "isRead" | "callOf" | "make"> {
   const callOf = (input: unknown, caller: ToolCaller): Call => ({
     ...caller,
-    tool,
-    input,
+    ...describe(input, { ...caller.principal, context: caller.context }),
     isRead,
-    plan: () => plan(input, { ...caller.principal, context: caller.context }),
   });
-  return { isRead, callOf, make: (input, caller) => makeCall(context, callOf(input, caller)) };
+  return { isRead, callOf, make: async (input, caller) => makeCall(context, callOf(input, caller)) };
 }
 
 function ofCapability(context: Context, capability: Capability): Described {
@@ -91,9 +91,15 @@ function ofCapability(context: Context, capability: Capability): Described {
   return {
     description: `${description} (${id}; effect: ${effect}; provides: ${provides.join(", ") || "nothing"})`.trim(),
     inputSchema: { type: "object", properties, required: needs },
-    ...calling(context, { tool: id, isRead: !isWrite(capability) }, async (input, options) => {
+    ...calling(context, !isWrite(capability), (input, options) => {
       if (!isRecord(input)) throw invalidOption("input", "must be an object of fact names and values");
-      return planProposal(context.catalogs.inForce, await context.storage.memoryIfAny(), oneStep(id, input), options);
+      const { catalogs, storage } = context;
+      return {
+        tool: id,
+        origin: originOfWrites(context, principalOf(options), [id]),
+        input,
+        plan: async () => planProposal(catalogs.inForce, await storage.memoryIfAny(), oneStep(id, input), options),
+      };
     }),
   };
 }
@@ -107,9 +113,9 @@ function runner(context: Context, isListed: boolean): Callable {
       "Runs a goal of the catalog, or a plan of several capabilities. Use it where a capability's guards need facts from earlier steps.",
     inputSchema: jsonSchemaOf(runInput),
     isListed,
-    ...calling(context, { tool: "rumo run", isRead: false }, async (given, options) => {
+    ...calling(context, false, (given, options) => {
       const { input, objective, ...work } = parseInput(runInput, given);
-      return planWork(context, goalOrPlan(work), { input, objective, ...options });
+      return callOfWork(context, goalOrPlan(work), { input, objective, ...options });
     }),
   };
 }

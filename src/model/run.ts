@@ -156,3 +156,9 @@ export interface Run extends RunSummary {
   /** Its values have been erased. */
   erased?: boolean;
 }
+
+/** Its work is done. A governed tool's write stands even if its run was stopped while that was being sent. */
+export function wasCarriedOut({ status, tool, writes }: Run): boolean {
+  if (status === "COMPLETED") return true;
+  return tool !== undefined && hasEnded(status) && writes.some(({ outcome }) => outcome === "applied");
+}

@@ -2,7 +2,7 @@ import type { Run, Trigger } from "../model/run.js";
 import type { Context } from "../operations/context.js";
 import { principalOf } from "../operations/identity.js";
 import type { Action } from "../runtime/actions/action.js";
-import { correctionsToSettle } from "./corrections.js";
+import { correctionsToSettle, refuseIfBlocked } from "./approving-calls.js";
 import { refuseIfUnequipped } from "./missing-env.js";
 import type * as Options from "./options.js";
 import { asStored } from "./planning.js";
@@ -12,7 +12,9 @@ import { driveOf } from "./starting.js";
 export async function approve(context: Context, runId: string, options: Options.ApproveOptions): Promise<Run> {
   const { fingerprint, until } = options;
   const by = principalOf(options);
-  const corrections = await correctionsToSettle(context, await loadNamedRun(context, runId, options));
+  const waiting = await loadNamedRun(context, runId, options);
+  const corrections = await correctionsToSettle(context, waiting);
+  await refuseIfBlocked(context, waiting, corrections);
   // An approval is for one confirmation: it never answers the next one as well.
   const run = await carryOn(context, runId, { ...by, until }, { type: "approve", by, fingerprint });
   if (run.confirmation?.fingerprint === fingerprint) return run;

@@ -33,7 +33,7 @@ export function driveOf(options: ResumeOptions): Drive {
   return { until: options.until ?? "settled", autoApprover: options.yes === true ? principalOf(options) : undefined };
 }
 
-export async function runGoal(context: Context, goal: string, options: RunOptions, launch: Launch = {}): Promise<Run> {
+export async function runGoal(context: Context, goal: string, options: RunOptions): Promise<Run> {
   // Before planning: the earlier run's answer stands even if there would be no plan now, or this node lacks the goal.
   if (options.key !== undefined) {
     const { inForce } = context.catalogs;
@@ -42,7 +42,7 @@ export async function runGoal(context: Context, goal: string, options: RunOption
     const earlier = await runWithKey(context, { goalId: goal, principal: principalOf(options), inputs }, options);
     if (earlier !== undefined) return earlier;
   }
-  return launchRun(context, await planRun(context, goal, options), options, launch);
+  return launchRun(context, await planRun(context, goal, options), options);
 }
 
 /** Rejects with a `NoPlanError` if there is no plan. */

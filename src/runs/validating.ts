@@ -16,7 +16,6 @@ import type { NewRun } from "../runtime/machine.js";
 import type { RunPlanOptions, ValidateOptions } from "./options.js";
 import { preferencesOf } from "./options.js";
 import { asStored } from "./planning.js";
-import type { Launch } from "./starting.js";
 import { identifiersFor, launchRun, runWithKey } from "./starting.js";
 
 /** A document as far as it could be read. */
@@ -43,16 +42,11 @@ export async function validatePlan(
 }
 
 /** Rejects with a `PlanRejectedError`, having called nothing, unless the plan is valid. */
-export async function runPlan(
-  context: Context,
-  plan: PlanDocument | string,
-  options: RunPlanOptions,
-  launch: Launch = {},
-): Promise<Run> {
+export async function runPlan(context: Context, plan: PlanDocument | string, options: RunPlanOptions): Promise<Run> {
   const compiled = context.catalogs.inForce;
   const reading = readPlan(plan);
   const { run, ...request } = await prepareRun(compiled, await context.storage.memoryIfAny(), reading, options, true);
-  if (run !== undefined) return launchRun(context, { run, compiled }, options, launch);
+  if (run !== undefined) return launchRun(context, { run, compiled }, options);
   // The earlier run's answer stands even if its plan would be rejected now.
   const earlier = options.key === undefined ? undefined : await runWithKey(context, request, options);
   if (earlier === undefined) throw new PlanRejectedError(reading.problems);

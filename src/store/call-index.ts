@@ -31,6 +31,10 @@ export interface DueCall extends RunKey {
 /** What stands for any tool and any lane, on a run that was stored before those were kept. */
 export const UNRECORDED = "";
 
+export function isOfTool({ tool }: OpenCall, toolId: string | undefined): boolean {
+  return tool === toolId || tool === UNRECORDED;
+}
+
 /** Finds runs by the calls that started them. */
 export interface CallIndex {
   find(run: RunKey): Promise<FiledCall | undefined>;

@@ -74,6 +74,14 @@ describe("a process that starts later", () => {
     expect((await later.wait(runId)).status).toBe(status);
   });
 
+  it("carries it out even if it closes at once", async () => {
+    const { db } = await approvedMeanwhile();
+    const [later, send] = [await open(undefined, { db }), vi.fn()];
+    later.govern(paying(send));
+    await later.close();
+    expect(send).toHaveBeenCalledTimes(1);
+  });
+
   it("asks again once the approval has expired", async () => {
     const { db, runId } = await approvedMeanwhile();
     vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 86_400_001, shouldAdvanceTime: true });
@@ -147,7 +155,23 @@ it("a call is let go once it has ended, wherever that was", async () => {
   await vi.waitFor(() => expect(contextOf(rumo).tools.liveRuns).toEqual([]), 20_000);
 });
 
+it("an answer of onConfirm with other keys approves nothing", async () => {
+  const { pay } = (await open(undefined)).govern(paying(expect.unreachable), {
+    onConfirm: () => ({ user: "ana", approved: false }),
+  });
+  await expect(callAlone(pay)).rejects.toThrow('has no option "approved"');
+});
+
 describe("a governed tool", () => {
+  it("may have other settings for another user, or under another version", async () => {
+    const rumo = await open(undefined);
+    const as = (user: string, pay: ToolSettings) => () => rumo.govern(paying(vi.fn()), { user, tools: { pay } });
+    as("ana", {})();
+    expect(as("ana", { risk: "HIGH" })).toThrow("already governed");
+    expect(as("bia", { risk: "HIGH" })).not.toThrow();
+    expect(as("ana", { risk: "HIGH", version: "2" })).not.toThrow();
+  });
+
   it("changes no catalog, and is reached by its guards and by a reload", async () => {
     const file = join(tempProject(), "rumo.json");
     const write = (most: number): void => {

@@ -52,6 +52,34 @@ describe("a write", () => {
     }
   });
 
+  it("is in doubt if only its result was rejected, even in a closed world", async () => {
+    const failure = answered("MCP error -32602: Output validation error: no total");
+    expect((await firstFailing(failure, {}, { annotations: { openWorldHint: false } })).first.rumo).toBe("IN_DOUBT");
+  });
+
+  it("that is in doubt blocks the approval of a call that was already waiting", async () => {
+    const rumo = await open(undefined);
+    const { pay } = rumo.govern(paying(vi.fn().mockRejectedValueOnce(new Error("socket hang up"))), { user: "ana" });
+    const [first, reworded] = [await callAlone(pay), await callAlone(pay, { sum: 1, memo: "again" })];
+    await approve(rumo, first);
+    await expect(approve(rumo, reworded)).rejects.toMatchObject({ code: "BLOCKED" });
+    await rumo.settle(first.runId ?? "", { user: "ana", decision: "abandon", reason: "It is not on the statement." });
+    expect((await approve(rumo, reworded)).status).toBe("COMPLETED");
+  });
+
+  it("that was cancelled while it was being sent gives its result", async () => {
+    const rumo = await open(ALLOWED);
+    const execute = async (_input: unknown, { rumo: { runId } }: { rumo: { runId: string } }) => {
+      await rumo.cancel(runId, { until: "stored" });
+      return "sent";
+    };
+    const { pay } = rumo.govern({ pay: { execute } as never });
+    expect([await callAlone(pay), await callAlone(pay)]).toMatchObject([
+      "sent",
+      { rumo: "ALREADY_DONE", result: "sent" },
+    ]);
+  });
+
   it("that is in doubt blocks in every process", async () => {
     const db = tempDb();
     const send = vi.fn().mockRejectedValue(new Error("socket hang up"));

@@ -169,6 +169,59 @@ describe("an agent that asks to run the same thing again", () => {
     expect(send).toHaveBeenCalledTimes(1);
   });
 
+  it("gets no second run by naming its steps afresh", async () => {
+    const { rumo_run } = (await open({ ...catalogOf(() => true), ...ALLOWED })).planningTools();
+    const { runId } = await call(rumo_run, "a", {}, byPlan);
+    const plan = { description: "Again.", steps: [{ ...byPlan.plan.steps[0], id: "other" }] };
+    expect((await call(rumo_run, "b", {}, { plan: JSON.stringify(plan) })).runId).toBe(runId);
+  });
+
+  it("gets past a doubt by no other input, plan or key", async () => {
+    const send = vi.fn().mockRejectedValue(new Error("socket hang up"));
+    const { rumo_run } = (await open({ ...catalogOf(send), ...ALLOWED })).planningTools();
+    const { runId } = await call(rumo_run, "a", {}, { ...byGoal, key: "first" });
+    for (const request of [{ goal: "pay", input: { sum: 2 } }, byPlan, { ...byGoal, key: "second" }]) {
+      expect(await call(rumo_run, "b", {}, request)).toMatchObject({ rumo: "BLOCKED", runId });
+    }
+    expect(await call(rumo_run, "c", {}, { ...byGoal, key: "first" })).toMatchObject({
+      runId,
+      status: "REQUIRES_REVIEW",
+    });
+    expect(send).toHaveBeenCalledTimes(1);
+  });
+
+  it("gets a fresh run of a goal that only reads", async () => {
+    const look = vi.fn(() => true);
+    const catalog = {
+      capabilities: [{ id: "get", effect: "read", provides: ["seen"], run: look }],
+      goals: [{ id: "look", achieve: ["seen"] }],
+    };
+    const { rumo_run } = (await open(catalog)).planningTools();
+    for (const id of ["a", "b"]) expect((await call(rumo_run, id, {}, { goal: "look" })).note).toBeUndefined();
+    expect(look).toHaveBeenCalledTimes(2);
+  });
+
+  it("never has staging taken for production", async () => {
+    const db = join(tempProject(), "rumo.db");
+    const send = {
+      id: "send",
+      requires: ["sum"],
+      provides: ["sent"],
+      run: { http: { method: "POST", url: "${env.SHOP}/pay/${facts.sum}" } },
+    };
+    const runAt = async (SHOP: string): Promise<string | undefined> => {
+      const rumo = await open({ ...catalogOf(vi.fn()), capabilities: [send] }, { db, env: { SHOP } });
+      // It waits for a confirmation, so nothing is sent.
+      return (await call(rumo.planningTools().rumo_run, "a", {}, byGoal)).runId;
+    };
+    const runIds = [
+      await runAt("http://127.0.0.1/staging"),
+      await runAt("http://127.0.0.1/live"),
+      await runAt("http://127.0.0.1/staging"),
+    ];
+    expect([runIds[0] === runIds[1], runIds[0] === runIds[2]]).toEqual([false, true]);
+  });
+
   it("is told the ending that it did not wait for, and starts anew once its messages hold that", async () => {
     const abort = new AbortController();
     const send = vi.fn(() => abort.abort());

@@ -84,6 +84,35 @@ it("knows a result in the form that the tool gives the model", async () => {
   expect([await talk.call(tools, "pay"), await talk.call(tools, "pay")]).toEqual(Array(2).fill({ at: new Date(5) }));
 });
 
+it("shows the model no more of an earlier result than the tool would", async () => {
+  const toModelOutput = ({ output }: { output: { id: number } }) => ({ type: "text", value: `Paid, id ${output.id}` });
+  const tools = (await open(ALLOWED)).govern(paying(() => ({ id: 1, card: "4111" }), { toModelOutput }));
+  await new Talk().call(tools, "pay");
+  const retry = new Talk();
+  await retry.call(tools, "pay");
+  expect(retry.messages[1].content[0]).toMatchObject({
+    output: { value: { rumo: "ALREADY_DONE", result: "Paid, id 1" } },
+  });
+  expect(await retry.call(tools, "pay")).toEqual({ id: 1, card: "4111" });
+  expect((await new Talk().call(tools, "pay")).message).toContain("2 times");
+});
+
+it("takes no tool for one of the same name at another origin", async () => {
+  const rumo = await open(ALLOWED);
+  const at = (origin: string) =>
+    callAlone(
+      rumo.govern(
+        paying(() => "sent"),
+        { tools: { pay: { origin } } },
+      ).pay,
+    );
+  expect([await at("staging"), await at("production"), (await at("staging")).rumo]).toEqual([
+    "sent",
+    "sent",
+    "ALREADY_DONE",
+  ]);
+});
+
 describe("a caller that passes none", () => {
   it("repeats a write by naming its run, which has one successor", async () => {
     const send = vi.fn(() => "sent");

@@ -2,7 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { CatalogDefinition } from "../../src/catalog/definition.js";
+import type { Run } from "../../src/index.js";
 import { fingerprintOf } from "../../src/plan-mode/checklist.js";
+import { approve, open } from "../runs/harness.js";
 import { tempProject } from "../support/cli.js";
 import { contextOf } from "../support/context.js";
 import { call, declare, sent, startChat, stepDone, submit, taskDone, turn, write } from "./harness.js";
@@ -19,7 +21,7 @@ function bank(pay: () => unknown): CatalogDefinition {
 }
 const pay = call("bank_pay", { sum: 5 });
 
-test("the gate refuses every kind of write while planning, and before a task list", async () => {
+test("plan mode refuses every kind of write while planning, and before a task list", async () => {
   const folder = tempProject();
   let paid = 0;
   const writes = [
@@ -31,7 +33,7 @@ test("the gate refuses every kind of write while planning, and before a task lis
   const script = [
     turn(call("enter_plan_mode", { task: "Do it." }), ...writes),
     turn(call("bank_iban", {}), submit("Pay"), pay),
-    turn(...writes, declare("Pay"), pay, taskDone(1), pay, stepDone(1), pay),
+    turn(...writes, declare("Pay"), pay, taskDone(1), call("bank_pay", { sum: 6 }), stepDone(1), pay),
     "All paid.",
   ];
   const { chat, say, answers, requests, asked } = await startChat(folder, script, { catalog: bank(() => ++paid) });
@@ -188,4 +190,22 @@ test("a conversation has one process, one folder and a format", async () => {
   const { store } = await contextOf(first.rumo).storage.memory();
   await store.putRecord("default", "conversation", '["local","default"]', { format: 2 });
   await expect(startChat(folder, [])).rejects.toMatchObject({ code: "NEWER_FORMAT" });
+});
+
+test("two identical calls in one answer write once", async () => {
+  let paid = 0;
+  const { say, answers } = await startChat(tempProject(), [turn(pay, pay), "Paid."], { catalog: bank(() => ++paid) });
+  await say("Pay.");
+  expect([paid, answers[1]?.body]).toMatchObject([1, { rumo: "ALREADY_DONE" }]);
+});
+
+test("a write that was approved elsewhere is carried out, and not withdrawn, at the next message", async () => {
+  const folder = tempProject();
+  const first = await startChat(folder, [turn(write("a"))], { confirm: async () => "later" });
+  const { run } = (await first.say("Write.")) as { run: Run };
+  await first.rumo.close();
+  await approve(await open(undefined, { db: join(folder, ".rumo", "rumo.db") }), run, {});
+  const { say, answers } = await startChat(folder, ["Done."]);
+  await say("I approved it, go on.");
+  expect([existsSync(join(folder, "a")), answers]).toMatchObject([true, [{ body: { written: "a" } }]]);
 });

@@ -4,18 +4,36 @@ import { isToolNotice, type ToolNotice } from "../../calls/notice.js";
 import { type CallContext, callTool, governTools, resultOf } from "../../calls/tool-call.js";
 import type { ToolSettings } from "../../calls/tool-settings.js";
 import { isRecord } from "../../model/facts.js";
+import type { HandlerContext } from "../../model/handler.js";
 import type { Principal } from "../../model/principal.js";
 import type { Confirmation, Run } from "../../model/run.js";
 import { callback, factValues, scope } from "../../operations/fields.js";
-import { agentFields, type Identity, invalidOption, nameOption, principalOf } from "../../operations/identity.js";
+import {
+  agentFields,
+  type Identity,
+  identityFields,
+  invalidOption,
+  nameOption,
+  principalOf,
+} from "../../operations/identity.js";
 import { checkedOptions } from "../../operations/methods.js";
 import { contextFields, type RunOptions } from "../../runs/options.js";
 import { conversationOf, valueOfOutput } from "./conversation.js";
 import { describeTool } from "./describe-tool.js";
 
+/** `repeatOf` is for a program that calls `execute` itself, with no messages. */
+type CallOptions = Partial<ToolExecutionOptions> & { repeatOf?: string };
+
 export type Governed<Tools> = {
-  [Name in keyof Tools]: Tools[Name] extends Tool<infer Input, infer Output> ? Tool<Input, Output | ToolNotice> : never;
+  [Name in keyof Tools]: Tools[Name] extends Tool<infer Input, infer Output>
+    ? { execute(input: Input, options?: CallOptions): Promise<Output | ToolNotice> } & Tool<Input, Output | ToolNotice>
+    : never;
 };
+
+/** The second argument of a tool's `execute`. It has `rumo` whenever the tool is governed. */
+export interface GovernedExecution extends ToolExecutionOptions {
+  rumo?: Pick<HandlerContext, "runId" | "idempotencyKey" | "principal">;
+}
 
 export interface ConfirmRequest {
   tool: string;
@@ -38,6 +56,7 @@ export interface GovernOptions<Name extends string = string>
   scope?: string;
 }
 
+const APPROVER = { user: identityFields.user, roles: identityFields.roles };
 const OPTIONS = {
   ...agentFields,
   ...contextFields,
@@ -45,9 +64,6 @@ const OPTIONS = {
   onConfirm: callback().optional(),
   scope: scope.optional(),
 };
-
-/** `repeatOf` is for a program that calls `execute` itself, with no messages. */
-type CallOptions = Partial<ToolExecutionOptions> & { repeatOf?: string };
 
 export function govern<Tools extends ToolSet>(
   context: CallContext,
@@ -104,17 +120,26 @@ function askerOf(
     const answer = await onConfirm({ ...call, runId, confirmation });
     if (typeof answer === "boolean") return { approves: answer, by: { user, roles } };
     if (!isRecord(answer) || typeof answer.user !== "string") return undefined;
-    return { approves: true, by: checkedOptions("onConfirm", { user: answer.user, roles: answer.roles }, agentFields) };
+    // Any other key, such as `approved: false`, must not pass for an approval.
+    return { approves: true, by: checkedOptions("The answer of onConfirm", answer, APPROVER) };
   };
 }
 
-/** The same tool to the model, with another `execute`. Its own view of a result is not asked about a notice. */
+/** The same tool to the model, with another `execute`. */
 function withExecute(tool: Tool, execute: (input: unknown, call: CallOptions) => unknown): Tool {
   const { outputSchema: _, toModelOutput, ...rest } = tool;
   const wrapped = { ...rest, execute } as Tool;
-  if (toModelOutput !== undefined) {
-    wrapped.toModelOutput = (call) =>
-      isToolNotice(call.output) ? { type: "json", value: call.output as unknown as JSONValue } : toModelOutput(call);
-  }
+  if (toModelOutput === undefined) return wrapped;
+  wrapped.toModelOutput = async (call) => {
+    if (!isToolNotice(call.output)) return toModelOutput(call);
+    // The tool's own view may hide part of a result, so it applies to the result in a notice too.
+    const { result, ...notice } = call.output;
+    const shown = result === undefined ? undefined : await toModelOutput({ ...call, output: result });
+    const value = shown?.type === "content" ? shown.value.filter((part) => part.type === "text") : valueOfOutput(shown);
+    return {
+      type: "json",
+      value: { ...notice, ...(value !== undefined && { result: value }) } as unknown as JSONValue,
+    };
+  };
   return wrapped;
 }

@@ -48,8 +48,7 @@ function toolIn<Input extends { path: string }>(folder: Folder, definition: Defi
   const tool: GovernedTool = {
     name: id,
     // A write that was confirmed for one folder is not confirmed for another.
-    origin: folder.root,
-    settings: { domain: "workspace", ...settings },
+    settings: { origin: folder.root, domain: "workspace", ...settings },
     code: String(run),
     schema: () => null,
     declared: { description, untrusted: isRead || id === RUN_COMMAND, runsAgentCode: id === RUN_COMMAND },

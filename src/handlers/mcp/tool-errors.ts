@@ -4,6 +4,8 @@ import type { Failure } from "../../model/failure.js";
 const INVALID_PARAMS = -32602;
 /** How the official TypeScript and Python servers begin their answer to arguments that fail the tool's schema. */
 const REJECTED_ARGUMENTS = /^(MCP error -32602: )*(Input validation error|Invalid arguments for tool )/;
+/** And their answer when the tool has run, and its result fails its schema. */
+const REJECTED_RESULT = /Output validation error|Invalid structured content/;
 /** Servers and clients give "invalid params" for a bad result too, after the tool has run. */
 const ABOUT_THE_RESULT = /output|structured content|result/i;
 
@@ -24,7 +26,7 @@ export function answeredFailure(text: string, message: string, isClosedWorld: bo
   if (REJECTED_ARGUMENTS.test(text))
     return { class: "VALIDATION_ERROR", message, delivery: "refused", transient: false };
   const failure = { class: "BUSINESS_RULE", message, transient: false } as const;
-  return isClosedWorld
+  return isClosedWorld && !REJECTED_RESULT.test(text)
     ? { ...failure, delivery: "refused" }
     : { ...failure, delivery: "errored", details: { isError: true } };
 }

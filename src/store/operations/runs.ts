@@ -37,6 +37,7 @@ export interface RunRow extends Ownership {
   wake_at: number | null;
   requests: number;
   tool: string | null;
+  lane: string | null;
   series: string | null;
   ordinal: number | null;
   told_at: number | null;
@@ -81,6 +82,7 @@ export function* loadRun(opened: OpenedStore, clock: Clock, run: RunKey): Work<S
     ...(secret === undefined ? {} : { secret }),
     ...(row.request_digest === null ? {} : { requestDigest: row.request_digest }),
     ...(row.tool === null ? {} : { tool: row.tool }),
+    ...(row.lane === null ? {} : { lane: row.lane }),
     events,
     values,
     owned: isOwned(opened, clock, row),

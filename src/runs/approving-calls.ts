@@ -4,6 +4,7 @@ import type { Correction } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
 import { correctionsOf } from "../runtime/view/confirmation.js";
 import { ValueReader } from "../runtime/view/values.js";
+import { isOfTool } from "../store/call-index.js";
 import type { LoadedRun } from "../store/load-run.js";
 import { show } from "./reading.js";
 
@@ -19,6 +20,25 @@ export async function correctionsToSettle(context: Context, { state, vault }: Lo
     else if (!hasEnded(status) || (status === "COMPLETED" && writes.length > 0)) throw overtaken(correction);
   }
   return open;
+}
+
+/** A call that was already waiting when another fell in doubt may be that one in other words, like a call made later. */
+export async function refuseIfBlocked(
+  context: Context,
+  { stored, state }: LoadedRun,
+  corrected: readonly Correction[],
+): Promise<void> {
+  const { tenant, user } = state.principal;
+  const asked = new Set(state.openConfirmation?.request.writes.map(({ capabilityId }) => capabilityId));
+  const { store } = await context.storage.memory();
+  for (const open of stored.lane === undefined ? [] : await store.calls.openIn(tenant, user, stored.lane)) {
+    const isOther = open.runId !== state.runId && !corrected.some(({ runId }) => runId === open.runId);
+    if (!isOther || !isOfTool(open, stored.tool)) continue;
+    const { writes } = await show(context, open.runId, state.principal);
+    if (!writes.some(({ outcome, capabilityId }) => outcome === "inDoubt" && asked.has(capabilityId))) continue;
+    const message = `An earlier write of this kind is in doubt, and this one could repeat it. Settle run ${open.runId} first.`;
+    throw new RumoError("conflict", "BLOCKED", message);
+  }
 }
 
 function overtaken({ runId }: Correction): RumoError {
