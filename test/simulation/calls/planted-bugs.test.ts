@@ -44,7 +44,7 @@ describe("the simulator catches a call protocol that", { timeout: 900_000 }, () 
   });
 
   it("ignores the doubts in the store", async () => {
-    vi.spyOn(doubts, "doubtsAgainst").mockResolvedValue({ corrects: [] });
+    vi.spyOn(doubts, "clearOfDoubts").mockResolvedValue({ lane: "unwatched" });
     await expectCaught("doubt", /was in doubt/);
   });
 
