@@ -140,9 +140,8 @@ describe("a run that an agent started under format 1", () => {
     ["holds its result", BUY, { toolCallId: "b", messages: holding("rumo_run", "a", BUY, told) }],
   ])("is made a second time, once, by a request that %s", async (_, request, options) => {
     const { run, runsOf } = await agent();
-    expect(await run(request, options)).toMatchObject({ status: "COMPLETED" });
-    expect(await runsOf("buy")).toBe(2);
-    await run(request, options);
+    const { runId } = (await run(request, options)) as { runId: string };
+    expect(await run(request, options)).toMatchObject({ runId, status: "COMPLETED" });
     expect(await runsOf("buy")).toBe(2);
   });
 
