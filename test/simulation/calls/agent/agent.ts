@@ -36,9 +36,12 @@ export class Agent {
     for (const turn of this.script.turns) {
       const { memory, callsInAll } = this;
       for (;;) {
-        if (faults.strikes("wait")) await this.letPass(random.pick(WAITS_MS));
+        const hasWaited = faults.strikes("wait");
+        if (hasWaited) await this.letPass(random.pick(WAITS_MS));
+        // A conversation that is taken up again is the likeliest to be cut short, and its turn to be made again.
+        if (hasWaited && random.chance(0.5)) this.forget();
         this.callsInTurn = 0;
-        if ((await this.makeTurn(turn)) && !faults.strikes("remake")) break;
+        if ((await this.makeTurn(turn)) && !faults.strikes("remake", hasWaited ? 2 : 1)) break;
         const keepsIds = random.chance(0.5);
         note(keepsIds ? "turn made again with the same ids" : "turn made again with fresh ids", this.script.name);
         if (keepsIds) this.callsInAll = callsInAll;
