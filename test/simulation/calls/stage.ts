@@ -14,8 +14,6 @@ export const RATES = {
   person: 0.3,
 };
 
-export const LEASE_MS = 2000;
-
 /** What every part of one simulation shares. */
 export interface Stage {
   random: Random;

@@ -1,6 +1,6 @@
 import type { RunEvent } from "../../../../src/model/events.js";
 import { ensure } from "../../violation.js";
-import { halt, LEASE_MS, type Stage } from "../stage.js";
+import { halt, type Stage } from "../stage.js";
 import type { Listener } from "../world/host.js";
 import type { Ending, Witness } from "../world/tools.js";
 import { judgeAnswer, kindOf } from "./answers.js";
@@ -109,8 +109,7 @@ export class Ledger implements Witness, Listener {
       if (!write.isInTool) continue;
       this.stage.note(write.effect === undefined ? "crash before the effect" : "crash after the effect");
       write.isInTool = false;
-      // With no scope, the write passes for another conversation's until its process is known to be dead.
-      this.doubt(write, write.call.scope === undefined ? LEASE_MS : 0);
+      this.doubt(write, 0);
     }
   }
 
