@@ -64,7 +64,7 @@ export const repeat = agentTool({
     if (state.principal.user !== use.principal.user) throw runNotFound(runId);
     const request = state.created.request && vault?.get(state.created.request);
     if (request) return runOnce(use, request as Request, runId);
-    const message = `What run ${runId} was asked is not on record. Call run with the request, and a new key.`;
+    const message = `What run ${runId} was asked is not on record. Call run with the same request, and a new key.`;
     throw new RumoError("conflict", "NOT_REPEATABLE", message);
   },
 });

@@ -6,10 +6,9 @@ import { hasEnded, type Run, type RunStep } from "../model/run.js";
 import type { Correction } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
 import type { NewRun } from "../runtime/machine.js";
-import { viewRun } from "../runtime/view/run.js";
 import type { OpenCall } from "../store/call-index.js";
 import { isOfTool } from "../store/call-index.js";
-import { loadRun, showRun } from "../store/load-run.js";
+import { showRun } from "../store/load-run.js";
 import type { Call } from "./call.js";
 
 /** Longer than a lease, after which a process that has died no longer passes for one at work. */
@@ -32,10 +31,17 @@ export async function clearOfDoubts(
   const lane = keyedDigest(await store.tenantSecret(tenant), JSON.stringify([user, call.scope ?? null]));
   const written = new Set(writesOf(planned.plan));
   const corrects: Correction[] = [];
-  for (const open of written.size === 0 ? [] : await store.calls.openIn(tenant, user, lane)) {
-    if (!mayStandInTheWay(open, call)) continue;
-    const stored = await showRun(store, { tenant, runId: open.runId });
-    const run = await onceSent(context, stored, written);
+  const openCalls = async (): Promise<OpenCall[]> =>
+    (await store.calls.openIn(tenant, user, lane)).filter((open) => isOfTool(open, call.toolId));
+  for (const open of written.size === 0 ? [] : await openCalls()) {
+    // Calls in parallel do not wait for each other.
+    if (open.driver?.isCertain) continue;
+    const hasLiveDriver = async (): Promise<boolean> =>
+      isAlive(
+        (await openCalls()).find(({ runId }) => runId === open.runId),
+        open,
+      );
+    const run = await onceSent(context, await showRun(store, { tenant, runId: open.runId }), written, hasLiveDriver);
     const doubts = stepsInDoubt(run);
     if (!doubts.some(({ capabilityId }) => written.has(capabilityId))) continue;
     const { runId, reviewsFingerprint: fingerprint, reviews = [] } = run;
@@ -57,38 +63,45 @@ function writesOf({ steps, each }: Plan): string[] {
   return [...steps.filter(isWrite).map(({ capabilityId }) => capabilityId), ...parts];
 }
 
-/**
- * Calls in parallel do not wait for each other. But one conversation is in one process at a time, so a write of it that
- * another process is sending may be from before a crash which the store cannot see yet.
- */
-function mayStandInTheWay(open: OpenCall, { toolId, scope }: Writer): boolean {
-  return isOfTool(open, toolId) && (open.driver === undefined || (open.driver === "other" && scope !== undefined));
+/** A write that another machine seems to be sending may be from before a crash. A renewed lease shows that it is not. */
+function isAlive(now: OpenCall | undefined, { driver: before }: OpenCall): boolean {
+  const driver = now?.driver;
+  return (
+    driver !== undefined &&
+    (driver.isCertain || driver.epoch !== before?.epoch || driver.leaseUntil !== before.leaseUntil)
+  );
 }
 
-/** The run once the writes that it is sending have an outcome. If its process has died, taking it over gives them one. */
-async function onceSent(context: Context, run: Run, written: ReadonlySet<string>): Promise<Run> {
+/**
+ * The run once the writes that it is sending have an outcome, or their process has shown that it is alive. If that has
+ * died, taking the run over puts them in doubt.
+ */
+async function onceSent(
+  context: Context,
+  run: Run,
+  written: ReadonlySet<string>,
+  hasLiveDriver: () => Promise<boolean>,
+): Promise<Run> {
   const isSending = ({ status, capabilityId }: RunStep): boolean => status === "RUNNING" && written.has(capabilityId);
-  const sending = new Set(run.steps.filter(isSending).map(({ id }) => id));
-  if (sending.size === 0) return run;
+  if (!run.steps.some(isSending)) return run;
   const key = { tenant: run.tenant, runId: run.runId };
   const [{ store }, engine, watcher] = await Promise.all([
     context.storage.memory(),
     context.engine(),
     context.engines.watcher(),
   ]);
-  let isOwned = false;
+  let isLive = false;
   const latest = await watcher.until(key, LONGEST_WAIT_MS, async () => {
-    const { stored, state, vault } = await loadRun(store, key);
-    const now = viewRun(state, vault);
-    isOwned = stored.owned;
-    if (now.status !== "RUNNING" || !now.steps.some((step) => sending.has(step.id) && isSending(step))) return now;
-    if (!isOwned) await engine.join(key, now, { until: "stored" });
+    // In this order, so that a live driver has already stored what it found.
+    isLive = await hasLiveDriver();
+    const now = await showRun(store, key);
+    if (isLive || now.status !== "RUNNING" || !now.steps.some(isSending)) return now;
+    await engine.join(key, now, { until: "stored" });
     return undefined;
   });
   // Nobody could take it over, so nothing more will be known of them.
-  const asInDoubt = (step: RunStep): RunStep =>
-    sending.has(step.id) && isSending(step) ? { ...step, status: "IN_DOUBT" } : step;
-  return isOwned ? latest : { ...latest, steps: latest.steps.map(asInDoubt) };
+  const asInDoubt = (step: RunStep): RunStep => (isSending(step) ? { ...step, status: "IN_DOUBT" } : step);
+  return isLive ? latest : { ...latest, steps: latest.steps.map(asInDoubt) };
 }
 
 function stepsInDoubt({ status, steps, writes }: Run): RunStep[] {

@@ -11,6 +11,9 @@ import type { Call } from "./call.js";
 import { Evidence, type Receipt } from "./conversation.js";
 import { formerRunOf } from "./format-1.js";
 
+/** How far back a series is searched for results that look the same, so that a long one costs no more. */
+const MOST_LOOKALIKES = 200;
+
 /** Where a call belongs: with an earlier run, or at a free place. */
 export interface Place {
   ordinal: number;
@@ -82,13 +85,14 @@ export class Series {
 
   /** For the call that started this run, which is about to be given its bare result. */
   async receiptFor(run: Run, ordinal: number): Promise<Receipt | undefined> {
-    const { conversation } = this.#call;
-    const evidence = conversation?.outputOf && wasCarriedOut(run) ? this.#shown() : undefined;
+    const { conversation, repeatable } = this.#call;
+    const evidence = !repeatable && conversation?.outputOf && wasCarriedOut(run) ? this.#shown() : undefined;
     if (evidence === undefined) return undefined;
     const mark = evidence.markOf(conversation?.callId, await conversation?.outputOf?.(run));
-    const related = ordinal === 1 ? [] : await this.#store.calls.among(this.#tenant, this.id, evidence.namedRuns, mark);
-    const earlier = related.filter((other) => other.ordinal < ordinal).sort((a, b) => a.ordinal - b.ordinal);
-    const marked = earlier.filter((other) => decode(other.receipt)?.mark === mark && !this.#hasLapsed(other));
+    const which = { from: ordinal - MOST_LOOKALIKES, runIds: evidence.namedRuns, mark };
+    const related = ordinal === 1 ? [] : await this.#store.calls.among(this.#tenant, this.id, which);
+    const earlier = related.filter((other) => other.ordinal < ordinal);
+    const marked = earlier.filter((other) => decode(other.receipt)?.mark === mark);
     if (marked.length === 0 && evidence.countOf({ mark }) === 0) return { mark, count: 1 };
 
     const named = new Set(evidence.namedRuns);

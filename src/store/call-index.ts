@@ -15,12 +15,19 @@ export interface FiledCall {
   struck: boolean;
 }
 
+interface Driver {
+  /** It is known to be alive now. One on another machine is only known to have been when it last renewed its lease. */
+  isCertain: boolean;
+  epoch: number;
+  leaseUntil: number;
+}
+
 /** A run of a lane that is under way or in review. */
 export interface OpenCall {
   runId: string;
   tool: string | undefined;
-  /** The process that started it, if that is alive and has driven it ever since. */
-  driver: "this" | "other" | undefined;
+  /** Absent if no process drives it, or one has just taken it and has yet to store what became of its writes. */
+  driver: Driver | undefined;
 }
 
 export interface DueCall extends RunKey {
@@ -40,8 +47,12 @@ export interface CallIndex {
   find(run: RunKey): Promise<FiledCall | undefined>;
   /** The run at that place of a series, or with no `ordinal` its latest. A struck run has no place. */
   at(tenant: string, series: string, ordinal?: number): Promise<FiledCall | undefined>;
-  /** The runs of a series that are among these, or whose receipt starts with that mark. */
-  among(tenant: string, series: string, runIds: readonly string[], mark: string): Promise<FiledCall[]>;
+  /** In order, from that place on: the runs of a series that are among these, or whose receipt starts with that mark. */
+  among(
+    tenant: string,
+    series: string,
+    which: { from: number; runIds: readonly string[]; mark: string },
+  ): Promise<FiledCall[]>;
   openIn(tenant: string, user: string, lane: string): Promise<OpenCall[]>;
   /** Across tenants: the calls of governed tools that are due, and that no live process drives. */
   due(): Promise<DueCall[]>;

@@ -41,9 +41,14 @@ export function hasDied(ownerId: string): boolean {
   return status.state === "Z" || status.state === "X" || pidWasReused;
 }
 
+/** Only there would its death be known before its lease ends. */
+export function isOnThisMachine(ownerId: string): boolean {
+  return ownerId.startsWith(`${thisMachine()}:`);
+}
+
 export function describeOwner(ownerId: string): string {
-  const [ownerMachine, pid] = ownerId.split(":");
-  return `process ${pid} on ${ownerMachine === thisMachine() ? "this" : "another"} machine`;
+  const [, pid] = ownerId.split(":");
+  return `process ${pid} on ${isOnThisMachine(ownerId) ? "this" : "another"} machine`;
 }
 
 function statusOf(pid: number): { state: string; start: string } | undefined {

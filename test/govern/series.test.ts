@@ -49,6 +49,17 @@ describeStores("a caller that passes its messages", (newLocation) => {
 });
 
 describe("a result is not shown by", () => {
+  it("an equal one from before the repeat window", async () => {
+    const tools = (await open(ALLOWED)).govern(paying(() => "sent"));
+    const talk = new Talk("a");
+    await talk.call(tools, "pay");
+    later(HOUR_MS);
+    expect([await new Talk("a").call(tools, "pay"), (await talk.call(tools, "pay")).rumo]).toEqual([
+      "sent",
+      "ALREADY_DONE",
+    ]);
+  });
+
   it.each([
     { type: "error-text", value: "Aborted." },
     { type: "text", value: "The call was interrupted." },

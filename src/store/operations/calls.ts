@@ -1,5 +1,6 @@
 import { hasEnded } from "../../model/run.js";
 import { type CallIndex, type DueCall, type FiledCall, type OpenCall, UNRECORDED } from "../call-index.js";
+import { isOnThisMachine } from "../owner.js";
 import type { Clock, Driver } from "../sql/driver.js";
 import { all, first, run, type Work } from "../sql/work.js";
 import { isOwned } from "./liveness.js";
@@ -8,7 +9,8 @@ import { findRun, type RunRow } from "./runs.js";
 
 // Each repeats the condition of a partial index, so that the index serves it.
 const IN_SERIES = "SELECT * FROM runs WHERE series = ? AND tenant = ? AND series IS NOT NULL AND struck = 0";
-const IN_LANES = `SELECT * FROM runs WHERE lane IN (?, ?) AND tenant = ? AND requester = ?
+const IN_LANES = `SELECT *, (SELECT epoch FROM events WHERE run = runs.id AND position = runs.position) AS last_epoch
+  FROM runs WHERE lane IN (?, ?) AND tenant = ? AND requester = ?
   AND lane IS NOT NULL AND status IN ('RUNNING', 'REQUIRES_REVIEW')`;
 const OF_TOOLS = "SELECT * FROM runs WHERE tool IS NOT NULL AND status = 'RUNNING'";
 
@@ -28,9 +30,9 @@ export function callIndexOn(driver: Driver, opened: OpenedStore): CallIndex {
           ? first(`${IN_SERIES} ORDER BY ordinal DESC LIMIT 1`, series, tenant)
           : first(`${IN_SERIES} AND ordinal = ?`, series, tenant, ordinal),
       ),
-    async among(tenant, series, runIds, mark) {
-      const sql = `${IN_SERIES} AND (run_id IN (?...) OR receipt LIKE ?)`;
-      return (await driver.read(() => all<RunRow>(sql, series, tenant, runIds, `${mark}%`))).map(filed);
+    async among(tenant, series, { from, runIds, mark }) {
+      const sql = `${IN_SERIES} AND ordinal >= ? AND (run_id IN (?...) OR receipt LIKE ?) ORDER BY ordinal`;
+      return (await driver.read(() => all<RunRow>(sql, series, tenant, from, runIds, `${mark}%`))).map(filed);
     },
     openIn: (tenant, user, lane) => driver.read((clock) => openCalls(opened, clock, [lane, UNRECORDED, tenant, user])),
     due: () => driver.read((clock) => dueCalls(opened, clock)),
@@ -62,11 +64,12 @@ function filed(row: RunRow): FiledCall {
 }
 
 function* openCalls(opened: OpenedStore, clock: Clock, parameters: readonly string[]): Work<OpenCall[]> {
-  const driverOf = (row: RunRow): OpenCall["driver"] => {
-    if (row.epoch > 1 || !isOwned(opened, clock, row)) return undefined;
-    return row.owner === opened.owner.id ? "this" : "other";
+  const driverOf = (row: RunRow & { last_epoch: number }): OpenCall["driver"] => {
+    const { owner, epoch, lease_until: leaseUntil } = row;
+    if (owner === null || row.last_epoch !== epoch || !isOwned(opened, clock, row)) return undefined;
+    return { isCertain: owner === opened.owner.id || isOnThisMachine(owner), epoch, leaseUntil };
   };
-  return (yield* all<RunRow>(IN_LANES, ...parameters))
+  return (yield* all<RunRow & { last_epoch: number }>(IN_LANES, ...parameters))
     .filter((row) => row.position > EVENTS_OF_QUEUED_RUN)
     .map((row) => ({ runId: row.run_id, tool: row.tool ?? undefined, driver: driverOf(row) }));
 }

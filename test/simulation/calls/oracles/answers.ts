@@ -98,12 +98,13 @@ function reasonToBeNew(call: Call, joined: Write, writes: readonly Write[]): str
 }
 
 /**
- * Once messages are lost, a bare result could be that of an earlier call with the same id and value. That may cost an
- * `ALREADY_DONE`, but only one, since the notice names its run.
+ * A bare result could be that of an earlier call with the same id and value, if the messages may lack that one. That may
+ * cost an `ALREADY_DONE`, but only one, since the notice names its run.
  */
 function holdsEnding({ shown, hasLostMessages }: Call, write: Write, alike: readonly Write[]): boolean {
   const looksTheSame = (other: Write): boolean =>
     other !== write && other.call.id === write.call.id && isDeepStrictEqual(other.effect, write.effect);
-  const isAmbiguous = hasLostMessages && alike.some(looksTheSame);
+  const isUnseen = (other: Write): boolean => hasLostMessages || !shown.some((sighting) => sighting.write === other);
+  const isAmbiguous = alike.some((other) => looksTheSame(other) && isUnseen(other));
   return shown.some((sighting) => sighting.write === write && (sighting.isNamed || !isAmbiguous));
 }

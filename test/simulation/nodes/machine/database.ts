@@ -37,6 +37,8 @@ export class Database {
   }
 
   openStore(): Store {
-    return new SqlStore(new SqliteDriver(this.connection, IN_MEMORY), newOwner(LEASE_MS));
+    // As from another machine: a simulated crash leaves this process alive, so only a lease may tell of it.
+    const owner = { id: `elsewhere-${newOwner(LEASE_MS).id}`, leaseMs: LEASE_MS };
+    return new SqlStore(new SqliteDriver(this.connection, IN_MEMORY), owner);
   }
 }
