@@ -61,13 +61,11 @@ export async function openChat(context: CallContext, options: ChatOptions): Prom
     mayRead(context.tools.catalogNow(reader()), by, path),
   );
   await context.catalogs.inForceOrEmpty();
-  governTools(
-    context,
-    bundled.map(({ tool }) => tool),
-    person,
-  );
+  const tools = bundled.map(({ tool }) => tool);
+  // They are the folder's, not the person's, so an approver's chat there carries out another user's change.
+  governTools(context, tools, undefined);
   // A catalog that does not fit the tools is refused now, and not in the middle of a task.
-  for (const { tool } of bundled) context.tools.catalogNow(tool);
+  for (const tool of tools) context.tools.catalogNow(tool);
 
   const { store } = await context.storage.memory();
   const use = { context, principal: { ...person, agent: true }, handoff: {}, chat: conversation };

@@ -39,13 +39,15 @@ export function tenantOf(identity: Pick<Identity, "tenant"> | undefined): string
 
 export function principalOf(identity: Identity = {}): Principal {
   const { user = DEFAULT_USER, roles = [], agent, via, credentialId } = identity;
+  // A token's claims come here through no schema.
+  if (!Array.isArray(roles)) throw invalidOption("roles", "must be a list of texts");
   const principal: Principal = {
     tenant: tenantOf(identity),
     user: nameOption("user", user),
     roles: [...new Set(roles.map((role) => nameOption("role", role)))],
   };
   if (agent) principal.agent = true;
-  if (via !== undefined) principal.via = via;
-  if (credentialId !== undefined) principal.credentialId = credentialId;
+  if (via !== undefined) principal.via = nameOption("via", via);
+  if (credentialId !== undefined) principal.credentialId = nameOption("credentialId", credentialId);
   return principal;
 }

@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
-import { createRumo, type ImportResult, importOpenApi, type OpenApiImportOptions, type Rumo } from "../../src/index.js";
+import { type ImportResult, importOpenApi, type OpenApiImportOptions, type Rumo } from "../../src/index.js";
 import { tempProject } from "../support/cli.js";
+import { openForTest } from "../support/context.js";
 
 export const PERMIT_ALL = [{ text: "permit(principal, action, resource);" }];
 
@@ -17,9 +17,7 @@ export function importApi(fields: object, options?: OpenApiImportOptions): Promi
 export async function including(imported: ImportResult, own: object, env: Record<string, string> = {}): Promise<Rumo> {
   const folder = tempProject({ "rumo.json": { include: "imported.yaml", ...own } });
   writeFileSync(join(folder, "imported.yaml"), imported.yaml);
-  const rumo = await createRumo({ catalog: join(folder, "rumo.json"), db: ":memory:", env });
-  onTestFinished(() => rumo.close());
-  return rumo;
+  return openForTest({ catalog: join(folder, "rumo.json"), db: ":memory:", env });
 }
 
 export function byId(imported: ImportResult, id: string): ImportResult["catalog"]["capabilities"][number] {

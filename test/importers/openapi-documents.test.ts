@@ -5,6 +5,7 @@ import { describe, expect, it } from "vitest";
 import { check, importOpenApi } from "../../src/index.js";
 import { serve } from "../handlers/harness.js";
 import { runCli, tempProject } from "../support/cli.js";
+import { contextOf } from "../support/context.js";
 import { sharedPath } from "../support/shared-data.js";
 import { byId, importApi, including, PERMIT_ALL, warningsOf } from "./harness.js";
 
@@ -79,9 +80,9 @@ properties:
 `,
     });
     const imported = await importOpenApi(join(project, "api.yaml"));
-    const { catalog } = await including(imported, {});
-    expect(catalog?.checkFact("add.tree", { kids: [{ kids: [{ size: 1 }, { size: null }] }] })).toBeUndefined();
-    expect(catalog?.checkFact("add.tree", { kids: [{ kids: [{ size: 0 }] }] })).toMatch(/kids.0.kids.0.size/);
+    const { catalog } = contextOf(await including(imported, {})).catalogs.inForce;
+    expect(catalog.checkFact("add.tree", { kids: [{ kids: [{ size: 1 }, { size: null }] }] })).toBeUndefined();
+    expect(catalog.checkFact("add.tree", { kids: [{ kids: [{ size: 0 }] }] })).toMatch(/kids.0.kids.0.size/);
   });
 
   it("accepts a child that extends the parent that lists it", async () => {
@@ -91,9 +92,9 @@ properties:
       Cat: { allOf: [pet, { required: ["purrs"] }] },
     };
     const imported = await importApi({ paths: { "/pets": { post: post(pet) } }, components: { schemas } });
-    const { catalog } = await including(imported, {});
-    expect(catalog?.checkFact("add.body", { purrs: true })).toBeUndefined();
-    expect(catalog?.checkFact("add.body", {})).toBeDefined();
+    const { catalog } = contextOf(await including(imported, {})).catalogs.inForce;
+    expect(catalog.checkFact("add.body", { purrs: true })).toBeUndefined();
+    expect(catalog.checkFact("add.body", {})).toBeDefined();
   });
 
   it("bounds schemas that double at every level, and says so", async () => {
