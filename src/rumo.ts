@@ -181,7 +181,7 @@ export async function openParts(options: RumoOptions, own: OwnParts = {}): Promi
     if (onError !== undefined) onError(error, { tenant, runId });
     else process.emitWarning(`Run ${runId}: ${messageOf(error)}`, "RumoWarning");
   };
-  const tools = new ToolRegistry(catalogs, env);
+  const tools = new ToolRegistry(catalogs, storage, env);
   const planRemainder = own.planRemainder ?? remainderPlannerOf(env);
   const engines = new Engines({ catalogs, storage, tools, planRemainder, temporal, currentRoles, report });
   const settings = { observesCalls: options.estimates !== "declared", usesTemporal: temporal !== undefined };

@@ -1,13 +1,22 @@
 import type { Handoff, ToolUse } from "../calls/agent-tool.js";
+import type { RunEvent } from "../model/events.js";
 import type { Confirmation, Run } from "../model/run.js";
 import { withheldRun } from "../runs/withholding/withheld-views.js";
 import type { Secrets } from "../runs/withholding/withholding.js";
 
 const MOST_LISTED = 100;
+const CORRECTED =
+  "The user corrected these inputs, and this run acts on their values, not on yours. Do not ask for either again unless they tell you to.";
+
+export function correctedInputsOf(events: readonly RunEvent[]): string[] {
+  const corrected = events.flatMap((event) => (event.type === "INPUT_CORRECTED" ? event.inputs : []));
+  return [...new Set(corrected.map(([name]) => name))];
+}
 
 /** A run as an agent may see it, with what to hand to a person if it waits for one. */
 export async function runForAgent(found: Run, { context, handoff }: ToolUse): Promise<object> {
-  const { run, secrets } = await withheldRun(context, found);
+  const { run, secrets, events } = await withheldRun(context, found);
+  const corrected = correctedInputsOf(events);
   const { runId, goalId, status, health, totals, replans, wakeAt, confirmation } = run;
   const steps = run.steps
     .slice(0, MOST_LISTED)
@@ -22,6 +31,7 @@ export async function runForAgent(found: Run, { context, handoff }: ToolUse): Pr
     writes: run.writes.slice(0, MOST_LISTED),
     totals,
     replans,
+    corrected: corrected.length > 0 ? { inputs: corrected, message: CORRECTED } : undefined,
     wakeAt,
     error: run.error,
     outputs: run.outputs,

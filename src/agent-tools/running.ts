@@ -14,7 +14,7 @@ import { launchRun, runGoal } from "../runs/starting.js";
 import { runPlan } from "../runs/validating.js";
 import { runNotFound } from "../store/load-run.js";
 import { workFields } from "./planning.js";
-import { runForAgent } from "./run-view.js";
+import { correctedInputsOf, runForAgent } from "./run-view.js";
 import type { Work } from "./work.js";
 import { callOfWork, goalOrPlan, RUN_REQUEST } from "./work.js";
 
@@ -60,8 +60,12 @@ export const repeat = agentTool({
   input: z.strictObject({ runId: name }),
   readOnly: false,
   async call({ runId }, use) {
-    const { state, vault } = await loadNamedRun(use.context, runId, use.principal);
+    const { state, stored, vault } = await loadNamedRun(use.context, runId, use.principal);
     if (state.principal.user !== use.principal.user) throw runNotFound(runId);
+    if (correctedInputsOf(stored.events).length > 0) {
+      const message = `The user corrected the input of run ${runId}, so what it was asked is not what it did. Call run with the input that is meant.`;
+      throw new RumoError("conflict", "NOT_REPEATABLE", message);
+    }
     const request = state.created.request && vault?.get(state.created.request);
     if (request) return runOnce(use, request as Request, runId);
     const message = `What run ${runId} was asked is not on record. Call run with the same request, and a new key.`;

@@ -42,6 +42,7 @@ export async function clearOfDoubts(
         open,
       );
     const run = await onceSent(context, await showRun(store, { tenant, runId: open.runId }), written, hasLiveDriver);
+    if (run === undefined) continue;
     const doubts = stepsInDoubt(run);
     if (!doubts.some(({ capabilityId }) => written.has(capabilityId))) continue;
     const { runId, reviewsFingerprint: fingerprint, reviews = [] } = run;
@@ -73,15 +74,15 @@ function isAlive(now: OpenCall | undefined, { driver: before }: OpenCall): boole
 }
 
 /**
- * The run once the writes that it is sending have an outcome, or their process has shown that it is alive. If that has
- * died, taking the run over puts them in doubt.
+ * The run once the writes that it is sending have an outcome, or nothing once their process has shown that it is alive.
+ * If that has died, taking the run over puts them in doubt.
  */
 async function onceSent(
   context: Context,
   run: Run,
   written: ReadonlySet<string>,
   hasLiveDriver: () => Promise<boolean>,
-): Promise<Run> {
+): Promise<Run | undefined> {
   const isSending = ({ status, capabilityId }: RunStep): boolean => status === "RUNNING" && written.has(capabilityId);
   if (!run.steps.some(isSending)) return run;
   const key = { tenant: run.tenant, runId: run.runId };
@@ -101,7 +102,7 @@ async function onceSent(
   });
   // Nobody could take it over, so nothing more will be known of them.
   const asInDoubt = (step: RunStep): RunStep => (isSending(step) ? { ...step, status: "IN_DOUBT" } : step);
-  return isLive ? latest : { ...latest, steps: latest.steps.map(asInDoubt) };
+  return isLive ? undefined : { ...latest, steps: latest.steps.map(asInDoubt) };
 }
 
 function stepsInDoubt({ status, steps, writes }: Run): RunStep[] {

@@ -43,7 +43,8 @@ export function deniedNotice(reason: string): ToolNotice {
 
 export function repeatNotice({ run: { runId, updatedAt }, ordinal = 1 }: Reached, result: unknown): ToolNotice {
   const when = ordinal > 1 ? `${ordinal} times, last at ${updatedAt}` : `at ${updatedAt}`;
-  const message = `An identical call was carried out ${when}, and this is its result. It was not repeated. Call again only if it is meant to happen once more.`;
+  const gave = result === undefined ? "" : ", and this is its result";
+  const message = `An identical call was carried out ${when}${gave}. It was not repeated. Call again only if it is meant to happen once more.`;
   return { rumo: "ALREADY_DONE", message, runId, result };
 }
 

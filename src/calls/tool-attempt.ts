@@ -14,6 +14,8 @@ import type { GovernedTool } from "./tool.js";
 export interface LiveCall {
   /** A tool may close over its request, so an approval calls the very function that was asked. */
   tool: GovernedTool;
+  /** Its run has been taken from the store, so time may have passed since it was cleared of doubts. */
+  isResumed?: boolean;
   /** How the latest attempt failed, in the tool's own words. */
   failure?: { thrown: unknown } | { answered: unknown } | undefined;
 }

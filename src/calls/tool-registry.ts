@@ -1,7 +1,7 @@
 import type { Catalogs } from "../engines/catalogs.js";
 import type { CompiledCatalog, Environment } from "../engines/compiled-catalog.js";
 import type { GovernedTools } from "../engines/tool-calls.js";
-import { RumoError } from "../model/diagnostic.js";
+import { messageOf, RumoError } from "../model/diagnostic.js";
 import { digestOf } from "../model/digest.js";
 import type { Facts } from "../model/facts.js";
 import { Refused } from "../model/failure.js";
@@ -9,9 +9,11 @@ import { type HandlerContext, RUNS_AGENT_CODE } from "../model/handler.js";
 import type { Principal } from "../model/principal.js";
 import type { Run } from "../model/run.js";
 import { TOOL_INPUT_FACT } from "../model/tool-call.js";
+import type { Context } from "../operations/context.js";
 import type { PolicySubject } from "../policy/decision.js";
+import { refuseIfOvertaken } from "../runs/approving-calls.js";
 import { UNRECORDED } from "../store/call-index.js";
-import type { LoadedRun } from "../store/load-run.js";
+import { type LoadedRun, loadRun } from "../store/load-run.js";
 import { formerVersionOf, HANDLER_SOURCE } from "./format-1.js";
 import { keepLatest } from "./keep-latest.js";
 import { type GovernedTool, toolIdOf } from "./tool.js";
@@ -24,6 +26,7 @@ type Owner = Pick<Principal, "tenant" | "user">;
 /** The tools that this process governs, and the calls of them that it may have to carry out. */
 export class ToolRegistry implements GovernedTools {
   readonly #catalogs: Catalogs;
+  readonly #storage: Context["storage"];
   readonly #toolCatalogs: ToolCatalogs;
   readonly #subjects = new Map<string, PolicySubject>();
   /** By tool: the one last governed with no `user`, which is therefore anyone's. */
@@ -33,7 +36,8 @@ export class ToolRegistry implements GovernedTools {
   /** By run, until it has ended. */
   readonly #live = new Map<string, LiveCall & { asking?: Promise<Run> | undefined }>();
 
-  constructor(catalogs: Catalogs, env: Environment) {
+  constructor(catalogs: Catalogs, storage: Context["storage"], env: Environment) {
+    this.#storage = storage;
     this.#catalogs = catalogs;
     this.#toolCatalogs = new ToolCatalogs(env, () => [...this.#subjects.values()]);
   }
@@ -99,7 +103,7 @@ export class ToolRegistry implements GovernedTools {
     const toolId = isFormer ? state.root.steps[0]?.capabilityId : stored.tool;
     const tool = this.#live.get(runId)?.tool ?? this.#toolFor(toolId ?? "", principal);
     if (tool === undefined) return undefined;
-    this.hold(runId, tool);
+    this.hold(runId, tool).isResumed = true;
     if (!isFormer) return this.catalogOf(tool);
     await this.#catalogs.inForceOrEmpty();
     return this.#catalogAt(tool, formerVersionOf(tool.code));
@@ -116,11 +120,22 @@ export class ToolRegistry implements GovernedTools {
     return this.#personal.get(personalKey(toolId, owner)) ?? this.#shared.get(toolId);
   }
 
+  async #refuseIfOvertaken({ principal: { tenant }, runId }: HandlerContext): Promise<void> {
+    try {
+      const { store } = await this.#storage.memory();
+      await refuseIfOvertaken(store, await loadRun(store, { tenant, runId }));
+    } catch (error) {
+      // Whatever went wrong, the tool has not been called.
+      throw new Refused(`It was not sent. ${messageOf(error)}`);
+    }
+  }
+
   /** It holds no tool, so a catalog keeps no request alive. */
   #handler(runsAgentCode: boolean): (facts: Facts, context: HandlerContext) => Promise<{ value: unknown }> {
     const handler = async (facts: Facts, context: HandlerContext): Promise<{ value: unknown }> => {
       const live = this.#live.get(context.runId);
       if (live === undefined) throw new Refused("The tool is no longer governed for this user.");
+      if (live.isResumed && context.attempt === 1) await this.#refuseIfOvertaken(context);
       return { value: await attempt(live, facts[TOOL_INPUT_FACT], context) };
     };
     return Object.assign(handler, { toString: () => HANDLER_SOURCE }, runsAgentCode && { [RUNS_AGENT_CODE]: true });

@@ -26,6 +26,11 @@ export class ApiError extends Error {
     this.planning = planning;
   }
 
+  /** For a request that cannot be sent as it was meant. */
+  static invalidOption(message: string): ApiError {
+    return new ApiError(new Response(null, { status: 400 }), { error: { code: "INVALID_OPTION", message } });
+  }
+
   /** A proxy's refusal need not be JSON. */
   static async of(response: Response): Promise<ApiError> {
     const body = await response.json().catch(() => undefined);

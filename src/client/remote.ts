@@ -1,4 +1,5 @@
 import type { MethodOf, Operation, RemoteOptions, RemoteRoute } from "../operations/operation.js";
+import { ApiError } from "./api-error.js";
 import { type ClientOptions, request, segment } from "./transport.js";
 
 export interface Waiting {
@@ -32,21 +33,35 @@ export function remoteMethods<Table>(
   return methods as RemoteMethods<Table>;
 }
 
-function call(
+async function call(
   client: ClientOptions,
   { method, path, args = [], headers = {} }: RemoteRoute,
   given: unknown[],
 ): Promise<unknown> {
-  const { waitMs, ...fields } = { ...(given[args.length] as Record<string, unknown> | undefined) };
+  const { waitMs, ...fields } = optionsOf(given[args.length], args);
   const values: Record<string, unknown> = fields;
   const hasId = path.includes("{id}");
   for (const [position, name] of args.entries()) if (position > 0 || !hasId) values[name] = given[position];
   const sent: Record<string, string> = {};
   for (const [field, header] of Object.entries(headers)) {
-    if (values[field] !== undefined) sent[header] = String(values[field]);
+    const value = values[field];
+    // Anything else would arrive changed, so it stays in the body.
+    if (typeof value !== "string" || !/^[!-~]+$/.test(value)) continue;
+    sent[header] = value;
     delete values[field];
   }
   const target = hasId ? path.replace("{id}", () => segment(given[0] as string)) : path;
   const parts = method === "GET" ? { query: { ...values, waitMs } } : { query: { waitMs }, body: values };
   return request(client, method, target, { ...parts, headers: sent });
+}
+
+/** Refuses what the service would never get to see. */
+function optionsOf(options: unknown, args: readonly string[]): Record<string, unknown> {
+  if (options === undefined) return {};
+  if (typeof options !== "object" || options === null || Array.isArray(options))
+    throw ApiError.invalidOption("The options must be an object.");
+  const fields: Record<string, unknown> = { ...options };
+  const stray = args.find((name) => fields[name] !== undefined);
+  if (stray !== undefined) throw ApiError.invalidOption(`"${stray}" is an argument, and no option.`);
+  return fields;
 }

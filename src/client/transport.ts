@@ -68,7 +68,7 @@ export async function* textOf(response: Response): AsyncGenerator<string> {
 
 /** One segment of a path. A URL reads `.` and `..` as moves, however they are encoded. */
 export function segment(id: string): string {
-  if (/^\.{0,2}$/.test(id)) throw new TypeError(`"${id}" is not an id.`);
+  if (typeof id !== "string" || /^\.{0,2}$/.test(id)) throw ApiError.invalidOption(`"${id}" is not an id.`);
   return encodeURIComponent(id);
 }
 

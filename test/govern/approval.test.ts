@@ -91,6 +91,72 @@ describe("a process that starts later", () => {
   });
 });
 
+describe("an approved call is not sent if, meanwhile,", () => {
+  async function firstErring() {
+    const [db, send] = [tempDb(), vi.fn((): unknown => "sent").mockReturnValueOnce({ isError: true })];
+    const catalog = { policies: ALLOW_ALL };
+    const asker = await open(catalog, { db });
+    const { pay } = asker.govern(paying(send), ANA);
+    const restart = async (runId = "") => {
+      const later = await open(catalog, { db });
+      later.govern(paying(send));
+      return later.wait(runId);
+    };
+    return { asker, pay, send, restart, elsewhere: await open(catalog, { db, onError: vi.fn() }) };
+  }
+
+  it("the write that it corrects is found applied", async () => {
+    const { asker, pay, send, restart, elsewhere } = await firstErring();
+    const [first, correction] = [await callAlone(pay), await callAlone(pay, { sum: 2 })];
+    await asker.close();
+    await approve(elsewhere, correction, { user: "bia" });
+    await elsewhere.settle(first.runId ?? "", { ...ANA, decision: "applied", reason: "On the statement." });
+    const { status, writes, error } = await restart(correction.runId);
+    expect([status, writes, send.mock.calls.length]).toEqual(["FAILED", [], 1]);
+    expect(error?.message).toMatch(/not sent.*settled as applied/);
+  });
+
+  it("but is if its own approval settled that write", async () => {
+    const { asker, pay, restart, elsewhere } = await firstErring();
+    await callAlone(pay);
+    const correction = await callAlone(pay, { sum: 2 });
+    await asker.close();
+    await approve(elsewhere, correction);
+    expect((await restart(correction.runId)).status).toBe("COMPLETED");
+  });
+
+  it("another write of its tool falls in doubt", async () => {
+    const db = tempDb();
+    const send = vi.fn().mockRejectedValue(new Error("socket hang up"));
+    const [asker, elsewhere] = [await open(undefined, { db }), await open(undefined, { db })];
+    const { pay } = asker.govern(paying(send), ANA);
+    const calls = [await callAlone(pay), await callAlone(pay, { sum: 2 })];
+    await asker.close();
+    for (const each of calls) await approve(elsewhere, each);
+    const later = await open(undefined, { db });
+    vi.spyOn(contextOf(later).dueCalls, "watch").mockReturnValue();
+    later.govern(paying(send));
+    const ends = [await later.resume(calls[0].runId ?? ""), await later.resume(calls[1].runId ?? "")];
+    expect([...ends.map(({ status }) => status), send.mock.calls.length]).toEqual(["REQUIRES_REVIEW", "FAILED", 1]);
+  });
+});
+
+it("a write in flight does not block the approval of another", async () => {
+  const ends: (() => void)[] = [];
+  const rumo = await open(undefined);
+  const { pay } = rumo.govern(
+    paying(() => new Promise<void>((end) => ends.push(end))),
+    ANA,
+  );
+  const runs = [];
+  for (const waiting of [await callAlone(pay), await callAlone(pay, { sum: 2 })]) {
+    runs.push(approve(rumo, waiting));
+    await vi.waitUntil(() => ends.length === runs.length);
+  }
+  for (const end of ends) end();
+  expect((await Promise.all(runs)).map(({ status }) => status)).toEqual(["COMPLETED", "COMPLETED"]);
+});
+
 describe("a process that lacks the tool", () => {
   it("leaves an approved call alone, and can cancel it", async () => {
     const { db, elsewhere, runId } = await approvedMeanwhile();

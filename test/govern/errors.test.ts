@@ -123,6 +123,14 @@ describe("a tool that answers with an error", () => {
   });
 });
 
+it("the result that a person vouches for reaches the model, and goes only with that decision", async () => {
+  const { rumo, pay, first } = await firstFailing(error({}));
+  const settlement = { user: "ana", reason: "On the statement.", result: { id: "P-9", value: 5 } };
+  await expect(rumo.settle(first.runId, { ...settlement, decision: "retry" })).rejects.toThrow(/only with "applied"/);
+  await rumo.settle(first.runId, { ...settlement, decision: "applied" });
+  expect(await callAlone(pay)).toMatchObject({ rumo: "ALREADY_DONE", result: settlement.result });
+});
+
 it("no number of errors switches a tool off", async () => {
   const get = vi.fn(({ id }: { id: number }) => (id === 7 ? "found" : Promise.reject(error({ status: 500 }))));
   const { pay } = (await open(undefined)).govern(paying(get), {

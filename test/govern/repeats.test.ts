@@ -162,6 +162,16 @@ describe("an agent that asks to run the same thing again", () => {
     expect([new Set([runId, next.runId, keyed.runId]).size, send.mock.calls.length]).toEqual([3, 1]);
   });
 
+  it("is told that the user corrected it, and cannot repeat what was corrected away", async () => {
+    const rumo = await open(catalogOf(() => true));
+    const { rumo_run, rumo_repeat } = rumo.planningTools();
+    const { runId = "" } = await call(rumo_run, "a", {}, byGoal);
+    const { confirmation } = await rumo.signal(runId, "USER_CORRECTION", { input: { sum: 2 } });
+    await rumo.approve(runId, { fingerprint: confirmation?.fingerprint ?? "" });
+    expect(await call(rumo_run, "b", {}, byGoal)).toMatchObject({ runId, corrected: { inputs: ["sum"] } });
+    expect(await call(rumo_repeat, "c", {}, { runId })).toMatchObject({ error: { code: "NOT_REPEATABLE" } });
+  });
+
   it("does not send again what is in doubt", async () => {
     const send = vi.fn().mockRejectedValue(new Error("socket hang up"));
     const { rumo_run } = (await open({ ...catalogOf(send), ...ALLOWED })).planningTools();

@@ -49,6 +49,34 @@ describe("the HTTP API", () => {
     expect(run.outputs).toEqual({ record: { id: "p9" } });
   });
 
+  it("takes a key exactly as the library does, or refuses it", async () => {
+    const catalog = new Plant().catalog();
+    const site = await serve({ catalog });
+    const ana = await site.as("ana", ["technician"]);
+    const library = await createRumo({ catalog, db: site.db });
+    onTestFinished(() => library.close());
+    const input = { id: "p1" };
+    for (const key of ["plain", "inv-1 ", "fatura-joão", "☃\n"]) {
+      const { runId } = await library.run("release", {
+        input,
+        key,
+        tenant: "acme",
+        user: "ana",
+        roles: ["technician"],
+      });
+      expect((await ana.run("release", { input, key })).runId).toBe(runId);
+    }
+    for (const options of [{ key: null }, { key: 5 }, { key: { id: 1 } }, { key: "" }, { goal: "other" }])
+      await expect(ana.run("release", { input, ...options } as never)).rejects.toMatchObject({ status: 400 });
+    await expect(ana.cancel("some-run", null as never)).rejects.toMatchObject({ code: "INVALID_OPTION" });
+    for (const [header, key] of [["joão"], ["a", "b"]]) {
+      const headers = { ...bearer(ana.key), "content-type": "application/json", "idempotency-key": header };
+      const body = JSON.stringify({ goal: "release", input, key });
+      const refusal = await fetch(`${site.url}/v1/runs`, { method: "POST", headers, body });
+      expect([refusal.status, await refusal.text()]).toEqual([400, expect.stringContaining("Idempotency-Key")]);
+    }
+  });
+
   it("starts one run for an idempotency key, in each tenant", async () => {
     const plant = new Plant();
     const site = await serve({ catalog: plant.catalog() });

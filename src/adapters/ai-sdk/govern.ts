@@ -85,7 +85,8 @@ export function govern<Tools extends ToolSet>(
   );
 
   const governed = entries.map(([name, tool, own]) => {
-    const execute = async (input: unknown, call: CallOptions = {}): Promise<unknown> => {
+    const execute = async (input: unknown, asked?: CallOptions): Promise<unknown> => {
+      const call = asked ?? {};
       const outputOf = (run: Run): Promise<unknown> =>
         shownAs(tool, { toolCallId: call.toolCallId ?? "", input, output: resultOf(run) });
       return callTool(context, describeTool(name, tool, own, call), input, {

@@ -46,10 +46,13 @@ export async function secretsOf(context: Context, { stored, state, vault }: Load
 }
 
 /** The run without its sensitive values. It is read again, so that the view and its secrets are of one moment. */
-export async function withheldRun(context: Context, { tenant, runId }: Run): Promise<{ run: Run; secrets: Secrets }> {
+export async function withheldRun(
+  context: Context,
+  { tenant, runId }: Run,
+): Promise<{ run: Run; secrets: Secrets; events: readonly RunEvent[] }> {
   const loaded = await loadNamedRun(context, runId, { tenant });
   const secrets = await secretsOf(context, loaded);
-  return { run: withheld(viewRun(loaded.state, loaded.vault), RUN, secrets), secrets };
+  return { run: withheld(viewRun(loaded.state, loaded.vault), RUN, secrets), secrets, events: loaded.stored.events };
 }
 
 /** In place of `viewSimulation`, since a simulation is not stored and cannot be read again. */

@@ -12,6 +12,7 @@ import {
 import { runSchema } from "../../runs/answers.js";
 import { LONGEST_WAIT_MS } from "../../runs/operations.js";
 import { actingAs, requireAccess } from "../auth/access.js";
+import { invalidRequest } from "../http/errors.js";
 import type { Call, Route } from "../http/route.js";
 import { validated } from "../http/validate.js";
 import { withLink } from "../service.js";
@@ -43,7 +44,7 @@ function routeOf(sharing: readonly [Offered, ...Offered[]]): Route {
   const headers = z.object(
     Object.fromEntries(Object.entries(headerNames).map(([field, header]) => [header, fields[field]])) as Fields,
   );
-  for (const field of [inPath ?? "", ...Object.keys(headerNames)]) delete fields[field];
+  delete fields[inPath ?? ""];
   const waiting =
     waitMs === undefined ? {} : { waitMs: wholeNumber(0, LONGEST_WAIT_MS).default(waitMs).describe(WAIT) };
   const query = { ...(http.method === "get" && fields), ...waiting };
@@ -59,12 +60,23 @@ function routeOf(sharing: readonly [Offered, ...Offered[]]): Route {
       const given: Values = values;
       if (inPath !== undefined) given[inPath] = call.id;
       for (const [field, header] of Object.entries(headerNames)) {
-        given[field] = validated(headers, { [header]: call.context.req.header(header) }, "query")[header];
+        const sent = validated(headers, { [header]: call.context.req.header(header) }, "query")[header];
+        if (sent !== undefined) given[field] = fromHeader(header, String(sent), field, given[field]);
       }
       const chosen = sharing.find((each) => given[subjectOf(each)] !== undefined) ?? sharing[0];
       return answer(chosen, call, given, askedMs as number | undefined);
     },
   };
+}
+
+/** Clients encode other characters in different ways, so one key would become two. */
+function fromHeader(header: string, text: string, field: string, inBody: unknown): string {
+  const isAscii = /^[ -~]*$/.test(text);
+  if (isAscii && (inBody === undefined || inBody === text)) return text;
+  const message = isAscii
+    ? `"${header}" differs from "${field}" in the body. Give one of them.`
+    : `"${header}" takes only printable ASCII. Give any other text as "${field}" in the body.`;
+  throw invalidRequest([{ code: "INVALID_REQUEST", message, path: header }]);
 }
 
 function subjectOf({ declared }: Offered): string {
