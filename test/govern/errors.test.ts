@@ -1,6 +1,10 @@
 import { describe, expect, it, vi } from "vitest";
 import type { ToolSettings } from "../../src/index.js";
+import { MIGRATIONS } from "../../src/store/migrations/list.js";
+import { SqlStore } from "../../src/store/sql-store.js";
+import { openSqlite } from "../../src/store/sqlite/open.js";
 import { ALLOW_ALL, open, tempDb } from "../runs/harness.js";
+import { openForTest } from "../support/context.js";
 import { approve, callAlone, paying } from "./talk.js";
 
 const ALLOWED = { policies: ALLOW_ALL };
@@ -129,6 +133,19 @@ it("the result that a person vouches for reaches the model, and goes only with t
   await expect(rumo.settle(first.runId, { ...settlement, decision: "retry" })).rejects.toThrow(/only with "applied"/);
   await rumo.settle(first.runId, { ...settlement, decision: "applied" });
   expect(await callAlone(pay)).toMatchObject({ rumo: "ALREADY_DONE", result: settlement.result });
+});
+
+it("a write that a live process on another machine is sending blocks nothing", async () => {
+  const db = tempDb();
+  const store = new SqlStore(await openSqlite(db, false, MIGRATIONS), { id: "elsewhere:1::a", leaseMs: 1500 });
+  let end: ((result: string) => void) | undefined;
+  const slow = paying(() => new Promise((resolve) => (end = resolve)));
+  const sending = callAlone((await openForTest({ catalog: ALLOWED, db }, { store })).govern(slow).pay);
+  await vi.waitUntil(() => end, 10_000);
+  const { pay } = (await open(ALLOWED, { db })).govern(paying(() => "second"));
+  const second = await callAlone(pay, { sum: 2 });
+  end?.("first");
+  expect([await sending, second]).toEqual(["first", "second"]);
 });
 
 it("no number of errors switches a tool off", async () => {

@@ -66,7 +66,7 @@ export class Person {
     const { random, faults, note } = this.stage;
     const truth = write.effect === undefined ? "retry" : "applied";
     const decision = faults.strikes("person") ? "abandon" : truth;
-    const result = decision === "applied" && random.chance(0.5) ? { value: write.effect?.result } : undefined;
+    const result = decision === "applied" && random.chance(0.5) ? write.effect?.result : undefined;
     note(`person settles ${decision}`, write.call.name);
     this.ledger.settling(write);
     write.isAbandoned ||= decision === "abandon";
