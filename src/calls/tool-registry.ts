@@ -13,7 +13,7 @@ import type { Context } from "../operations/context.js";
 import type { PolicySubject } from "../policy/decision.js";
 import { refuseIfOvertaken } from "../runs/approving-calls.js";
 import { UNRECORDED } from "../store/call-index.js";
-import { type LoadedRun, loadRun } from "../store/load-run.js";
+import type { LoadedRun } from "../store/load-run.js";
 import { formerVersionOf, HANDLER_SOURCE } from "./format-1.js";
 import { keepLatest } from "./keep-latest.js";
 import { type GovernedTool, toolIdOf } from "./tool.js";
@@ -123,7 +123,7 @@ export class ToolRegistry implements GovernedTools {
   async #refuseIfOvertaken({ principal: { tenant }, runId }: HandlerContext): Promise<void> {
     try {
       const { store } = await this.#storage.memory();
-      await refuseIfOvertaken(store, await loadRun(store, { tenant, runId }));
+      await refuseIfOvertaken(store, { tenant, runId });
     } catch (error) {
       // Whatever went wrong, the tool has not been called.
       throw new Refused(`It was not sent. ${messageOf(error)}`);

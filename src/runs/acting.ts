@@ -2,20 +2,17 @@ import type { Run, Trigger } from "../model/run.js";
 import type { Context } from "../operations/context.js";
 import { invalidOption, principalOf } from "../operations/identity.js";
 import type { Action } from "../runtime/actions/action.js";
-import { isToolCall } from "../runtime/state/run-state.js";
-import { loadRun } from "../store/load-run.js";
 import { refuseIfOvertaken } from "./approving-calls.js";
 import { refuseIfUnequipped } from "./missing-env.js";
 import type * as Options from "./options.js";
 import { asStored } from "./planning.js";
-import { loadNamedRun, locate } from "./reading.js";
+import { locate } from "./reading.js";
 import { driveOf } from "./starting.js";
 
 export async function approve(context: Context, runId: string, options: Options.ApproveOptions): Promise<Run> {
   const { fingerprint, until } = options;
   const by = principalOf(options);
-  const [store, key] = await locate(context, runId, options);
-  const corrections = await refuseIfOvertaken(store, await loadRun(store, key));
+  const corrections = await refuseIfOvertaken(...(await locate(context, runId, options)));
   // An approval is for one confirmation: it never answers the next one as well.
   const run = await carryOn(context, runId, { ...by, until }, { type: "approve", by, fingerprint });
   if (run.confirmation?.fingerprint === fingerprint) return run;
@@ -74,11 +71,8 @@ export async function answer(context: Context, runId: string, options: Options.A
 
 export async function settle(context: Context, runId: string, options: Options.SettleOptions): Promise<Run> {
   const { decision, reason, fingerprint, step, item, all } = options;
-  const { given } = asStored({ given: options.result });
-  if (given !== undefined && decision !== "applied") throw invalidOption("result", 'goes only with "applied"');
-  // As the handler of a governed tool stores it.
-  const isOfTool = given !== undefined && isToolCall((await loadNamedRun(context, runId, options)).state);
-  const result = isOfTool ? { value: given } : given;
+  const { result } = asStored({ result: options.result });
+  if (result !== undefined && decision !== "applied") throw invalidOption("result", 'goes only with "applied"');
   const by = principalOf(options);
   return carryOn(context, runId, options, {
     type: "settle",

@@ -4,17 +4,21 @@ import type { Correction } from "../model/tool-call.js";
 import { correctionsOf } from "../runtime/view/confirmation.js";
 import { ValueReader } from "../runtime/view/values.js";
 import { isOfTool } from "../store/call-index.js";
-import { type LoadedRun, showRun } from "../store/load-run.js";
-import type { Store } from "../store/store.js";
+import { type LoadedRun, loadRun, showRun } from "../store/load-run.js";
+import type { RunKey, Store } from "../store/store.js";
 
 /**
  * Throws if what has happened since a call asked could make its write a repeat. It is checked at the approval, and again
  * before the write is sent, which may be much later. Resolves to the earlier writes that the approval declares not
  * applied, and that are still in doubt.
  */
-export async function refuseIfOvertaken(store: Store, call: LoadedRun): Promise<Correction[]> {
+export async function refuseIfOvertaken(store: Store, key: RunKey): Promise<Correction[]> {
+  const lane = (await store.calls.find(key))?.lane;
+  // Only an agent's write has one, so no other run is replayed for this.
+  if (lane === undefined) return [];
+  const call = await loadRun(store, key);
   const corrections = await openCorrections(store, call);
-  await refuseIfBlocked(store, call, corrections);
+  await refuseIfBlocked(store, call, lane, corrections);
   return corrections;
 }
 
@@ -37,13 +41,14 @@ async function openCorrections(store: Store, { state, vault }: LoadedRun): Promi
 async function refuseIfBlocked(
   store: Store,
   { stored, state }: LoadedRun,
+  lane: string,
   corrected: readonly Correction[],
 ): Promise<void> {
   const { tenant, user } = state.principal;
   const isApproved = state.status === "RUNNING";
   const confirmation = isApproved ? state.approvedConfirmations.at(-1) : state.openConfirmation;
   const asked = new Set(confirmation?.request.writes.map(({ capabilityId }) => capabilityId));
-  for (const open of stored.lane === undefined ? [] : await store.calls.openIn(tenant, user, stored.lane)) {
+  for (const open of await store.calls.openIn(tenant, user, lane)) {
     const isOther = open.runId !== state.runId && !corrected.some(({ runId }) => runId === open.runId);
     // Another machine may have crashed. That is reason to put an approval off, but not to fail a call that has one.
     const isInParallel = open.driver !== undefined && (open.driver.isCertain || isApproved);

@@ -6,6 +6,7 @@ export interface FiledCall {
   runId: string;
   user: string;
   status: RunStatus;
+  lane: string | undefined;
   /** Absent, with an `ordinal` of 0, for a run that is in no series. */
   series: string | undefined;
   ordinal: number;

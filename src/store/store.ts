@@ -81,7 +81,6 @@ export interface StoredRun {
   requestDigest?: string;
   /** Of its `CallFiling`. */
   tool?: string;
-  lane?: string;
   events: readonly JournalEvent[];
   values: ReadonlyMap<ValueRef, string>;
   /** Whether a live process holds its lease. */

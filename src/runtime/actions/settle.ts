@@ -9,7 +9,7 @@ import { withdraw } from "../repair/withdraw.js";
 import type { Session } from "../session.js";
 import { needsOwnVerdict } from "../state/apply-people.js";
 import { jointFingerprint, type OpenReview } from "../state/review.js";
-import type { RunState } from "../state/run-state.js";
+import { isToolCall, type RunState } from "../state/run-state.js";
 import type { Step } from "../state/step.js";
 import type { Track } from "../state/track.js";
 import { completeStep, outputRefs } from "../steps/complete.js";
@@ -39,10 +39,12 @@ export function settle(session: Session, action: Settle): void {
     settleRestored(session, action);
     return;
   }
+  // As the handler of a governed tool gives it.
+  const result = action.result !== undefined && isToolCall(session.state) ? { value: action.result } : action.result;
   // Everything that can refuse the request comes before the first event.
   const outputs = reviews.map((review) => {
     authorise(session, review.track, by);
-    return decision === "applied" ? outputsIfApplied(session, review, action.result) : [];
+    return decision === "applied" ? outputsIfApplied(session, review, result) : [];
   });
 
   reviews.forEach(({ track, error, write }, index) => {

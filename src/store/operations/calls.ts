@@ -55,6 +55,7 @@ function filed(row: RunRow): FiledCall {
     runId: row.run_id,
     user: row.requester,
     status: row.status,
+    lane: row.lane ?? undefined,
     series: row.series ?? undefined,
     ordinal: row.ordinal ?? 0,
     toldAt: row.told_at ?? undefined,

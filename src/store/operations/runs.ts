@@ -82,7 +82,6 @@ export function* loadRun(opened: OpenedStore, clock: Clock, run: RunKey): Work<S
     ...(secret === undefined ? {} : { secret }),
     ...(row.request_digest === null ? {} : { requestDigest: row.request_digest }),
     ...(row.tool === null ? {} : { tool: row.tool }),
-    ...(row.lane === null ? {} : { lane: row.lane }),
     events,
     values,
     owned: isOwned(opened, clock, row),
