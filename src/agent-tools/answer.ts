@@ -1,6 +1,7 @@
 import type { AgentTool, ToolUse } from "../calls/agent-tool.js";
 import { RumoError } from "../model/diagnostic.js";
 import { isRecord } from "../model/facts.js";
+import { jsonText } from "../model/json.js";
 import { readPlanMode } from "../plan-mode/deciding.js";
 import { reminderOf } from "../plan-mode/reminder.js";
 
@@ -29,5 +30,5 @@ async function outcomeOf(tool: AgentTool, input: unknown, use: ToolUse): Promise
 }
 
 function asJson(body: object): object {
-  return JSON.parse(JSON.stringify(body, (_key, value) => (typeof value === "bigint" ? String(value) : value)));
+  return JSON.parse(jsonText(body));
 }

@@ -35,16 +35,12 @@ function addressOf({ services }: Catalog, { run }: Capability): string[] {
   return "url" in run.server ? fixed(run.server.url) : [JSON.stringify([run.server.command, run.server.cwd])];
 }
 
-const usableByGoal = memoise((_catalog: Catalog) => new Map<Goal, readonly string[]>());
+const usableByGoal = memoise((catalog: Catalog) => memoise((goal: Goal) => reachedFrom(catalog, goal)));
 
 /** Every capability that some plan of the goal could use. One plan would not do: a retry may be given another. */
 export function capabilitiesOfGoal(catalog: Catalog, goalId: string): readonly string[] {
   const goal = catalog.goals.get(goalId);
-  if (goal === undefined) return [];
-  const known = usableByGoal(catalog);
-  const usable = known.get(goal) ?? reachedFrom(catalog, goal);
-  known.set(goal, usable);
-  return usable;
+  return goal === undefined ? [] : usableByGoal(catalog)(goal);
 }
 
 function reachedFrom({ goals, providers, capabilities }: Catalog, goal: Goal): string[] {

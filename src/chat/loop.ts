@@ -1,5 +1,6 @@
 import type { Models } from "../handlers/models/configuration.js";
 import { RumoError } from "../model/diagnostic.js";
+import { jsonText } from "../model/json.js";
 import type { Run } from "../model/run.js";
 import type { Checklist } from "../plan-mode/checklist.js";
 import type { Desk } from "../plan-mode/desk.js";
@@ -44,7 +45,7 @@ export function keyOf({ transcript }: ChatParts, call: ToolCall): string {
 }
 
 export async function endCall(parts: ChatParts, call: ToolCall, answer: ToolAnswer): Promise<void> {
-  const whole = JSON.stringify(answer.body, (_key, value) => (typeof value === "bigint" ? String(value) : value));
+  const whole = jsonText(answer.body);
   const json = whole.length <= LONGEST_RESULT ? whole : `${whole.slice(0, LONGEST_RESULT)}… (cut: ask for less)`;
   await parts.transcript.endCall(call, {
     json,
