@@ -42,6 +42,7 @@ export type { ImprovementSuggestion } from "./learning/suggestions/suggestion.js
 export type { TaskRecord } from "./learning/tasks/record.js";
 export type { TaskTrace } from "./learning/tasks/trace.js";
 export { type AskedPlanning, type Interpretation, QuestionError } from "./model/asking.js";
+export { Decimal } from "./model/decimal.js";
 export { type Diagnostic, RumoError } from "./model/diagnostic.js";
 export type { JournalEvent, RunEvent } from "./model/events.js";
 export { type ErrorClass, Refused } from "./model/failure.js";

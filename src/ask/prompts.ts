@@ -1,8 +1,8 @@
-import { stringifyJson } from "../handlers/json.js";
 import type { Capability } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
 import { isRecord, type JsonSchema } from "../model/facts.js";
 import type { Goal } from "../model/goal.js";
+import { stringifyJson } from "../model/json.js";
 import type { PlanDocument } from "../model/validation.js";
 
 const LONGEST_DESCRIPTION = 400;

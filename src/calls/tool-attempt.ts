@@ -1,11 +1,11 @@
 import { CallError } from "../handlers/call-error.js";
 import { describeThrown, statusFailure, thrownFailure } from "../handlers/classify.js";
-import { stringifyJson } from "../handlers/json.js";
 import { answeredFailure, rejectsArguments, textOfResult } from "../handlers/mcp/tool-errors.js";
 import { encodeValue } from "../model/codec.js";
 import { isRecord, newFacts } from "../model/facts.js";
 import type { Failure } from "../model/failure.js";
 import type { HandlerContext } from "../model/handler.js";
+import { stringifyJson } from "../model/json.js";
 import { TOOL_INPUT_FACT } from "../model/tool-call.js";
 import { compileExpression } from "../policy/expression.js";
 import type { GovernedTool } from "./tool.js";

@@ -1,8 +1,8 @@
-import { parseJsonOrText } from "../handlers/json.js";
 import type { Model } from "../handlers/models/configuration.js";
 import { type ProviderModel, providerFailure, providerModelOf } from "../handlers/models/provider.js";
 import { RumoError } from "../model/diagnostic.js";
 import { isRecord } from "../model/facts.js";
+import { parseJsonOrText } from "../model/json.js";
 import { asData, asReminder } from "../plan-mode/marking.js";
 import type { Conversation, Entry } from "./conversation.js";
 

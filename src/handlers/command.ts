@@ -1,9 +1,9 @@
 import type { Readable } from "node:stream";
 import type { Handler } from "../model/handler.js";
+import { parseJsonOrText, stringifyJson } from "../model/json.js";
 import type { Attempt } from "./attempt.js";
 import { CallError, unsent, unusable } from "./call-error.js";
 import { childEnvironment, type Surroundings } from "./child-environment.js";
-import { parseJsonOrText, stringifyJson } from "./json.js";
 import { type GroupOptions, ProcessGroup } from "./process-group.js";
 import { Renderer } from "./render.js";
 

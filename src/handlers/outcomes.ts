@@ -1,9 +1,9 @@
 import { isRecord } from "../model/facts.js";
 import { type CallOutcome, type Failure, isProxyStatus } from "../model/failure.js";
+import { stringifyJson } from "../model/json.js";
 import type { Attempt } from "./attempt.js";
 import { CallError, unusable } from "./call-error.js";
 import { describeThrown, errorStatusOf, statusFailure, thrownFailure } from "./classify.js";
-import { stringifyJson } from "./json.js";
 import type { Scrubber } from "./scrub.js";
 
 /** One outcome for each item, from what the handler answered. Never throws. */

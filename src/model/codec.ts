@@ -1,3 +1,4 @@
+import { Decimal } from "./decimal.js";
 import { RumoError } from "./diagnostic.js";
 import { setOwn } from "./facts.js";
 
@@ -66,6 +67,7 @@ function tag(value: unknown, depth: number): unknown {
 
 function tagObject(value: object, depth: number): unknown {
   if (Array.isArray(value)) return Array.from(value, (element) => tag(element, depth));
+  if (value instanceof Decimal) return { $: "decimal", v: String(value) };
   if (value instanceof Date) return { $: "date", v: tag(value.getTime(), depth) };
   if (value instanceof Uint8Array) return { $: "bytes", v: Buffer.from(value).toString("base64") };
   if (value instanceof Map) return { $: "map", v: tag([...value], depth) };
@@ -91,6 +93,8 @@ function untag(data: unknown): unknown {
       return undefined;
     case "bigint":
       return BigInt(content);
+    case "decimal":
+      return new Decimal(content);
     case "number":
       return Number(content);
     case "date":

@@ -1,3 +1,4 @@
+import { Decimal } from "./decimal.js";
 import type { RiskLevel } from "./risk.js";
 
 /**
@@ -21,7 +22,7 @@ export function setOwn<Value>(target: Record<string, Value>, key: string, value:
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Decimal);
 }
 
 export type JsonSchema = boolean | Readonly<Record<string, unknown>>;

@@ -1,13 +1,13 @@
 import type { Call } from "../../model/call.js";
 import type { Catalog } from "../../model/catalog.js";
 import type { AgentHandler, HttpHandler } from "../../model/handler.js";
+import { stringifyJson } from "../../model/json.js";
 import type { Agent } from "../../model/organisation.js";
 import type { Attempt } from "../attempt.js";
 import { unsent } from "../call-error.js";
 import { Conversation } from "../http/conversation.js";
 import { buildRequest } from "../http/request.js";
 import type { Transport } from "../http/transport.js";
-import { stringifyJson } from "../json.js";
 import { Renderer } from "../render.js";
 import type { Services } from "../services/services.js";
 

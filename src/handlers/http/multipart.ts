@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { HttpStyle, StyleMap } from "../../model/http-style.js";
+import { stringifyJson } from "../../model/json.js";
 import { textOf } from "../../policy/template.js";
 import { unsent } from "../call-error.js";
-import { stringifyJson } from "../json.js";
 import { styleOf } from "./styles.js";
 import { hasFields } from "./url.js";
 

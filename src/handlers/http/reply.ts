@@ -1,8 +1,8 @@
 import { promisify } from "node:util";
 import zlib from "node:zlib";
+import { parseJson, parseJsonOrText } from "../../model/json.js";
 import { CallError, unusable } from "../call-error.js";
 import { statusFailure } from "../classify.js";
-import { parseJson, parseJsonOrText } from "../json.js";
 import { retryAfterMs } from "./headers.js";
 import { JSON_TYPE } from "./request.js";
 import { type RawReply, tooLarge } from "./transport.js";

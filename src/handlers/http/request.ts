@@ -1,11 +1,11 @@
 import { isRecord } from "../../model/facts.js";
 import type { HttpHandler } from "../../model/handler.js";
 import type { StyleMap } from "../../model/http-style.js";
+import { stringifyJson } from "../../model/json.js";
 import type { Service } from "../../model/service.js";
 import { holdsCredentials } from "../../model/url.js";
 import type { Attempt } from "../attempt.js";
 import { unsent } from "../call-error.js";
-import { stringifyJson } from "../json.js";
 import type { Piece, Renderer } from "../render.js";
 import { percentDecoded } from "../scrub.js";
 import { basicAuthorization, checkedHeaders, PLAIN_HEADERS } from "./headers.js";

@@ -1,7 +1,7 @@
 import type { HttpStyle, StyleMap } from "../../model/http-style.js";
+import { stringifyJson } from "../../model/json.js";
 import { compileTemplate, textOf } from "../../policy/template.js";
 import { unsent } from "../call-error.js";
-import { stringifyJson } from "../json.js";
 import type { Piece } from "../render.js";
 import { encodeFields, hasFields, percentEncoded } from "./url.js";
 

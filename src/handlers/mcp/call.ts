@@ -1,12 +1,12 @@
 import { type CallToolResult, type Client, ProtocolError, SdkHttpError, type Tool } from "@modelcontextprotocol/client";
 import { isRecord } from "../../model/facts.js";
 import type { Failure } from "../../model/failure.js";
+import { parseJsonOrText } from "../../model/json.js";
 import type { McpHandler } from "../../model/mcp-handler.js";
 import type { Attempt } from "../attempt.js";
 import { CallError, unsent } from "../call-error.js";
 import { networkClassOf, statusFailure } from "../classify.js";
 import { checkedHeaders } from "../http/headers.js";
-import { parseJsonOrText } from "../json.js";
 import { MAX_TIMER_MS } from "../pending-call.js";
 import { Renderer } from "../render.js";
 import type { Connection, ServerAddress } from "./connection.js";

@@ -1,5 +1,5 @@
 import type { Failure, Usage } from "../../model/failure.js";
-import { parseJsonOrText } from "../json.js";
+import { parseJsonOrText } from "../../model/json.js";
 import type { Model } from "./configuration.js";
 import { COMPATIBLE, type ProviderModel, providerFailure, providerModelOf, usageOf } from "./provider.js";
 

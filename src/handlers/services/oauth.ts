@@ -1,10 +1,10 @@
 import { isRecord } from "../../model/facts.js";
+import { parseJsonOrText } from "../../model/json.js";
 import { CallError, unusable } from "../call-error.js";
 import { basicAuthorization, PLAIN_HEADERS } from "../http/headers.js";
 import { contentOf, isSuccess, statusError } from "../http/reply.js";
 import type { RawReply, Transport } from "../http/transport.js";
 import { encodeFields, percentEncoded } from "../http/url.js";
-import { parseJsonOrText } from "../json.js";
 import { MAX_TIMER_MS } from "../pending-call.js";
 
 const MAX_TOKEN_REPLY_BYTES = 256 * 1024;

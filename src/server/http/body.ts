@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { parseJson } from "../../handlers/json.js";
+import { parseJson } from "../../model/json.js";
 import { HttpError } from "./errors.js";
 
 export const DEFAULT_BODY_BYTES = 1024 * 1024;
