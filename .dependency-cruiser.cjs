@@ -74,7 +74,7 @@ module.exports = {
       name: "client-runs-in-browsers",
       severity: "error",
       from: { path: "^src/client/" },
-      to: { pathNot: "^src/(client/|model/run\\.ts$)", dependencyTypesNot: ["type-only"] },
+      to: { pathNot: "^src/(client/|model/(run|json|decimal)\\.ts$)", dependencyTypesNot: ["type-only"] },
     },
     {
       name: "no-development-packages",

@@ -1,6 +1,5 @@
 import { digestOf } from "../model/digest.js";
 import { isRecord } from "../model/facts.js";
-import { jsonText } from "../model/json.js";
 import { hasEnded, type Run, type RunStatus } from "../model/run.js";
 
 /** A result that the conversation holds. Errors are left out: a framework writes those for calls that were cut off. */
@@ -102,6 +101,6 @@ function asData(output: unknown): unknown {
 
 /** Equal for a value and what is left of it once a conversation has been saved as JSON. */
 function fingerprintOf(value: unknown): string {
-  const text = jsonText(value ?? null);
+  const text = JSON.stringify(value ?? null, (_key, part: unknown) => (typeof part === "bigint" ? String(part) : part));
   return digestOf(JSON.parse(text.replace(/\\ud[89a-f][\da-f]{2}/g, "\\\\$&")));
 }

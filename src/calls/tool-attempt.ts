@@ -5,7 +5,7 @@ import { encodeValue } from "../model/codec.js";
 import { isRecord, newFacts } from "../model/facts.js";
 import type { Failure } from "../model/failure.js";
 import type { HandlerContext } from "../model/handler.js";
-import { stringifyJson } from "../model/json.js";
+import { jsonText, stringifyJson } from "../model/json.js";
 import { TOOL_INPUT_FACT } from "../model/tool-call.js";
 import { compileExpression } from "../policy/expression.js";
 import type { GovernedTool } from "./tool.js";
@@ -65,6 +65,6 @@ function storable(result: unknown): unknown {
     encodeValue(result);
     return result;
   } catch {
-    return JSON.parse(JSON.stringify(result) ?? "null");
+    return JSON.parse(jsonText(result));
   }
 }

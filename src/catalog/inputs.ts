@@ -1,7 +1,9 @@
 import type { Catalog } from "../model/catalog.js";
+import { isJsonNumber } from "../model/decimal.js";
 import { type Diagnostic, RumoError } from "../model/diagnostic.js";
 import { type Facts, isRecord, type JsonSchema, newFacts } from "../model/facts.js";
 import type { Goal } from "../model/goal.js";
+import { parseJsonOrText } from "../model/json.js";
 import { groupBy } from "../model/multimap.js";
 import { suggestion } from "../model/nearest.js";
 import { loneFact } from "./build/rebind.js";
@@ -20,26 +22,32 @@ export function goalOf(catalog: Catalog, id: string): Goal {
  * capability's `input`, allows none. Then it is read as JSON, and left as it is if that does not fit either.
  */
 export function coerceInput(catalog: Catalog, name: string, text: string): unknown {
-  const declared = catalog.facts.get(name)?.schema;
-  const schemas = declared === undefined ? inputSchemasOf(catalog, name) : [declared];
-  const accepts = (value: unknown): boolean => schemas.every((schema) => compileSchema(schema)(value).ok);
-  if (accepts(text)) return text;
-  const value = parseLiteral(text, name);
+  const schemas = schemasOf(catalog, name);
+  if (accept(schemas, text)) return text;
+  const value = parseJsonOrText(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);
   // An ill-formed string, such as one that is too short, should be refused as that and not as a number.
   const wantsText = schemas.some((schema) => isRecord(schema) && schema.type === "string");
-  return value === undefined || wantsText ? text : value;
+  return wantsText ? text : value;
 }
 
-function parseLiteral(text: string, name: string): unknown {
-  let value: unknown;
-  try {
-    value = JSON.parse(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);
-  } catch {
-    return undefined;
-  }
-  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
-  const message = `The input "${name}" is too large a number to hold exactly. Declare the fact as a string.`;
-  throw new RumoError("invalid", "INVALID_INPUT", message);
+/**
+ * A long number may be given as the text of its digits, where its fact takes that number and not the text.
+ * Rumo's answers write it so, and a caller in JavaScript has no other way.
+ */
+export function withLongNumberRead(catalog: Catalog, name: string, value: unknown): unknown {
+  if (typeof value !== "string" || value.length < 16 || !isJsonNumber(value)) return value;
+  const number = parseJsonOrText(value);
+  const schemas = schemasOf(catalog, name);
+  return typeof number !== "number" && !accept(schemas, value) && accept(schemas, number) ? number : value;
+}
+
+function accept(schemas: readonly JsonSchema[], value: unknown): boolean {
+  return schemas.every((schema) => compileSchema(schema)(value).ok);
+}
+
+function schemasOf(catalog: Catalog, name: string): JsonSchema[] {
+  const declared = catalog.facts.get(name)?.schema;
+  return declared === undefined ? inputSchemasOf(catalog, name) : [declared];
 }
 
 const inputSchemas = new WeakMap<Catalog, Map<string, { fact: string; schema: JsonSchema }[]>>();
@@ -74,8 +82,9 @@ export function checkGoalInputs(
     throw new RumoError("invalid", "INVALID_INPUT", "The input must be an object of facts by name.");
   const facts = newFacts();
   const problems: Diagnostic[] = [];
-  for (const [name, value] of Object.entries(input)) {
-    if (value === undefined) continue;
+  for (const [name, given] of Object.entries(input)) {
+    if (given === undefined) continue;
+    const value = withLongNumberRead(catalog, name, given);
     facts[name] = value;
     if (!goal.inputs.includes(name) && !goal.optional.includes(name)) {
       const hint = suggestion(name, [...goal.inputs, ...goal.optional]);

@@ -1,9 +1,12 @@
 import { createRequire } from "node:module";
 import type { Ajv2020, ErrorObject, ValidateFunction } from "ajv/dist/2020.js";
 import type { Validator } from "../model/capability.js";
+import { compareExactly, Decimal } from "../model/decimal.js";
 import { messageOf, RumoError } from "../model/diagnostic.js";
 import type { JsonSchema } from "../model/facts.js";
 
+/** In doubles. It keeps the stand-ins for one run of ids clear of those for the next. */
+const SPREAD = 65_537;
 const MAX_REMEMBERED = 10_000;
 const byIdentity = new WeakMap<object, Validator>();
 const byText = new Map<string, Validator>();
@@ -64,7 +67,7 @@ function compile(schema: JsonSchema): ValidateFunction {
 function validatorOf(validate: ValidateFunction): Validator {
   return (value) => {
     try {
-      if (validate(withoutBigInts(value))) return { ok: true, value };
+      if (validate(withDoubles(value, new Map()))) return { ok: true, value };
       return { ok: false, problem: describeError(validate.errors?.at(-1)) };
     } catch {
       return { ok: false, problem: "is nested too deeply to check against its schema" };
@@ -72,14 +75,27 @@ function validatorOf(validate: ValidateFunction): Validator {
   };
 }
 
-/** A JSON integer past 2^53 is read as a BigInt, which ajv takes for no number. Only what holds one is copied. */
-function withoutBigInts(value: unknown): unknown {
-  if (typeof value === "bigint") return Number(value);
+/** ajv knows only doubles, so it judges one in the place of each long number. Only what holds one is copied. */
+function withDoubles(value: unknown, ids: Map<number, Map<bigint, number>>): unknown {
+  if (typeof value === "bigint" || value instanceof Decimal) return standInFor(value, ids);
   if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
   const entries = Object.entries(value);
-  const replaced = entries.map(([key, field]) => [key, withoutBigInts(field)] as const);
+  const replaced = entries.map(([key, field]) => [key, withDoubles(field, ids)] as const);
   if (replaced.every(([, field], index) => Object.is(field, entries[index]?.[1]))) return value;
   return Array.isArray(value) ? replaced.map(([, element]) => element) : Object.fromEntries(replaced);
+}
+
+function standInFor(value: bigint | Decimal, ids: Map<number, Map<bigint, number>>): number {
+  const nearest = Number(value);
+  if (!Number.isFinite(nearest)) return nearest;
+  const step = Math.abs(nearest) * Number.EPSILON;
+  // 100.0000000000000000001 is neither whole nor within a maximum of 100.
+  if (value instanceof Decimal) return nearest + step * compareExactly(value, nearest);
+  // Ids that are close round to one double, and `uniqueItems` must not take them for one id.
+  if (Number.isSafeInteger(nearest)) return nearest;
+  const alike = ids.get(nearest) ?? new Map<bigint, number>();
+  if (!alike.has(value)) ids.set(nearest, alike.set(value, alike.size));
+  return nearest - Math.sign(nearest) * step * SPREAD * (alike.get(value) ?? 0);
 }
 
 function describeError(error: ErrorObject | undefined): string {

@@ -1,3 +1,4 @@
+import { stringifyJson } from "../model/json.js";
 import { ApiError } from "./api-error.js";
 
 export interface ClientOptions {
@@ -40,7 +41,7 @@ export async function send(
     method,
     headers,
     signal,
-    body: body === undefined ? undefined : toJson(body),
+    body: body === undefined ? undefined : stringifyJson(body),
   });
   if (response.ok) return response;
   throw await ApiError.of(response);
@@ -70,11 +71,4 @@ export async function* textOf(response: Response): AsyncGenerator<string> {
 export function segment(id: string): string {
   if (typeof id !== "string" || /^\.{0,2}$/.test(id)) throw ApiError.invalidOption(`"${id}" is not an id.`);
   return encodeURIComponent(id);
-}
-
-/** A `BigInt` is written as a number, with all its digits. */
-function toJson(data: unknown): string {
-  const mark = `bigint-${Math.random().toString(36).slice(2)}:`;
-  const text = JSON.stringify(data, (_key, value: unknown) => (typeof value === "bigint" ? mark + value : value));
-  return text.includes(mark) ? text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1") : text;
 }

@@ -8,22 +8,27 @@ const MAX_DIGITS = 4096;
  * @example String(new Decimal("0.123456789012345678901")); // "0.123456789012345678901"
  */
 export class Decimal {
-  readonly #text: string;
+  readonly text: string;
 
   constructor(text: string) {
-    const exponent = JSON_NUMBER.exec(text)?.map((part) => part ?? "")[4];
-    if (exponent === undefined) throw new TypeError("a Decimal is made from a number as JSON writes it");
-    if (text.length + Math.abs(Number(exponent)) > MAX_DIGITS) throw tooLong();
-    this.#text = text;
+    const parts = JSON_NUMBER.exec(text);
+    if (parts === null) throw new TypeError("a Decimal is made from a number as JSON writes it");
+    if (text.length + Math.abs(Number(parts[4] ?? 0)) > MAX_DIGITS) throw tooLong();
+    this.text = text;
+  }
+
+  /** The nearest double, which JavaScript's own operators then use. */
+  valueOf(): number {
+    return Number(this.text);
   }
 
   toString(): string {
-    return this.#text;
+    return this.text;
   }
 
   /** A text, since `JSON.stringify` could only round it. */
   toJSON(): string {
-    return this.#text;
+    return this.text;
   }
 }
 
@@ -76,4 +81,25 @@ export function aligned(a: ExactNumber, b: ExactNumber): { a: bigint; b: bigint;
 export function compareExactly(first: ExactNumber, second: ExactNumber): number {
   const { a, b } = aligned(first, second);
   return a === b ? 0 : a < b ? -1 : 1;
+}
+
+/** The value of `units` / 10^`scale`, in the narrowest type that holds it. */
+export function unscaled(units: bigint, scale: number): ExactNumber {
+  const digits = String(units < 0n ? -units : units).padStart(scale + 1, "0");
+  let end = digits.length;
+  const point = end - scale;
+  while (end > point && digits[end - 1] === "0") end--;
+  const fraction = end === point ? "" : `.${digits.slice(point, end)}`;
+  return exactNumber(`${units < 0n ? "-" : ""}${digits.slice(0, point)}${fraction}`);
+}
+
+/** `Math.floor` or its like, without the rounding to a double that would come first. */
+export function roundExactly(value: Decimal, round: (number: number) => number): number | bigint {
+  const { units, scale } = scaled(value);
+  const one = 10n ** BigInt(scale);
+  const rest = units % one;
+  // A stand-in for the fraction, on the same side of zero and of a half.
+  const size = compareExactly(2n * (rest < 0n ? -rest : rest), one);
+  const fraction = Math.sign(Number(rest)) * (0.5 + size / 4);
+  return unscaled(units / one + BigInt(round(fraction)), 0) as number | bigint;
 }

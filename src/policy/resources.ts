@@ -1,3 +1,4 @@
+import { Decimal } from "../model/decimal.js";
 import { NONE } from "./combination.js";
 import { compileTemplate, type TemplatePart, textOf } from "./template.js";
 import type { StepView } from "./view.js";
@@ -44,5 +45,5 @@ function resolve(parts: readonly TemplatePart[], { scope, pending }: StepView): 
 
 /** Written as text, `["1"]` or `null` would name a resource that no `forbid` and no lock matches. */
 function canName(value: unknown): boolean {
-  return value !== undefined && (typeof value !== "object" || value instanceof Date);
+  return value !== undefined && (typeof value !== "object" || value instanceof Date || value instanceof Decimal);
 }

@@ -1,3 +1,4 @@
+import { Decimal, roundExactly } from "../model/decimal.js";
 import { isRecord } from "../model/facts.js";
 import type { PolicyEngine } from "./decision.js";
 
@@ -17,6 +18,7 @@ export function withRoundedInput(policy: PolicyEngine): PolicyEngine {
 
 function mapNumbers(value: unknown, round: (figure: number) => number): unknown {
   if (typeof value === "number") return round(value);
+  if (value instanceof Decimal) return roundExactly(value, round);
   if (Array.isArray(value)) return value.map((element) => mapNumbers(element, round));
   if (!isRecord(value) || Object.prototype.toString.call(value) !== "[object Object]") return value;
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, mapNumbers(field, round)]));

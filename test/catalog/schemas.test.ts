@@ -90,9 +90,9 @@ describe("a goal's inputs", () => {
     expect(coerceInput(await catalog, name, text)).toEqual(value);
   });
 
-  it("refuses a number that would be rounded", async () => {
+  it("keeps the digits of a long number", async () => {
     const loaded = await catalog;
-    expect(() => coerceInput(loaded, "cents", "9007199254740993")).toThrow(/too large/);
+    expect(coerceInput(loaded, "cents", "9007199254740993")).toBe(9007199254740993n);
   });
 
   it("are checked all at once", async () => {

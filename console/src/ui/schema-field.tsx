@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { parseJsonOrText } from "../../../src/model/json.js";
 import { common } from "../text/common.js";
 import { phrases } from "../text/phrases.js";
 import { Field } from "./controls.js";
@@ -23,13 +24,7 @@ function shapeOf(schema: unknown): { types: unknown[]; choices: unknown[] | unde
 export function valueOfText(schema: unknown, text: string): unknown {
   const { types, choices } = shapeOf(schema);
   if (choices === undefined && types.includes("string")) return text;
-  // A number would round a long id.
-  if (/^-?\d{16,}$/.test(text.trim())) return BigInt(text);
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+  return parseJsonOrText(text);
 }
 
 function choiceText(choice: unknown): string {

@@ -1,3 +1,4 @@
+import { Decimal } from "../../model/decimal.js";
 import { isRecord } from "../../model/facts.js";
 import { httpUrlOf } from "../../model/url.js";
 import { textOf } from "../../policy/template.js";
@@ -41,7 +42,11 @@ function extend(start: string, pieces: readonly Piece[], where: string): string 
       if (!operatorsHost) throw unsent(`Cannot render ${where}: a value cannot be part of the host`);
       text += piece.text;
     } else {
-      if (piece.encoded === undefined && typeof piece.value === "object" && !(piece.value instanceof Date)) {
+      if (
+        piece.encoded === undefined &&
+        typeof piece.value === "object" &&
+        !(piece.value instanceof Date || piece.value instanceof Decimal)
+      ) {
         throw unsent(`Cannot render ${where}: a list or an object cannot be part of a URL`);
       }
       if (!/[?#]/.test(text)) valuesInPath.push(text.length);

@@ -1,3 +1,4 @@
+import { decodeValue, encodeValue } from "../../model/codec.js";
 import type { Goal } from "../../model/goal.js";
 import type { PolicyEngine } from "../../policy/decision.js";
 import { checkGuards, judgeCondition, type StepView } from "../../policy/step.js";
@@ -138,7 +139,7 @@ function checkInput(review: Review, node: KnownNode, { capability, scope, pendin
   ) {
     const given = capability.inputs.filter((name) => scope.facts[name] !== undefined);
     const checked = capability.checkInput(
-      Object.fromEntries(given.map((name) => [name, structuredClone(scope.facts[name])])),
+      Object.fromEntries(given.map((name) => [name, decodeValue(encodeValue(scope.facts[name]))])),
     );
     if (!checked.ok) fault = checked.problem;
   }

@@ -1,3 +1,4 @@
+import { withLongNumberRead } from "../../catalog/inputs.js";
 import { suggestion } from "../../model/nearest.js";
 import { isKnown, type KnownNode, type Source } from "./graph.js";
 import type { Given } from "./proposal.js";
@@ -60,10 +61,11 @@ export function literalSource(
   review: Review,
   node: KnownNode,
   name: string,
-  value: unknown,
+  given: unknown,
   untrusted: boolean,
 ): Source {
   const { catalog, literals, request } = review;
+  const value = withLongNumberRead(catalog, name, given);
   const problem = node.past === undefined ? catalog.checkFact(name, value) : undefined;
   if (problem !== undefined) {
     review.report("INVALID_INPUT", node, `has an invalid "${name}": ${problem}.`);
@@ -75,7 +77,7 @@ export function literalSource(
     return BROKEN;
   }
   // A value that the requester gave stays theirs when the plan repeats it.
-  const requested = request.untrusted !== "all" && (review.trusted.has(key) || request.isStated?.(value) === true);
+  const requested = request.untrusted !== "all" && (review.trusted.has(key) || request.isStated?.(given) === true);
   if ((untrusted && !requested) || catalog.facts.get(name)?.untrusted) review.untrusted.add(key);
   return { kind: "literal", key };
 }

@@ -1,11 +1,13 @@
+import { aligned, type ExactNumber, isExactNumber, unscaled } from "../../model/decimal.js";
 import { Unknown } from "./failure.js";
 import type { Frame } from "./frame.js";
 import { timestampAt, toTimestamp } from "./time.js";
-import { Duration, isNumeric, mismatch } from "./values.js";
+import { Duration, mismatch } from "./values.js";
 
 type Numeric = number | bigint;
 
 const INT64_LIMIT = 2n ** 63n;
+const QUOTIENT_PLACES = 64;
 
 /** A whole number is a `bigint` only where a `number` would lose digits. */
 export function narrow(whole: bigint): Numeric {
@@ -19,7 +21,7 @@ export function finite(number: number): number {
   return number + 0;
 }
 
-function isWhole(value: Numeric): boolean {
+function isWhole(value: ExactNumber): boolean {
   return typeof value === "bigint" || Number.isSafeInteger(value);
 }
 
@@ -28,17 +30,21 @@ function exact(whole: bigint): Numeric {
   return narrow(whole);
 }
 
-/** JSON has one kind of number, so there is one here: exact for whole numbers, floating otherwise. */
+/** JSON has one kind of number, so there is one here: exact for whole numbers and long decimals, floating otherwise. */
 function numeric(
   symbol: string,
   floating: (a: number, b: number) => number,
   whole: (a: bigint, b: bigint) => bigint,
-): (a: unknown, b: unknown) => Numeric {
+): (a: unknown, b: unknown) => ExactNumber {
   return (a, b) => {
-    if (!isNumeric(a) || !isNumeric(b)) throw mismatch(symbol, a, b);
+    if (!isExactNumber(a) || !isExactNumber(b)) throw mismatch(symbol, a, b);
     const result = floating(Number(a), Number(b));
-    const fits = typeof a === "number" && typeof b === "number" && Math.abs(result) <= Number.MAX_SAFE_INTEGER;
-    return !fits && isWhole(a) && isWhole(b) ? exact(whole(BigInt(a), BigInt(b))) : finite(result);
+    const areDoubles = typeof a === "number" && typeof b === "number";
+    if (areDoubles && Math.abs(result) <= Number.MAX_SAFE_INTEGER) return finite(result);
+    if (isWhole(a) && isWhole(b)) return exact(whole(BigInt(a.valueOf()), BigInt(b.valueOf())));
+    if (areDoubles) return finite(result);
+    const units = aligned(a, b);
+    return unscaled(whole(units.a, units.b), symbol === "*" ? 2 * units.scale : units.scale);
   };
 }
 
@@ -64,7 +70,7 @@ const remainder = numeric(
 );
 
 export function add(a: unknown, b: unknown, frame: Frame): unknown {
-  if (isNumeric(a)) return addNumbers(a, b);
+  if (isExactNumber(a)) return addNumbers(a, b);
   if (typeof a === "string" && typeof b === "string") {
     frame.chargeText(a.length + b.length);
     return a + b;
@@ -84,32 +90,40 @@ export function add(a: unknown, b: unknown, frame: Frame): unknown {
 
 function shift(value: unknown, ms: number): Date | Duration {
   if (value instanceof Duration) return new Duration(value.ms + ms);
-  if (isNumeric(value)) throw new Unknown("a duration cannot be added to a number or taken from one");
+  if (isExactNumber(value)) throw new Unknown("a duration cannot be added to a number or taken from one");
   return timestampAt(toTimestamp(value).getTime() + ms);
 }
 
 export function subtract(a: unknown, b: unknown): unknown {
-  if (isNumeric(a) || isNumeric(b)) return subtractNumbers(a, b);
+  if (isExactNumber(a) || isExactNumber(b)) return subtractNumbers(a, b);
   if (b instanceof Duration) return shift(a, -b.ms);
   if (a instanceof Date || b instanceof Date) return new Duration(toTimestamp(a).getTime() - toTimestamp(b).getTime());
   throw mismatch("-", a, b);
 }
 
-export function divide(a: unknown, b: unknown): Numeric {
-  if (!isNumeric(a) || !isNumeric(b)) throw mismatch("/", a, b);
+export function divide(a: unknown, b: unknown): ExactNumber {
+  if (!isExactNumber(a) || !isExactNumber(b)) throw mismatch("/", a, b);
   if (Number(b) === 0) throw new Unknown("division by zero");
-  const isLarge = (typeof a === "bigint" || typeof b === "bigint") && isWhole(a) && isWhole(b);
-  if (isLarge && BigInt(a) % BigInt(b) === 0n) return exact(BigInt(a) / BigInt(b));
-  return finite(Number(a) / Number(b));
+  if (typeof a === "number" && typeof b === "number") return finite(a / b);
+  const quotient = exactQuotient(a, b);
+  if (quotient === undefined) return finite(Number(a) / Number(b));
+  return typeof quotient === "bigint" ? exact(quotient) : quotient;
 }
 
-export function modulo(a: unknown, b: unknown): Numeric {
-  if (b === 0 || b === 0n) throw new Unknown("division by zero");
+/** The quotient if its digits end, as when an amount in the smallest unit is divided by a power of ten. */
+function exactQuotient(dividend: ExactNumber, divisor: ExactNumber): ExactNumber | undefined {
+  const { a, b } = aligned(dividend, divisor);
+  const shifted = a * 10n ** BigInt(QUOTIENT_PLACES);
+  return shifted % b === 0n ? unscaled(shifted / b, QUOTIENT_PLACES) : undefined;
+}
+
+export function modulo(a: unknown, b: unknown): ExactNumber {
+  if (isExactNumber(b) && Number(b) === 0) throw new Unknown("division by zero");
   return remainder(a, b);
 }
 
 export function negate(value: unknown): unknown {
   if (value instanceof Duration) return new Duration(0 - value.ms);
-  if (!isNumeric(value)) throw mismatch("-", value);
+  if (!isExactNumber(value)) throw mismatch("-", value);
   return subtractNumbers(0, value);
 }

@@ -1,7 +1,8 @@
+import { compareExactly, Decimal, type ExactNumber, isExactNumber } from "../../model/decimal.js";
 import { Unknown } from "./failure.js";
 import type { Frame } from "./frame.js";
 import { parseTimestamp, toTimestamp } from "./time.js";
-import { Duration, fieldOf, isMap, isNumeric, keysOf, kindOf, mapKey, mismatch, TypeName } from "./values.js";
+import { Duration, fieldOf, isMap, keysOf, kindOf, mapKey, mismatch, TypeName } from "./values.js";
 
 const MAX_DEPTH = 200;
 
@@ -10,7 +11,7 @@ export function equals(a: unknown, b: unknown, frame: Frame, depth = 0): boolean
     frame.chargeText(Math.min(a.length, b.length));
     return a === b;
   }
-  if (isNumeric(a) && isNumeric(b)) return compareNumbers(a, b) === 0;
+  if (isExactNumber(a) && isExactNumber(b)) return compareNumbers(a, b) === 0;
   if (a instanceof Date || b instanceof Date) return sameInstant(a, b);
   const kind = kindOf(a);
   if (kind === "unsupported value" || kindOf(b) === "unsupported value") throw mismatch("==", a, b);
@@ -42,7 +43,9 @@ function sameMaps(a: Record<string, unknown>, b: Record<string, unknown>, frame:
 }
 
 /** NaN is unknown: were it false, `!(amount > limit)` would let it through. */
-function compareNumbers(a: number | bigint, b: number | bigint): number {
+function compareNumbers(a: ExactNumber, b: ExactNumber): number {
+  const isLong = a instanceof Decimal || b instanceof Decimal;
+  if (isLong && [a, b].every((side) => typeof side !== "number" || Number.isFinite(side))) return compareExactly(a, b);
   if (a < b) return -1;
   if (a > b) return 1;
   if (Number.isNaN(a) || Number.isNaN(b)) throw new Unknown("a value is not a number (NaN)");
@@ -54,7 +57,7 @@ function isInstant(value: unknown): boolean {
 }
 
 export function compare(a: unknown, b: unknown, frame: Frame): number {
-  if (isNumeric(a) && isNumeric(b)) return compareNumbers(a, b);
+  if (isExactNumber(a) && isExactNumber(b)) return compareNumbers(a, b);
   if (typeof a === "string" && typeof b === "string") {
     frame.chargeText(Math.min(a.length, b.length));
     return Number(a > b) - Number(a < b);

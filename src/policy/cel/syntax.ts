@@ -1,9 +1,11 @@
+import { Decimal, exactNumber, isJsonNumber } from "../../model/decimal.js";
 import { messageOf } from "../../model/diagnostic.js";
 import { ExpressionError } from "./failure.js";
 import { type Ast, cel } from "./library.js";
 
 export const MAX_SOURCE_LENGTH = 10_000;
 export const MAX_NESTING = 32;
+const WORD_OR_NUMBER = /\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|\.?\w+/y;
 
 /** The position just after the string literal or comment at `start`, or after that one character. */
 export function skipToken(text: string, start: number): number {
@@ -32,6 +34,18 @@ function checkNesting(source: string): void {
   }
 }
 
+/** The parser would round a long decimal, so that is handed to `decimal()` as text. */
+function withLongLiteralsKept(source: string): string {
+  let kept = "";
+  for (let position = 0; position < source.length; ) {
+    WORD_OR_NUMBER.lastIndex = position;
+    const token = WORD_OR_NUMBER.exec(source)?.[0] ?? source.slice(position, skipToken(source, position));
+    kept += isJsonNumber(token) && exactNumber(token) instanceof Decimal ? `decimal("${token}")` : token;
+    position += token.length;
+  }
+  return kept;
+}
+
 export function parseCel(source: string): Ast {
   if (source.trim() === "") throw new ExpressionError("the expression is empty");
   if (source.length > MAX_SOURCE_LENGTH) {
@@ -40,7 +54,7 @@ export function parseCel(source: string): Ast {
   checkNesting(source);
   try {
     // The parser wants a line break after a comment.
-    return cel().parse(`${source}\n`).expr as Ast;
+    return cel().parse(`${/\d[\d.]{15}/.test(source) ? withLongLiteralsKept(source) : source}\n`).expr as Ast;
   } catch (error) {
     if (error instanceof RangeError) throw new ExpressionError("the expression is nested too deeply");
     const problem = messageOf(error).replace(/^<input>:(\d+):(\d+):/, "at $1:$2,");

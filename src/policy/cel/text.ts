@@ -1,3 +1,5 @@
+import { Decimal } from "../../model/decimal.js";
+
 function base64(bytes: Uint8Array): string {
   return Buffer.from(bytes).toString("base64");
 }
@@ -13,7 +15,7 @@ function jsonOf(this: Record<string, unknown>, key: string, value: unknown): unk
 export function textOf(value: unknown): string {
   if (typeof value === "string") return value;
   if (value === undefined) return "";
-  if (typeof value !== "object" || value === null) return String(value);
+  if (typeof value !== "object" || value === null || value instanceof Decimal) return String(value);
   if (value instanceof Date) return String(value.toJSON());
   if (value instanceof Uint8Array) return base64(value);
   return JSON.stringify(value, jsonOf);

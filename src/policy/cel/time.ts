@@ -1,8 +1,9 @@
+import { isExactNumber } from "../../model/decimal.js";
 import { DAY_MS } from "../../model/interval.js";
 import { Memo } from "../memo.js";
 import { Unknown } from "./failure.js";
 import { callLibrary } from "./library.js";
-import { Duration, isNumeric, mismatch } from "./values.js";
+import { Duration, mismatch } from "./values.js";
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)(?:T(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))?$/i;
 const OFFSET = /^(?:GMT)?([+-]?)(\d\d):(\d\d)(?::(\d\d))?$/;
@@ -27,7 +28,7 @@ export function parseTimestamp(text: string): Date | undefined {
 
 export function toTimestamp(value: unknown): Date {
   if (value instanceof Date) return timestampAt(value.getTime());
-  if (isNumeric(value)) return timestampAt(Number(value) * 1000);
+  if (isExactNumber(value)) return timestampAt(Number(value) * 1000);
   if (typeof value !== "string") throw mismatch("timestamp()", value);
   const parsed = parseTimestamp(value);
   if (parsed === undefined) throw new Unknown("a string is not a timestamp such as 2030-01-31T12:00:00Z");
@@ -68,7 +69,7 @@ function offsetMs(at: Date, zone: string): number {
 
 /** A date whose UTC fields show the wall clock in a zone, so that the host's own zone plays no part. */
 export function wallClock(value: unknown, zone: unknown): Date {
-  if (isNumeric(value)) throw mismatch("a timestamp accessor", value);
+  if (isExactNumber(value)) throw mismatch("a timestamp accessor", value);
   const at = toTimestamp(value);
   if (zone === undefined) return at;
   if (typeof zone !== "string") throw mismatch("a time zone", zone);

@@ -1,3 +1,4 @@
+import { Decimal, isExactNumber } from "../../model/decimal.js";
 import { setOwn } from "../../model/facts.js";
 import { Unknown } from "./failure.js";
 import type { Frame } from "./frame.js";
@@ -68,6 +69,7 @@ function kindOfObject(value: object): Kind {
   if (Array.isArray(value)) return "list";
   const prototype = Object.getPrototypeOf(value);
   if (prototype === Object.prototype || prototype === null) return "map";
+  if (value instanceof Decimal) return "number";
   if (value instanceof Date) return "timestamp";
   if (value instanceof Uint8Array) return "bytes";
   if (value instanceof Duration) return "duration";
@@ -78,10 +80,6 @@ function kindOfObject(value: object): Kind {
 
 export function isMap(value: unknown): value is Record<string, unknown> {
   return kindOf(value) === "map";
-}
-
-export function isNumeric(value: unknown): value is number | bigint {
-  return typeof value === "number" || typeof value === "bigint";
 }
 
 export function fieldOf(map: Readonly<Record<string, unknown>>, key: string): unknown {
@@ -97,7 +95,7 @@ export function keysOf(map: Readonly<Record<string, unknown>>, frame: Frame): st
 
 export function mapKey(key: unknown): string {
   if (typeof key === "string") return key;
-  if (isNumeric(key) || typeof key === "boolean") return String(key);
+  if (isExactNumber(key) || typeof key === "boolean") return String(key);
   throw mismatch("a map key", key);
 }
 

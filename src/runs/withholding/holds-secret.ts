@@ -1,4 +1,5 @@
 import { percentDecoded } from "../../handlers/scrub.js";
+import { isExactNumber } from "../../model/decimal.js";
 
 /** A shorter text turns up in others by chance. */
 const SHORTEST_PART = 4;
@@ -25,11 +26,12 @@ export function holdsWhole(value: unknown, secret: unknown): boolean {
 }
 
 function isLeaf(value: unknown): boolean {
-  return (typeof value === "string" && value !== "") || typeof value === "number" || typeof value === "bigint";
+  return (typeof value === "string" && value !== "") || isExactNumber(value);
 }
 
 function leavesOf(value: unknown, withKeys: boolean): string[] {
-  if (typeof value !== "object" || value === null) return isLeaf(value) ? [String(value)] : [];
+  if (isLeaf(value)) return [String(value)];
+  if (typeof value !== "object" || value === null) return [];
   if (value instanceof Date) return [value.toJSON() ?? ""];
   if (value instanceof Uint8Array) return [Buffer.from(value).toString()];
   const isList = Array.isArray(value) || value instanceof Set || value instanceof Map;

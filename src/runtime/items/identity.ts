@@ -1,3 +1,4 @@
+import { Decimal } from "../../model/decimal.js";
 import { isRecord } from "../../model/facts.js";
 import type { Each } from "../../model/goal.js";
 import { compileExpression } from "../../policy/expression.js";
@@ -31,7 +32,7 @@ export function identityOf(each: Each, inputs: ItemInputs): Identity {
       return Object.entries(value).map(([field, inner]) => ({ input: undefined, field, value: inner }));
     return [{ input: name, field: FIELD_OF_ITEM.exec(each.with[name] ?? "")?.[1] ?? name, value }];
   });
-  const plain = parts.filter(({ value }) => typeof value !== "object");
+  const plain = parts.filter(({ value }) => typeof value !== "object" || value instanceof Decimal);
   const choices = [
     taken.length === 1 ? plain.filter(({ input }) => input !== undefined) : [],
     plain.filter(({ field }) => field === "id"),

@@ -1,19 +1,19 @@
 import type { IncomingMessage } from "node:http";
 import { parseJson } from "../../model/json.js";
+import { decodeText } from "../../model/text.js";
 import { HttpError } from "./errors.js";
 
 export const DEFAULT_BODY_BYTES = 1024 * 1024;
 export const MAX_DEPTH = 64;
 
-const utf8 = new TextDecoder("utf-8", { fatal: true });
-
-/** An empty body is an empty object. An integer that a double cannot hold keeps its digits. */
+/** An empty body is an empty object. A number that a double cannot hold keeps its digits. */
 export async function readJsonBody(incoming: IncomingMessage, maxBytes: number): Promise<unknown> {
   const bytes = await readBytes(incoming, maxBytes);
   if (bytes.length === 0) return {};
-  if (isTooDeep(bytes)) throw new HttpError(400, "BODY_TOO_DEEP", `The body is nested past ${MAX_DEPTH} levels.`);
+  const text = decodeText(bytes) ?? "";
+  if (isTooDeep(text)) throw new HttpError(400, "BODY_TOO_DEEP", `The body is nested past ${MAX_DEPTH} levels.`);
   try {
-    return parseJson(utf8.decode(bytes));
+    return parseJson(text);
   } catch (error) {
     // The parser's own message quotes the body.
     const position = /at position (\d+)/.exec(String(error))?.[1];
@@ -47,15 +47,15 @@ function readBytes(incoming: IncomingMessage, maxBytes: number): Promise<Buffer>
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
 
 /** Judged before parsing, so that nothing ever recurses into such a body. */
-function isTooDeep(bytes: Buffer): boolean {
+function isTooDeep(text: string): boolean {
   let depth = 0;
   let inText = false;
-  for (let index = 0; index < bytes.length; index++) {
-    const byte = bytes[index];
-    if (byte === QUOTE) inText = !inText;
-    else if (inText) index += byte === BACKSLASH ? 1 : 0;
-    else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
-    else if ((byte === OPEN_LIST || byte === OPEN_OBJECT) && ++depth > MAX_DEPTH) return true;
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code === QUOTE) inText = !inText;
+    else if (inText) index += code === BACKSLASH ? 1 : 0;
+    else if (code === CLOSE_LIST || code === CLOSE_OBJECT) depth--;
+    else if ((code === OPEN_LIST || code === OPEN_OBJECT) && ++depth > MAX_DEPTH) return true;
   }
   return false;
 }

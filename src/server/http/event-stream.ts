@@ -1,11 +1,11 @@
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { RumoError } from "../../model/diagnostic.js";
 import type { JournalEvent } from "../../model/events.js";
+import { jsonText } from "../../model/json.js";
 import { OverloadedError } from "../../model/overloaded.js";
 import { hasEnded } from "../../model/run.js";
 import { runNotFound } from "../../store/load-run.js";
 import { describeError } from "../observe/log.js";
-import { toJson } from "./json.js";
 import type { Call } from "./route.js";
 
 const MOST_STREAMS_PER_TENANT = 500;
@@ -67,5 +67,5 @@ async function follow(call: Call, stream: SSEStreamingApi, after: number): Promi
 }
 
 function frameOf(event: JournalEvent): string {
-  return `id: ${event.position}\ndata: ${toJson(event)}\n\n`;
+  return `id: ${event.position}\ndata: ${jsonText(event)}\n\n`;
 }

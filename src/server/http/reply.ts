@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { toJson } from "./json.js";
+import { jsonText } from "../../model/json.js";
 
 const JSON_HEADERS = { "content-type": "application/json" };
 export const PRIVATE_HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
@@ -31,5 +31,5 @@ export class Reply {
 }
 
 export function jsonReply(body: unknown, status = 200, headers?: Headers): Reply {
-  return new Reply(toJson(body), status, { ...JSON_HEADERS, ...headers });
+  return new Reply(jsonText(body), status, { ...JSON_HEADERS, ...headers });
 }

@@ -1,6 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { snapshotCatalog } from "../../catalog/snapshot.js";
 import type { Catalog } from "../../model/catalog.js";
+import { encodeValue } from "../../model/codec.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { PlanningRequest, PlanningResult } from "../../model/planning.js";
 import type { PlanningJob, PlanningReply } from "./protocol.js";
@@ -25,11 +26,11 @@ export class PlannerThread {
     this.worker.on("exit", () => end(new RumoError("unavailable", "CLOSED", "The planning thread has ended.")));
   }
 
-  async plan(catalog: Catalog, request: PlanningRequest): Promise<PlanningResult> {
+  async plan(catalog: Catalog, { facts, ...request }: PlanningRequest): Promise<PlanningResult> {
     const snapshot = catalog === this.catalog ? undefined : snapshotCatalog(catalog);
     const reply = await new Promise<PlanningReply>((resolve, reject) => {
       this.job = { resolve, reject };
-      this.worker.postMessage({ snapshot, request } satisfies PlanningJob);
+      this.worker.postMessage({ snapshot, request, facts: encodeValue(facts) } satisfies PlanningJob);
       this.catalog = catalog;
     });
     if ("planning" in reply) return reply.planning;

@@ -1,10 +1,18 @@
+import {
+  Decimal,
+  type ExactNumber,
+  exactNumber,
+  isExactNumber,
+  isJsonNumber,
+  roundExactly,
+} from "../../../model/decimal.js";
 import { finite, narrow, negate } from "../arithmetic.js";
 import { Unknown } from "../failure.js";
 import type { Frame } from "../frame.js";
 import { callLibrary } from "../library.js";
 import { textOf } from "../text.js";
 import { toDuration, toTimestamp } from "../time.js";
-import { Duration, isNumeric, kindOf, mismatch, TypeName, toPlain } from "../values.js";
+import { Duration, kindOf, mismatch, TypeName, toPlain } from "../values.js";
 import { extreme } from "./collections.js";
 import { asList, asText, expected, type FunctionDefinition, type FunctionTable, takes } from "./definition.js";
 
@@ -13,6 +21,7 @@ const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
 function toInt(value: unknown): number | bigint {
   if (typeof value === "bigint") return narrow(value);
+  if (value instanceof Decimal) return roundExactly(value, Math.trunc);
   if (typeof value === "number") return finite(Math.trunc(value));
   if (value instanceof Date) return finite(Math.floor(value.getTime() / 1000));
   if (value instanceof Duration) return finite(Math.trunc(value.ms / 1000));
@@ -28,9 +37,18 @@ function toUint(value: unknown): number | bigint {
 }
 
 function toDouble(frame: Frame, value: unknown): number {
-  if (isNumeric(value)) return finite(Number(value));
+  if (isExactNumber(value)) return finite(Number(value));
   if (!DECIMAL.test(asText(value, frame))) throw new Unknown("a string is not a number");
   return finite(Number(value));
+}
+
+/** The number that is written just as the text is, even with a zero at its end. */
+function toDecimal(frame: Frame, value: unknown): ExactNumber {
+  if (isExactNumber(value)) return value;
+  const text = asText(value, frame);
+  if (!isJsonNumber(text)) throw new Unknown("a string is not a number as JSON writes it");
+  const number = exactNumber(text);
+  return String(number) === text ? number : new Decimal(text);
 }
 
 function toText(frame: Frame, value: unknown): unknown {
@@ -50,7 +68,8 @@ function toBool(frame: Frame, value: unknown): unknown {
 
 function rounding(round: (number: number) => number): FunctionDefinition {
   return takes(1, (_, value) => {
-    if (!isNumeric(value)) throw expected("a number", value);
+    if (!isExactNumber(value)) throw expected("a number", value);
+    if (value instanceof Decimal) return roundExactly(value, round);
     return typeof value === "bigint" ? narrow(value) : finite(round(value));
   });
 }
@@ -60,14 +79,15 @@ function picking(sign: 1 | -1): FunctionDefinition {
 }
 
 function absolute(value: unknown): unknown {
-  if (!isNumeric(value)) throw expected("a number", value);
-  return value < 0 ? negate(value) : value;
+  if (!isExactNumber(value)) throw expected("a number", value);
+  return String(value).startsWith("-") ? negate(value) : value;
 }
 
 export const CONVERSION_FUNCTIONS: FunctionTable = {
   int: takes(1, (_, value) => toInt(value)),
   uint: takes(1, (_, value) => toUint(value)),
   double: takes(1, toDouble),
+  decimal: takes(1, toDecimal),
   string: takes(1, toText),
   bool: takes(1, toBool),
   bytes: takes(1, (frame, value) =>

@@ -1,6 +1,7 @@
+import { isExactNumber } from "../../../model/decimal.js";
 import { Unknown } from "../failure.js";
 import type { Frame } from "../frame.js";
-import { isNumeric, kindOf } from "../values.js";
+import { kindOf } from "../values.js";
 
 export interface FunctionDefinition {
   /** The least and the most arguments, a method's receiver among them. */
@@ -32,7 +33,7 @@ export function asList(value: unknown, frame: Frame): unknown[] {
 }
 
 export function asWhole(value: unknown): number {
-  if (!isNumeric(value) || !Number.isSafeInteger(Number(value))) throw expected("a whole number", value);
+  if (!isExactNumber(value) || !Number.isSafeInteger(Number(value))) throw expected("a whole number", value);
   return Number(value);
 }
 

@@ -1,13 +1,15 @@
 import type { CelInput } from "@bufbuild/cel";
+import { isExactNumber } from "../../../model/decimal.js";
 import { isIn, positionIn } from "../comparison.js";
 import { Unknown } from "../failure.js";
 import type { Frame } from "../frame.js";
 import { callLibrary } from "../library.js";
 import { textOf } from "../text.js";
-import { isNumeric, toPlain } from "../values.js";
+import { toPlain } from "../values.js";
 import { asList, asRange, asText, asWhole, expected, type FunctionTable, takes } from "./definition.js";
 
 const PATTERN_COST = 50;
+const MOST_FORMATTED = 1e12;
 const FORMAT_CLAUSE = /%(?:\.\d*)?(.)/gs;
 
 function split(frame: Frame, text: unknown, separator: unknown, limit: unknown = -1): string[] {
@@ -21,7 +23,7 @@ function split(frame: Frame, text: unknown, separator: unknown, limit: unknown =
 
 function join(frame: Frame, list: unknown, separator: unknown = ""): string {
   const between = asText(separator, frame);
-  const parts = asList(list, frame).map((part) => asText(isNumeric(part) ? String(part) : part, frame));
+  const parts = asList(list, frame).map((part) => asText(isExactNumber(part) ? String(part) : part, frame));
   frame.chargeText(between.length * parts.length);
   return parts.join(between);
 }
@@ -66,8 +68,13 @@ function matches(frame: Frame, value: unknown, regex: unknown): unknown {
 
 /** The library tells whole numbers from others, so each is handed over as its clause needs it. */
 function formatArgument(value: unknown, clause: string | undefined, frame: Frame): CelInput {
-  if (!isNumeric(value) || clause === "s") return asText(textOf(toPlain(value, frame)), frame);
-  return clause === "f" || clause === "e" || !Number.isInteger(Number(value)) ? Number(value) : BigInt(value);
+  if (!isExactNumber(value) || clause === "s") return asText(textOf(toPlain(value, frame)), frame);
+  const isFraction = clause === "f" || clause === "e" || !Number.isInteger(Number(value));
+  if (typeof value === "number" || (typeof value === "bigint" && !isFraction))
+    return isFraction ? value : BigInt(value);
+  // `%.2f` asks for rounding, but not for that of a double, which changes the digits before those.
+  if (Math.abs(Number(value)) >= MOST_FORMATTED) throw new Unknown("format() would round a long number; use %s");
+  return Number(value);
 }
 
 function format(frame: Frame, pattern: unknown, list: unknown): unknown {
