@@ -1,17 +1,22 @@
+import { Decimal, isExactNumber } from "../model/decimal.js";
+
 export type Fields = Readonly<Record<string, unknown>>;
 
 const TYPES = new Set(["string", "number", "integer", "boolean", "object", "array", "null"]);
 
 const isText = (value: unknown): boolean => typeof value === "string";
 const isCount = (value: unknown): boolean => Number.isInteger(value) && Number(value) >= 0;
-const isAnything = (): boolean => true;
+/** A catalog's schema holds doubles alone, and a rounded id must not be offered as a choice. */
+const isShort = (value: unknown): boolean =>
+  !(typeof value === "bigint" || value instanceof Decimal) &&
+  (typeof value !== "object" || value === null || Object.values(value).every(isShort));
 
 /** The keywords that hold no schema, each with the test that keeps a mistake in it from breaking the catalog. */
 const PLAIN_KEYWORDS: Readonly<Record<string, (value: unknown) => boolean>> = {
   format: isText,
-  enum: (value) => Array.isArray(value) && value.length > 0,
-  const: isAnything,
-  default: isAnything,
+  enum: (value) => Array.isArray(value) && value.length > 0 && isShort(value),
+  const: isShort,
+  default: isShort,
   pattern: isPattern,
   minLength: isCount,
   maxLength: isCount,
@@ -77,8 +82,9 @@ function withNumericBounds(schema: Fields): Fields {
     ["exclusiveMinimum", "minimum"],
     ["exclusiveMaximum", "maximum"],
   ] as const) {
+    for (const key of [flag, bound]) if (isExactNumber(given[key])) given[key] = Number(given[key]);
     if (typeof given[flag] !== "boolean") continue;
-    given[flag] = schema[flag] ? schema[bound] : undefined;
+    given[flag] = schema[flag] ? given[bound] : undefined;
     if (schema[flag]) given[bound] = undefined;
   }
   return given;

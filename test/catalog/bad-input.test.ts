@@ -13,9 +13,7 @@ const ENCODINGS: Record<string, (text: string) => Buffer> = {
   "UTF-8 with a mark": (text) => Buffer.from(`\uFEFF${text}`),
   CRLF: (text) => Buffer.from(text.replaceAll("\n", "\r\n")),
   CR: (text) => Buffer.from(text.replaceAll("\n", "\r")),
-  "UTF-16LE": (text) => Buffer.from(text, "utf16le"),
   "UTF-16LE with a mark": (text) => Buffer.from(`\uFEFF${text}`, "utf16le"),
-  "UTF-16BE": (text) => Buffer.from(text, "utf16le").swap16(),
   "UTF-16BE with a mark": (text) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16(),
 };
 
@@ -23,6 +21,11 @@ describe.each(Object.entries(SAMPLES))("%s", (name, text) => {
   it.each(Object.entries(ENCODINGS))("reads the same as %s", async (_, encode) => {
     const catalog = await loadCatalog(project({ [name]: encode(text) }));
     expect(capabilityOf(catalog, "permissão").description).toBe("São\n😀\n");
+  });
+
+  it("does not guess at UTF-16 with no mark", async () => {
+    const [diagnostic] = await diagnose(Buffer.from(text, "utf16le"), name);
+    expect(diagnostic).toMatchObject({ code: "BAD_ENCODING", message: expect.stringContaining("UTF-16 with no") });
   });
 
   it("refuses a legacy code page, at its line", async () => {

@@ -3,7 +3,8 @@ import { dirname, extname, resolve } from "node:path";
 import { isRecord } from "../../model/facts.js";
 import type { Document, Place } from "../place.js";
 import type { Problems } from "../problems.js";
-import { parseJson } from "./json.js";
+import { catalogDigits, type Rewritten } from "./catalog-digits.js";
+import { parseJsonFile } from "./json.js";
 import { importCatalog, locateInModule } from "./module.js";
 import { locatorOf } from "./outline.js";
 import { readText } from "./text.js";
@@ -85,9 +86,18 @@ async function readDocument(file: string, problems: Problems, includedAt?: Place
       const data = await importCatalog(file, text);
       return { file, folder, data, locate: (path) => locateInModule(text, data, path) };
     }
-    const { data, repeats } = extension === ".json" ? parseJson(text) : parseYaml(text);
+    const rewritten: Rewritten[] = [];
+    const parse = extension === ".json" ? parseJsonFile : parseYaml;
+    const { data, repeats } = parse(
+      text,
+      catalogDigits((found) => rewritten.push(found)),
+    );
     repeats.forEach(report);
-    return { file, folder, data, ...locatorOf(text) };
+    const document = { file, folder, data, ...locatorOf(text) };
+    for (const { severity, path, message, hint } of rewritten) {
+      problems[severity === "error" ? "error" : "warn"]("NUMBER_REWRITTEN", { document, path }, message, hint);
+    }
+    return document;
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     if (includedAt && error.code === "FILE_NOT_FOUND")

@@ -1,11 +1,14 @@
 import { messageOf } from "../../model/diagnostic.js";
+import { markNumbers, reviveNumbers } from "../../model/json.js";
+import { byValue, Digits, type DigitsReader, readDigits } from "./digits.js";
 import { outlineOf } from "./outline.js";
 import { repeatedKeys } from "./repeats.js";
 import { positionAt } from "./text.js";
 import { MAX_DEPTH, MAX_VALUES, tooDeep, tooManyValues, Unreadable } from "./unreadable.js";
 import type { Parsed } from "./yaml.js";
 
-export function parseJson(text: string): Parsed {
+/** A file's JSON: within limits, with the place of a mistake, and with no key set twice. */
+export function parseJsonFile(text: string, read: DigitsReader = byValue): Parsed {
   const keysWritten = scan(text);
   let data: unknown;
   try {
@@ -17,8 +20,11 @@ export function parseJson(text: string): Parsed {
     throw new Unreadable("SYNTAX", `It is not valid JSON: ${reason}.`, hint, positionAt(text, errorOffset(text)));
   }
   // JSON.parse keeps the last of two equal keys, so a repeat shows as a key that went missing.
-  if (keysWritten === countKeys(data)) return { data, repeats: [] };
-  return { data, repeats: repeatedKeys(text, outlineOf(text)) };
+  const repeats = keysWritten === countKeys(data) ? [] : repeatedKeys(text, outlineOf(text));
+  const marked = markNumbers(text, (token) => String(Number(token)) !== token);
+  if (marked === text) return { data, repeats };
+  const withDigits = reviveNumbers(marked, (token) => new Digits(token, Number(token)));
+  return { data: readDigits(withDigits, read), repeats };
 }
 
 const [QUOTE, BACKSLASH, COLON, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = Buffer.from('"\\:,[]{}');

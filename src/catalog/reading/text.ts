@@ -1,6 +1,6 @@
-import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { messageOf } from "../../model/diagnostic.js";
+import { decodeText } from "../../model/text.js";
 import type { Position } from "../place.js";
 import { MAX_FILE_BYTES, Unreadable } from "./unreadable.js";
 
@@ -21,39 +21,25 @@ export function readBytes(file: string): Buffer {
   }
 }
 
-/** The text of a UTF-8 or UTF-16 file, with no byte-order mark and with `\n` ending its lines. */
 export function readText(file: string): string {
-  const text = decode(readBytes(file)).replace(/^\uFEFF+/, "");
-  const nul = text.indexOf("\0");
-  if (nul >= 0)
-    throw badEncoding("It holds a NUL character, so it is not UTF-8 or UTF-16 text.", positionAt(text, nul));
-  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+  return textOfFile(readBytes(file));
 }
 
-function decode(bytes: Buffer): string {
-  const encoding = utf16Order(bytes);
-  if (encoding !== undefined) {
-    try {
-      return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    } catch {
-      throw badEncoding("It starts as UTF-16 but is not valid UTF-16.", { line: 1 });
-    }
+/** UTF-8, or what a byte-order mark states. The text has no mark, and `\n` ends its lines. */
+export function textOfFile(bytes: Buffer): string {
+  const decoded = decodeText(bytes);
+  // What does not decode is read only to find the place.
+  const text = (decoded ?? bytes.toString()).replace(/^\uFEFF+/, "");
+  const fault = text.search(decoded === undefined ? /[\0\uFFFD]/ : /\0/);
+  if (fault >= 0) {
+    // Legacy code pages cannot be told apart, and a wrong guess would change what a guard compares with.
+    const message =
+      text[fault] === "\0"
+        ? "It holds a NUL character, so it is not text, or is UTF-16 with no byte-order mark."
+        : "It is not valid UTF-8.";
+    throw new Unreadable("BAD_ENCODING", message, "Save the file as UTF-8.", positionAt(text, fault));
   }
-  const text = bytes.toString("utf8");
-  if (isUtf8(bytes)) return text;
-  // Legacy code pages cannot be told apart, and a wrong guess would change what a guard compares with.
-  throw badEncoding("It is not valid UTF-8.", positionAt(text, text.indexOf("\uFFFD")));
-}
-
-/** Without a mark, a catalog still starts with an ASCII character, whose other byte is zero. */
-function utf16Order([first, second]: Buffer): "utf-16le" | "utf-16be" | undefined {
-  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
-  return undefined;
-}
-
-function badEncoding(message: string, position: Position): Unreadable {
-  return new Unreadable("BAD_ENCODING", message, "Save the file as UTF-8.", position);
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 
 export function positionAt(text: string, offset: number): Position {

@@ -1,14 +1,19 @@
 import {
   CORE_SCHEMA,
   constructFromEvents,
+  defineScalarTag,
   EVENT_ID,
   type Event,
+  floatCoreTag,
+  intCoreTag,
   mergeTag,
   parseEvents,
   SCALAR_STYLE,
+  type Schema,
   YAMLException,
 } from "js-yaml";
-import { Outline, type OutlineNode } from "./outline.js";
+import { byValue, Digits, type DigitsReader, readDigits } from "./digits.js";
+import { Outline } from "./outline.js";
 import { repeatedKeys } from "./repeats.js";
 import { positionAt } from "./text.js";
 import { MAX_DEPTH, MAX_VALUES, tooDeep, tooManyValues, Unreadable } from "./unreadable.js";
@@ -19,18 +24,34 @@ export interface Parsed {
   repeats: readonly Unreadable[];
 }
 
-const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
+/** YAML's own schema, but `onDigits` may stand in for a number that JavaScript would write another way. */
+function schemaWith(onDigits: (digits: Digits) => unknown): Schema {
+  const numberTags = [intCoreTag, floatCoreTag].map((tag) =>
+    defineScalarTag(tag.tagName, {
+      ...tag,
+      resolve(source, ...rest) {
+        const value = tag.resolve(source, ...rest);
+        return Number.isFinite(value) && String(value) !== source ? onDigits(new Digits(source, Number(value))) : value;
+      },
+    }),
+  );
+  return CORE_SCHEMA.withTags(mergeTag, ...numberTags);
+}
 
-export function parseYaml(text: string): Parsed {
+export function parseYaml(text: string, read: DigitsReader = byValue): Parsed {
   if (text.length > MAX_VALUES && countSeparators(text) > MAX_VALUES) throw tooManyValues();
   try {
     const events = parseEvents(text, { maxDepth: MAX_DEPTH + 2 });
-    const outline = new Outline(text, events);
-    if (text.includes("ersion")) keepVersionsAsText(text, outline);
-    const parsed = construct(text, events, outline);
+    quoteKeys(text, events);
+    let hasDigits = false;
+    const schema = schemaWith((digits) => {
+      hasDigits = true;
+      return digits;
+    });
+    const parsed = construct(text, events, schema);
     const hasAliases = events.some((event) => event.type === EVENT_ID.ALIAS);
     weigh(parsed.data, 1, hasAliases ? new Map() : undefined);
-    return parsed;
+    return hasDigits ? { ...parsed, data: readDigits(parsed.data, read) } : parsed;
   } catch (error) {
     throw error instanceof YAMLException ? explain(error, text) : error;
   }
@@ -44,14 +65,14 @@ function countSeparators(text: string): number {
   return count;
 }
 
-function construct(text: string, events: Event[], outline: Outline): Parsed {
-  const options = { source: text, schema: SCHEMA, maxTotalMergeKeys: MAX_VALUES };
+function construct(text: string, events: Event[], schema: Schema): Parsed {
+  const options = { source: text, schema, maxTotalMergeKeys: MAX_VALUES };
   try {
     return { data: soleDocument(constructFromEvents(events, options)), repeats: [] };
   } catch (error) {
     if (!(error instanceof YAMLException) || !error.reason.includes("duplicated mapping key")) throw error;
     const data = soleDocument(constructFromEvents(events, { ...options, json: true }));
-    return { data, repeats: repeatedKeys(text, outline) };
+    return { data, repeats: repeatedKeys(text, new Outline(text, events)) };
   }
 }
 
@@ -65,22 +86,24 @@ function soleDocument(documents: readonly unknown[]): unknown {
   );
 }
 
-/** As a number, `version: 1.10` would be the same version as 1.1. */
-function keepVersionsAsText(text: string, outline: Outline): void {
-  function quote(node: OutlineNode): void {
-    const event = outline.events[node.index];
-    if (event?.type !== EVENT_ID.SCALAR || event.style !== SCALAR_STYLE.PLAIN) return;
-    if (/^\d[\w.]*$/.test(text.slice(event.valueStart, event.valueEnd))) event.style = SCALAR_STYLE.SINGLE_QUOTED;
-  }
-  function visitEntry(entry: OutlineNode): void {
-    for (const field of outline.children(entry)) {
-      if (field.key === "version") quote(field);
-      else if (field.key === "agentVersions") outline.children(field).forEach(quote);
-      else if (field.key === "reviews") outline.children(field).forEach(visitEntry);
+/** A key is text, so `007:` must not become "7". */
+function quoteKeys(text: string, events: readonly Event[]): void {
+  /** For each open collection, whether a key comes next; undefined in a list. */
+  const open: (boolean | undefined)[] = [];
+  for (const event of events) {
+    if (event.type === EVENT_ID.POP) {
+      open.pop();
+      continue;
     }
-  }
-  for (const section of outline.children(outline.root)) {
-    outline.children(section).forEach(section.key === "versions" ? quote : visitEntry);
+    const isKey = open.at(-1);
+    if (isKey !== undefined) open[open.length - 1] = !isKey;
+    if (event.type === EVENT_ID.SCALAR) {
+      const isPlainKey = isKey && event.style === SCALAR_STYLE.PLAIN;
+      if (isPlainKey && /^[\d+.-][\w.+-]*$/.test(text.slice(event.valueStart, event.valueEnd)))
+        event.style = SCALAR_STYLE.SINGLE_QUOTED;
+    } else if (event.type !== EVENT_ID.ALIAS) {
+      open.push(event.type === EVENT_ID.MAPPING ? true : undefined);
+    }
   }
 }
 
@@ -93,7 +116,7 @@ interface Weight {
 
 /** Measures the data as if its aliases were written out, visiting what they share once. */
 function weigh(data: unknown, depth: number, shared: Map<object, Weight> | undefined): Weight {
-  if (typeof data !== "object" || data === null) return { values: 1, height: 0 };
+  if (typeof data !== "object" || data === null || data instanceof Digits) return { values: 1, height: 0 };
   const known = shared?.get(data);
   if (depth + (known?.height ?? 1) - 1 > MAX_DEPTH) throw tooDeep();
   if (known !== undefined) return known;

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { Decimal } from "../../model/decimal.js";
 import { isRecord, type JsonSchema } from "../../model/facts.js";
 import type { Key } from "../place.js";
+import { numberTemplate } from "../reading/catalog-digits.js";
 import { MAX_DEPTH } from "../reading/unreadable.js";
 
 /** Raises a problem that has a hint, and perhaps a code, of its own. The message follows the key's name. */
@@ -92,7 +94,16 @@ export function copyData(value: unknown, context: z.RefinementCtx): unknown {
   });
 }
 
-export const data = z.unknown().transform(copyData);
+/** What a handler sends. Its strings are templates. */
+export const data = z.unknown().transform((value, context) => copyData(withNumberTemplates(value, 0), context));
+
+function withNumberTemplates(value: unknown, depth: number): unknown {
+  if (typeof value === "bigint" || value instanceof Decimal) return numberTemplate(String(value));
+  if (depth >= MAX_DEPTH) return value;
+  if (Array.isArray(value)) return value.map((item) => withNumberTemplates(item, depth + 1));
+  if (!isPlainObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withNumberTemplates(item, depth + 1)]));
+}
 
 export const jsonSchema = z
   .custom<JsonSchema>()

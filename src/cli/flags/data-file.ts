@@ -2,7 +2,7 @@ import { RumoError } from "../../model/diagnostic.js";
 
 /** Reads a JSON or YAML file as a catalog is read: in any encoding, and within the same limits. */
 export async function readDataFile(file: string): Promise<unknown> {
-  const [{ readText }, { parseJson }, { parseYaml }, { Unreadable }] = await Promise.all([
+  const [{ readText }, { parseJsonFile }, { parseYaml }, { Unreadable }] = await Promise.all([
     import("../../catalog/reading/text.js"),
     import("../../catalog/reading/json.js"),
     import("../../catalog/reading/yaml.js"),
@@ -10,7 +10,7 @@ export async function readDataFile(file: string): Promise<unknown> {
   ]);
   try {
     const text = readText(file);
-    const { data, repeats } = /\.json$/i.test(file) ? parseJson(text) : parseYaml(text);
+    const { data, repeats } = /\.json$/i.test(file) ? parseJsonFile(text) : parseYaml(text);
     if (repeats[0] !== undefined) throw repeats[0];
     return data;
   } catch (error) {

@@ -1,9 +1,9 @@
-import { text as readAll } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { RumoError } from "../../model/diagnostic.js";
 
 /** Hands a plan's text to `use`. An error that points at a line is given the file's name. */
 export async function withPlanFile<Result>(file: string, use: (text: string) => Promise<Result>): Promise<Result> {
-  const text = file === "-" ? await readAll(process.stdin) : await readPlanFile(file);
+  const text = await readPlanFile(file);
   try {
     return await use(text);
   } catch (error) {
@@ -15,10 +15,10 @@ export async function withPlanFile<Result>(file: string, use: (text: string) => 
 }
 
 async function readPlanFile(file: string): Promise<string> {
-  const { readText } = await import("../../catalog/reading/text.js");
+  const { readText, textOfFile } = await import("../../catalog/reading/text.js");
   const { Unreadable } = await import("../../catalog/reading/unreadable.js");
   try {
-    return readText(file);
+    return file === "-" ? textOfFile(await buffer(process.stdin)) : readText(file);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     const { code, message, position } = error;

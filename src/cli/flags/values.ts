@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { InvalidArgumentError } from "commander";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
+import { parseJson } from "../../model/json.js";
+import { decoderFor } from "../../model/text.js";
 
 type Parser<Value> = (text: string) => Value;
 
@@ -72,9 +74,7 @@ export function assignments(
 function readJsonFile(file: string): unknown {
   try {
     const bytes = readFileSync(file);
-    // Windows PowerShell redirects output as UTF-16. The decoder drops a byte-order mark.
-    const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
-    return JSON.parse(new TextDecoder(encoding, { fatal: true }).decode(bytes));
+    return parseJson(decoderFor(bytes).decode(bytes));
   } catch (error) {
     const message = `${file} cannot be read as JSON: ${messageOf(error)}`;
     throw new RumoError("invalid", "INVALID_FILE", message, [{ code: "INVALID_FILE", message, file }]);
@@ -85,7 +85,7 @@ function readJsonFile(file: string): unknown {
 export function jsonOrText(text: string): unknown {
   if (text.startsWith("@")) return readJsonFile(text.slice(1));
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch (error) {
     if (!/^\s*[[{]/.test(text)) return text;
     throw usageError(

@@ -1,3 +1,4 @@
+import { stringifyJson } from "../../model/json.js";
 import { wordsOf } from "../names.js";
 import { pointerKeys } from "../pointer.js";
 import { flattened } from "../schema.js";
@@ -87,7 +88,7 @@ export class Chains {
       const parameter = parameterNamed(target, name);
       if (parameter === undefined) return `${target.operation.id} has no parameter "${name}"`;
       const provision = this.#provisionOf(source, value);
-      if (provision === undefined) return `${JSON.stringify(value)} is not one value of the request or the reply`;
+      if (provision === undefined) return `${stringifyJson(value)} is not one value of the request or the reply`;
       const key = sharedKey(target.operation, parameter);
       const isPassedOn = "parameter" in provision && sharedKey(source.operation, provision.parameter) === key;
       if (!taken.has(key)) provisions.set(key, provision);
@@ -106,7 +107,7 @@ export class Chains {
   }
 
   #provisionOf(source: ApiRequest, value: unknown): Provision | undefined {
-    if (typeof value !== "string" || !/^\$|\{\$/.test(value)) return { expression: JSON.stringify(value) };
+    if (typeof value !== "string" || !/^\$|\{\$/.test(value)) return { expression: stringifyJson(value) };
     const [, requested] = /^\$request\.((?:path|query|header)\..+)$/.exec(value) ?? [];
     const parameter = requested === undefined ? undefined : parameterNamed(source, requested);
     if (parameter !== undefined) return { parameter };

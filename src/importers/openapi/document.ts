@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { parseJson } from "../../catalog/reading/json.js";
+import { parseJsonFile } from "../../catalog/reading/json.js";
 import { readText } from "../../catalog/reading/text.js";
 import { Unreadable } from "../../catalog/reading/unreadable.js";
 import { parseYaml } from "../../catalog/reading/yaml.js";
@@ -9,6 +9,7 @@ import type { Warnings } from "../imported.js";
 import { decoded, valueAt } from "../pointer.js";
 import type { Follow } from "../schema.js";
 import type { Fields } from "../schema-keywords.js";
+import { descriptionDigits } from "./digits.js";
 
 /** A scheme or a host. One letter before the colon is a drive. */
 const REMOTE = /^([a-z][a-z0-9+.-]+:|[/\\]{2})/i;
@@ -111,7 +112,7 @@ function readData(file: string): unknown {
     const text = readText(file);
     if (/^\s*```/.test(text)) throw new Unreadable("SYNTAX", "It is inside a Markdown fence.", "Remove the ``` lines.");
     const isJson = /^\s*[{[]/.test(text) && !/\.ya?ml$/i.test(file);
-    const { data, repeats } = isJson ? parseJson(text) : parseYaml(text);
+    const { data, repeats } = (isJson ? parseJsonFile : parseYaml)(text, descriptionDigits);
     if (repeats[0] !== undefined) throw repeats[0];
     return data;
   } catch (error) {

@@ -1,4 +1,4 @@
-import { parseJson } from "../../catalog/reading/json.js";
+import { parseJsonFile } from "../../catalog/reading/json.js";
 import { positionAt } from "../../catalog/reading/text.js";
 import { Unreadable } from "../../catalog/reading/unreadable.js";
 import { RumoError } from "../../model/diagnostic.js";
@@ -64,7 +64,7 @@ function parseSpan(text: string, { start, end }: Span): unknown {
   // Blanks in place of the prose keep every line and column where it is.
   const json = text.slice(0, start).replace(/[^\n]/g, " ") + text.slice(start, end);
   try {
-    const { data, repeats } = parseJson(json);
+    const { data, repeats } = parseJsonFile(json);
     if (repeats[0] !== undefined) throw repeats[0];
     return data;
   } catch (error) {
