@@ -1,11 +1,15 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { createRequire } from "node:module";
 import { killTagged, watchdog } from "./watchdog.js";
 
 /** Windows has none. There the system itself ends a child with its parent. */
-export const HAS_GROUPS = process.platform !== "win32";
+const HAS_GROUPS = process.platform !== "win32";
 /** How often a group whose leader has gone is looked at, so that its id is forgotten before another can take it. */
 const LEADERLESS_CHECK_MS = 50;
+
+/** On Windows a `.cmd` file, such as `npx`, needs a shell. Only a server gets one, since no fact is among its arguments. */
+const spawnServer: typeof spawn = HAS_GROUPS ? spawn : createRequire(import.meta.url)("cross-spawn");
 
 export interface GroupOptions {
   cwd: string;
@@ -40,7 +44,13 @@ export class ProcessGroup {
     const stdio: StdioOptions = [input === undefined && !isServer ? "ignore" : "pipe", "pipe", "pipe"];
     watchdog.add(this.#tag);
     try {
-      this.leader = spawn(program, parameters, { cwd, env, stdio, detached: HAS_GROUPS, windowsHide: true });
+      this.leader = (isServer ? spawnServer : spawn)(program, parameters, {
+        cwd,
+        env,
+        stdio,
+        detached: HAS_GROUPS,
+        windowsHide: true,
+      });
     } catch (error) {
       this.#release();
       throw error;

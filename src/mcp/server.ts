@@ -3,6 +3,7 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { answerOf } from "../agent-tools/answer.js";
 import { AGENT_TOOLS } from "../agent-tools/registry.js";
 import type { AgentTool, Handoff } from "../calls/agent-tool.js";
+import { fromSdk } from "../handlers/mcp/long-numbers.js";
 import type { Context } from "../operations/context.js";
 import type { Identity } from "../operations/identity.js";
 import { nameOption, principalOf } from "../operations/identity.js";
@@ -37,7 +38,7 @@ export function createMcpServer(
       tool.name,
       { description: tool.description, inputSchema: tool.input, annotations },
       async (input, { mcpReq }) => {
-        const { body, isError } = await answerOf(tool, input, {
+        const { body, isError } = await answerOf(tool, fromSdk(input), {
           ...use,
           scope: scopeOf(mcpReq._meta),
           signal: mcpReq.signal,

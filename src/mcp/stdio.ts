@@ -1,6 +1,7 @@
 import type { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { incoming, outgoing } from "../handlers/mcp/long-numbers.js";
 import type { Context } from "../operations/context.js";
 import { createMcpServer, type McpOptions } from "./server.js";
 
@@ -16,8 +17,9 @@ export async function serveMcp(
   options: McpOptions,
   { input, output, onError }: Streams,
 ): Promise<void> {
-  const transport = new StdioServerTransport(input, output);
+  const messages = incoming(input);
+  const transport = new StdioServerTransport(messages, outgoing(output));
   const handle = serveStdio(() => createMcpServer(context, options), { transport, onerror: onError });
-  await finished(input, { writable: false }).catch(onError);
+  await finished(messages).catch(onError);
   await handle.close();
 }

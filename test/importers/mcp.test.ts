@@ -61,6 +61,37 @@ describe("importing", () => {
     expect(log()).toEqual(["start"]);
   });
 
+  it("takes a write for destructive unless the server says otherwise", async () => {
+    const hints = [{}, { readOnlyHint: false }, { destructiveHint: false }, { readOnlyHint: true }];
+    const { command } = stdioServer([{ tools: hints.map((annotations, n) => tool(`t${n}`, { annotations })) }]);
+    const { catalog } = await importMcp({ command });
+    expect(catalog.capabilities.map(({ risk }) => risk)).toEqual(["HIGH", "HIGH", undefined, undefined]);
+  });
+
+  it("names a tool that breaks the protocol, and imports and calls the others", async () => {
+    const tools = [
+      tool("save"),
+      { name: "bare", description: null, inputSchema: {} },
+      tool("lists", { outputSchema: { type: "array" } }),
+      tool("odd", { inputSchema: { type: "string" } }),
+      tool("vague", { annotations: { readOnlyHint: "yes" } }),
+      tool("twin"),
+      tool("twin", { description: "another" }),
+      null,
+    ];
+    const { command, log } = stdioServer([{ tools, nextCursor: null }]);
+    const imported = await importMcp({ command });
+    expect(imported.catalog.capabilities.map(({ id }) => id)).toEqual(["bare", "lists", "save"]);
+    for (const name of ["odd", "vague", "twin", "number 8"])
+      expect(warningsOf(imported)).toContain(`${name} was left out`);
+    expect((await check(imported.catalog)).valid).toBe(true);
+
+    resultOf(await caller(command).call());
+    const failure = failureOf(await caller(command, { tool: "odd" }).call());
+    expect(failure).toMatchObject({ delivery: "unsent", message: expect.stringMatching(/odd .*inputSchema\.type/) });
+    expect(log().filter((line) => line.startsWith("call"))).toEqual(["call save"]);
+  });
+
   it("ends with a message when a cursor repeats", async () => {
     const { command } = stdioServer([
       { tools: [tool("a")], nextCursor: "1" },

@@ -1,4 +1,5 @@
 import { type CallToolResult, type Client, ProtocolError, SdkHttpError, type Tool } from "@modelcontextprotocol/client";
+import { messageOf } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
 import type { Failure } from "../../model/failure.js";
 import { parseJsonOrText } from "../../model/json.js";
@@ -10,24 +11,25 @@ import { checkedHeaders } from "../http/headers.js";
 import { MAX_TIMER_MS } from "../pending-call.js";
 import { Renderer } from "../render.js";
 import type { Connection, ServerAddress } from "./connection.js";
+import { forSdk, fromSdk } from "./long-numbers.js";
 import type { ConnectionPool, Lease } from "./pool.js";
 import { answeredFailure, rejectsArguments, textOfResult } from "./tool-errors.js";
-import { listTools, toolDigest } from "./tools.js";
+import { listTools, type ToolList, toolDigest } from "./tools.js";
 
 interface Listing {
   lease: Lease;
   client: Client;
-  tools: Tool[];
+  list: ToolList;
 }
 
 export async function callTool(handler: McpHandler, attempt: Attempt, pool: ConnectionPool): Promise<unknown> {
   const renderer = new Renderer(attempt);
   const address = addressOf(handler, attempt, renderer);
   const args = argumentsOf(handler, attempt, renderer);
-  const { lease, client, tools } = await currentTools(address, attempt, pool);
+  const { lease, client, list } = await currentTools(address, attempt, pool);
   try {
     // With a definition at hand the client never sends again. Without its output schema it judges no reply.
-    const toolDefinition = { ...unchangedTool(handler, tools), outputSchema: undefined };
+    const toolDefinition = { ...unchangedTool(handler, list), outputSchema: undefined };
     const { write, mode, idempotencyKey } = attempt.call;
     const meta = write && mode !== "dryRun" ? { _meta: { "rumo/idempotencyKey": idempotencyKey } } : {};
     const options = { signal: attempt.signal, timeout: MAX_TIMER_MS, toolDefinition };
@@ -54,14 +56,11 @@ function addressOf({ server }: McpHandler, attempt: Attempt, renderer: Renderer)
 function argumentsOf(handler: McpHandler, attempt: Attempt, renderer: Renderer): Record<string, unknown> {
   const given = handler.arguments === undefined ? attempt.input : renderer.data(handler.arguments, "arguments");
   if (!isRecord(given)) throw unsent("A tool takes an object, so a batch needs `arguments`");
-  return JSON.parse(JSON.stringify(given, refuseInexact));
-}
-
-function refuseInexact(_: string, value: unknown): unknown {
-  if (typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))) {
-    throw unsent("Cannot render arguments: a number cannot be sent exactly; send it as text");
+  try {
+    return forSdk(given);
+  } catch (error) {
+    throw unsent(`Cannot render arguments: ${messageOf(error)}`);
   }
-  return value instanceof Uint8Array ? Buffer.from(value).toString("base64") : value;
 }
 
 /**
@@ -75,7 +74,7 @@ async function currentTools(address: ServerAddress, attempt: Attempt, pool: Conn
     const lease = pool.lease(call.principal.tenant, address, call.timeoutMs);
     try {
       const client = await lease.connection.ready;
-      return { lease, client, tools: await listTools(client, { signal, timeout: MAX_TIMER_MS }) };
+      return { lease, client, list: await listTools(client, { signal, timeout: MAX_TIMER_MS }) };
     } catch (error) {
       const failure = failureOf(error, lease.connection);
       // A cancelled call says nothing against the server, which may hold state for other runs.
@@ -86,7 +85,8 @@ async function currentTools(address: ServerAddress, attempt: Attempt, pool: Conn
   }
 }
 
-function unchangedTool({ tool: name, digest }: McpHandler, tools: readonly Tool[]): Tool {
+function unchangedTool({ tool: name, digest }: McpHandler, { tools, unusable }: ToolList): Tool {
+  if (unusable.has(name)) throw unsent(`The tool ${name} cannot be used: ${unusable.get(name)}`);
   const named = tools.filter((tool) => tool.name === name);
   const [tool] = named;
   if (tool === undefined) throw unsent(`The MCP server has no tool ${name}`, "RESOURCE_NOT_FOUND");
@@ -110,8 +110,8 @@ function resultOf({ isError, structuredContent, content = [] }: CallToolResult, 
     const message = `The tool ${tool.name} failed: ${text || "it gave no reason"}`;
     throw new CallError(answeredFailure(text, message, tool.annotations?.openWorldHint === false));
   }
-  if (structuredContent !== undefined) return structuredContent;
+  if (structuredContent !== undefined) return fromSdk(structuredContent);
   if (content.length === 0) return null;
-  if (content.some((block) => block.type !== "text")) return content;
+  if (content.some((block) => block.type !== "text")) return fromSdk(content);
   return /^\s*[[{]/.test(text) ? parseJsonOrText(text) : text;
 }

@@ -2,7 +2,8 @@ import { createRequire } from "node:module";
 import { Client, ProtocolError, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { holdsCredentials, httpUrlOf } from "../../model/url.js";
 import { describeThrown } from "../classify.js";
-import { type ServerProgram, stdioTransport } from "./stdio.js";
+import { withLongNumbers } from "./long-numbers.js";
+import { GroupTransport, type ServerProgram } from "./stdio.js";
 
 /** Where a server is, with every template rendered. */
 export type ServerAddress = ServerProgram | { url: string; headers: Readonly<Record<string, string>> };
@@ -80,9 +81,9 @@ export class Connection {
     const { address } = this;
     if ("url" in address) {
       const requestInit: RequestInit = { headers: { ...address.headers }, redirect: "manual" };
-      return new StreamableHTTPClientTransport(httpUrl(address.url), { requestInit });
+      return new StreamableHTTPClientTransport(httpUrl(address.url), { requestInit, fetch: withLongNumbers(fetch) });
     }
-    return stdioTransport(address, (chunk) => this.#remember(chunk.toString()));
+    return new GroupTransport(address, (chunk) => this.#remember(chunk.toString()));
   }
 
   #remember(text: string): void {

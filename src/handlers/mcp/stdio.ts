@@ -1,7 +1,10 @@
+import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
-import { getDefaultEnvironment, StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { HAS_GROUPS, ProcessGroup } from "../process-group.js";
+import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
+import { unmarkNumbers } from "../../model/json.js";
+import { ProcessGroup } from "../process-group.js";
+import { incoming, MAX_MESSAGE_BYTES } from "./long-numbers.js";
 
 export interface ServerProgram {
   command: readonly string[];
@@ -9,22 +12,11 @@ export interface ServerProgram {
   env: Readonly<Record<string, string>>;
 }
 
-const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 /** How long a server has to heed the end of its input, and then `SIGTERM`. */
 const GRACE_MS = 2000;
 
-export function stdioTransport(program: ServerProgram, onStderr: (chunk: Buffer) => void): Transport {
-  if (HAS_GROUPS) return new GroupTransport(program, onStderr);
-  // The SDK knows how to start a `.cmd` file, such as `npx`.
-  const [command = "", ...args] = program.command;
-  const settings = { command, args, cwd: program.cwd, env: { ...program.env }, maxBufferSize: MAX_MESSAGE_BYTES };
-  const transport = new StdioClientTransport({ ...settings, stderr: "pipe" });
-  transport.stderr?.on("data", onStderr);
-  return transport;
-}
-
 /** The SDK's own transport would leave a server, and what that has started, running after this process has died. */
-class GroupTransport implements Transport {
+export class GroupTransport implements Transport {
   onclose?: Transport["onclose"];
   onerror?: Transport["onerror"];
   onmessage?: Transport["onmessage"];
@@ -50,9 +42,9 @@ class GroupTransport implements Transport {
     const group = new ProcessGroup(command, { cwd, env: { ...getDefaultEnvironment(), ...env }, isServer: true });
     if (!group.started) await group.ended;
     this.#group = group;
-    group.leader.stdout?.on("data", (chunk: Buffer) => this.#read(chunk));
+    const heard = this.#listen(group.leader.stdout ?? Readable.from([]));
     group.leader.stderr?.on("data", this.onStderr);
-    void group.ended.then(() => {
+    void Promise.all([group.ended, heard]).then(() => {
       this.#group = undefined;
       this.onclose?.();
     });
@@ -62,7 +54,7 @@ class GroupTransport implements Transport {
     const input = this.#group?.leader.stdin;
     if (!input) throw new Error("Not connected");
     // A write fails only if the server has gone, which `onclose` reports with its last words.
-    await new Promise((resolve) => input.write(serializeMessage(message), resolve));
+    await new Promise((resolve) => input.write(unmarkNumbers(serializeMessage(message)), resolve));
   }
 
   async close(): Promise<void> {
@@ -75,14 +67,17 @@ class GroupTransport implements Transport {
     }
   }
 
-  #read(chunk: Buffer): void {
+  async #listen(output: Readable): Promise<void> {
     try {
-      this.#buffer.append(chunk);
+      for await (const lines of incoming(output)) this.#read(lines);
     } catch (error) {
       this.onerror?.(error as Error);
       void this.close();
-      return;
     }
+  }
+
+  #read(lines: Buffer): void {
+    this.#buffer.append(lines);
     for (;;) {
       try {
         const message = this.#buffer.readMessage();

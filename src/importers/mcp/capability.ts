@@ -49,15 +49,14 @@ export function wantedFacts({ id, tool, arguments: all }: ImportedTool): [string
 
 export function capabilityOf({ id, tool, arguments: all }: ImportedTool, setting: ToolSetting): CapabilityDefinition {
   const factOf = (name?: string): string => setting.factName(keyOf(tool, name));
-  const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
-  const isRead = readOnlyHint === true && destructiveHint !== true;
+  const isRead = tool.annotations?.readOnlyHint === true && !isDestructive(tool);
   const templates = Object.fromEntries(all.map(({ name }) => [name, factTemplate(factOf(name))]));
   return compact({
     id,
     description: descriptionOf(setting.conceal(tool.description ?? tool.title ?? "")),
     domain: setting.domain,
     effect: isRead ? "read" : "write",
-    risk: destructiveHint === true ? "HIGH" : undefined,
+    risk: isDestructive(tool) ? "HIGH" : undefined,
     untrusted: true,
     requires: all.filter(({ required }) => required).map(({ name }) => factOf(name)),
     optional: all.filter(({ required }) => !required).map(({ name }) => factOf(name)),
@@ -66,12 +65,18 @@ export function capabilityOf({ id, tool, arguments: all }: ImportedTool, setting
   });
 }
 
+/** The protocol takes a tool that is not read-only for destructive, unless it says otherwise. */
+function isDestructive({ annotations }: Tool): boolean {
+  return annotations?.destructiveHint ?? annotations?.readOnlyHint !== true;
+}
+
 /** Why a tool has its effect. `idempotentHint` is never taken up: it would let a write be sent twice. */
-export function effectNote({ annotations }: Tool): string {
-  if (annotations?.destructiveHint === true) {
-    return "Review: the server calls it destructive. If it cannot be undone, patch `effect: irreversible`.";
+export function effectNote(tool: Tool): string {
+  if (isDestructive(tool)) {
+    const says = tool.annotations?.destructiveHint ? "calls it destructive" : "does not say that it destroys nothing";
+    return `Review: the server ${says}. If it cannot be undone, patch \`effect: irreversible\`.`;
   }
-  if (annotations?.readOnlyHint === true) return "Review: `read` is only a suggestion, from the server's readOnlyHint.";
+  if (tool.annotations?.readOnlyHint) return "Review: `read` is only a suggestion, from the server's readOnlyHint.";
   return "A write, since the server does not call it read-only.";
 }
 

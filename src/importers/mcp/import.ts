@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { Connection } from "../../handlers/mcp/connection.js";
-import { listTools, toolDigest } from "../../handlers/mcp/tools.js";
+import { listTools, type ToolList, toolDigest } from "../../handlers/mcp/tools.js";
 import { RumoError } from "../../model/diagnostic.js";
 import { type ImportResult, Warnings } from "../imported.js";
 import { idOf, MAX_ID_LENGTH, prefixOf, sourceName, uniqueNames } from "../names.js";
@@ -39,7 +39,7 @@ export async function importMcp(options: McpImportOptions): Promise<ImportResult
     const message = `These are reads only because the server's annotations suggest it: ${reads.join(", ")}.`;
     warnings.add("EFFECT_SUGGESTED", message, "Review them: a read asks for no confirmation, and may be repeated.");
   }
-  if (tools.length === 0) warnings.add("NOTHING_IMPORTED", "The server lists no tools.");
+  if (tools.length === 0) warnings.add("NOTHING_IMPORTED", "The server lists no tool that can be used.");
   const heading = [
     `${title ?? domain}, imported by \`rumo import mcp\`.`,
     "Each effect is a suggestion from the server's own annotations. Review it.",
@@ -52,7 +52,10 @@ async function describeServer(server: NamedServer, warnings: Warnings): Promise<
   const connection = new Connection(server.address, TIMEOUT_MS);
   try {
     const client = await connection.ready;
-    const tools = inOrder(await listTools(client, { timeout: TIMEOUT_MS }));
+    const { tools, unusable } = distinct(await listTools(client, { timeout: TIMEOUT_MS }));
+    for (const [name, problem] of unusable) {
+      warnings.add("TOOL_NOT_IMPORTED", server.conceal(`The tool ${name} was left out: ${problem}.`));
+    }
     const { resources, prompts } = client.getServerCapabilities() ?? {};
     if (resources || prompts) warnings.add("NOT_IMPORTED", "Only tools are imported, not resources or prompts.");
     const title = client.getServerVersion()?.name;
@@ -65,13 +68,14 @@ async function describeServer(server: NamedServer, warnings: Warnings): Promise<
   }
 }
 
-/** By name, since a server may list them in any order. */
-function inOrder(tools: readonly Tool[]): Tool[] {
+/** By name, since a server may list them in any order. A name with two meanings could call either. */
+function distinct({ tools, unusable }: ToolList): ToolList {
   const byName = new Map<string, Tool>();
   for (const tool of tools) {
     const known = byName.get(tool.name);
-    if (known && toolDigest(known) !== toolDigest(tool)) throw new Error(`Two tools are named ${tool.name}`);
+    if (known && toolDigest(known) !== toolDigest(tool)) unusable.set(tool.name, "two tools have that name");
     byName.set(tool.name, tool);
   }
-  return [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  const usable = [...byName.values()].filter(({ name }) => !unusable.has(name));
+  return { tools: usable.sort((a, b) => (a.name < b.name ? -1 : 1)), unusable };
 }

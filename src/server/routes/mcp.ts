@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { forSdk } from "../../handlers/mcp/long-numbers.js";
 import { anyObject, choice } from "../../operations/fields.js";
 import { refusalOf } from "../auth/access.js";
 import { requireOwnSite } from "../http/hosts.js";
@@ -51,5 +52,5 @@ async function answerMcp(call: Call<unknown, z.output<typeof mcpQuery>>): Promis
   context.env.outgoing.once("close", () => handler.close().catch(() => undefined));
   // The body has been read already, within the service's limits.
   const { url, method, headers } = context.req.raw;
-  return handler.fetch(new Request(url, { method, headers }), { parsedBody: body });
+  return handler.fetch(new Request(url, { method, headers }), { parsedBody: forSdk(body) });
 }
