@@ -85,12 +85,22 @@ export function compareExactly(first: ExactNumber, second: ExactNumber): number 
 
 /** The value of `units` / 10^`scale`, in the narrowest type that holds it. */
 export function unscaled(units: bigint, scale: number): ExactNumber {
+  return exactNumber(written(units, scale));
+}
+
+/** A finite double with no exponent, as people and forms write it: 0.00000001, where JavaScript has 1e-8. */
+export function inFull(value: number): string {
+  const { units, scale } = scaled(value);
+  return written(units, scale);
+}
+
+function written(units: bigint, scale: number): string {
   const digits = String(units < 0n ? -units : units).padStart(scale + 1, "0");
   let end = digits.length;
   const point = end - scale;
   while (end > point && digits[end - 1] === "0") end--;
   const fraction = end === point ? "" : `.${digits.slice(point, end)}`;
-  return exactNumber(`${units < 0n ? "-" : ""}${digits.slice(0, point)}${fraction}`);
+  return `${units < 0n ? "-" : ""}${digits.slice(0, point)}${fraction}`;
 }
 
 /** `Math.floor` or its like, without the rounding to a double that would come first. */

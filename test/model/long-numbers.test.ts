@@ -75,6 +75,7 @@ describe("expressions", () => {
     ],
     ['[decimal("1.10"), decimal("7"), decimal("1.10") == 1.1]', "[1.10,7,true]"],
     ['"%.2f".format([facts.id])', "unknown"],
+    ["string(-0.000000012)", '"-0.000000012"'],
     ['decimal("01")', "unknown"],
   ])("%s is %s", (source, expected) => {
     expect(evaluate(source, facts)).toBe(expected);

@@ -1,4 +1,4 @@
-import { Decimal } from "../../model/decimal.js";
+import { Decimal, inFull } from "../../model/decimal.js";
 
 function base64(bytes: Uint8Array): string {
   return Buffer.from(bytes).toString("base64");
@@ -15,6 +15,7 @@ function jsonOf(this: Record<string, unknown>, key: string, value: unknown): unk
 export function textOf(value: unknown): string {
   if (typeof value === "string") return value;
   if (value === undefined) return "";
+  if (typeof value === "number" && value !== 0 && Math.abs(value) < 1e-6) return inFull(value);
   if (typeof value !== "object" || value === null || value instanceof Decimal) return String(value);
   if (value instanceof Date) return String(value.toJSON());
   if (value instanceof Uint8Array) return base64(value);
