@@ -6,6 +6,7 @@ import type { HttpReply, Usage } from "../model/failure.js";
 import type { Scope } from "../policy/expression.js";
 import { unsent } from "./call-error.js";
 import { type Env, tenantEnv } from "./environment.js";
+import { proxyCredentials } from "./http/proxy.js";
 import { createScrubber, type Scrubber } from "./scrub.js";
 
 /** One try at one call: what a handler works from, and how far it has got. Whatever costs time is made on first use. */
@@ -84,6 +85,9 @@ export class Attempt {
 
   scrubber(): Scrubber {
     const ownNames = Object.keys(this.catalog.tenants.get(this.call.principal.tenant)?.env ?? {});
-    return createScrubber(this.env, new Set([...ownNames, ...(this.#envNames ?? [])]), this.credentials);
+    return createScrubber(this.env, new Set([...ownNames, ...(this.#envNames ?? [])]), [
+      ...this.credentials,
+      ...proxyCredentials(),
+    ]);
   }
 }

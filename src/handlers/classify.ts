@@ -1,5 +1,6 @@
 import { isRecord } from "../model/facts.js";
 import { type ErrorClass, type Failure, isProxyStatus, isRefused } from "../model/failure.js";
+import { CallError } from "./call-error.js";
 
 const CLASS_OF_STATUS: Readonly<Record<number, ErrorClass>> = {
   400: "VALIDATION_ERROR",
@@ -83,8 +84,16 @@ export function errorStatusOf(...subjects: unknown[]): number | undefined {
   return subjects.flatMap(chainOf).flatMap(statusesOn).find(isProxyStatus) ?? subjects.flatMap(statusesOn)[0];
 }
 
+/** What `outboundFetch` found, however an SDK has wrapped it. `delivery` speaks for that one request. */
+export function transportFailureIn(error: unknown): Failure | undefined {
+  const causes: unknown[] = chainOf(error);
+  return causes.find((cause) => cause instanceof CallError)?.failure;
+}
+
 /** Whether an error, or one of its causes, plainly is a time-out or a connection error. */
 export function networkClassOf(error: unknown): "TIMEOUT" | "NETWORK" | undefined {
+  const known = transportFailureIn(error);
+  if (known?.transient && (known.class === "TIMEOUT" || known.class === "NETWORK")) return known.class;
   for (const link of chainOf(error)) {
     const code = typeof link.code === "string" ? link.code : "";
     if (link.name === "TimeoutError" || TIMEOUT_CODES.has(code)) return "TIMEOUT";

@@ -1,3 +1,4 @@
+import type { HttpReply } from "../../model/failure.js";
 import type { HttpRequest, RawReply } from "./transport.js";
 
 /** The end of the path at which gateways and identity providers ask someone to sign in. */
@@ -8,7 +9,7 @@ const HTML = /\b(?:text\/html|application\/xhtml\+xml)\b/i;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 /** Where a reply redirects to, as written. */
-export function redirectTarget({ status, headers }: RawReply): string | undefined {
+export function redirectTarget({ status, headers }: HttpReply): string | undefined {
   return REDIRECTS.has(status) ? headers.location : undefined;
 }
 

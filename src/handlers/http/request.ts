@@ -11,10 +11,9 @@ import { percentDecoded } from "../scrub.js";
 import { basicAuthorization, checkedHeaders, PLAIN_HEADERS } from "./headers.js";
 import { multipartBody } from "./multipart.js";
 import { cookieHeader, styledFields, styledHeaders, styledPieces } from "./styles.js";
-import type { HttpRequest } from "./transport.js";
+import { BODY_METHODS, type HttpRequest } from "./transport.js";
 import { buildUrl, joinPath, percentEncoded, withQuery } from "./url.js";
 
-const SENDS_INPUT = new Set(["POST", "PUT", "PATCH"]);
 const FORM = /^application\/x-www-form-urlencoded/i;
 const MULTIPART_FORM = /^multipart\/form-data/i;
 const MARKUP = /^[^;]*[/+](xml|html)\s*(;|$)/i;
@@ -102,7 +101,7 @@ function bodyOf(
   attempt: Attempt,
   renderer: Renderer,
 ): string | ReturnType<typeof multipartBody> | undefined {
-  if (body === null || (body === undefined && !SENDS_INPUT.has(method))) return undefined;
+  if (body === null || (body === undefined && !BODY_METHODS.has(method))) return undefined;
   const type = contentType ?? "application/json";
   const isMultipart = MULTIPART_FORM.test(type);
   if (!isMultipart && /^multipart\//i.test(type)) throw unsent("Of multipart bodies, only form-data is supported");

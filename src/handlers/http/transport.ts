@@ -2,10 +2,15 @@ import http from "node:http";
 import https from "node:https";
 import type { Socket } from "node:net";
 import { CallError, unusable } from "../call-error.js";
-import { networkClassOf } from "../classify.js";
+import { networkClassOf, statusFailure } from "../classify.js";
+import { proxyFor } from "./proxy.js";
 
 /** Under the five seconds after which many servers close an idle connection. */
 const IDLE_MS = 4000;
+/** Firewalls forget a connection that stays silent for a few minutes, and the reply to a slow call with it. */
+const PROBE_AFTER_MS = 60_000;
+const PROXY_AUTHENTICATION = 407;
+export const BODY_METHODS = new Set(["POST", "PUT", "PATCH"]);
 
 export interface HttpRequest {
   method: string;
@@ -24,7 +29,6 @@ export interface RawReply {
 
 export interface SendOptions {
   signal: AbortSignal;
-  maxBytes: number;
   /** A server may be closing an idle connection just as it is reused, which would put a write in doubt for nothing. */
   newConnection: boolean;
   /** Called once connected, before the first byte of the request leaves. */
@@ -35,33 +39,57 @@ export interface SendOptions {
 export class Transport {
   readonly #agents = new Map<string, http.Agent>();
 
-  send(request: HttpRequest, options: SendOptions): Promise<RawReply> {
+  async send(request: HttpRequest, options: SendOptions & { maxBytes: number }): Promise<RawReply> {
+    const incoming = await this.open(request, options);
+    return {
+      status: incoming.statusCode ?? 0,
+      headers: headersOf(incoming),
+      body: await bodyOf(incoming, options.maxBytes),
+    };
+  }
+
+  /** Resolves once the reply's headers have come. */
+  async open({ method, url, headers, body }: HttpRequest, options: SendOptions): Promise<http.IncomingMessage> {
+    const { signal } = options;
+    const proxy = proxyFor(url);
+    const agent = proxy === undefined ? this.#directAgent(url, options.newConnection) : await proxyAgent(proxy, url);
+    signal.throwIfAborted();
     return new Promise((resolve, reject) => {
-      options.signal.throwIfAborted();
-      const outgoing = this.#open(request, options.newConnection);
-      const abort = (): void => void outgoing.destroy(options.signal.reason);
-      options.signal.addEventListener("abort", abort);
+      // Through a proxy, Node would send a POST with no body in chunks, which some servers refuse.
+      const length = body === undefined && !BODY_METHODS.has(method) ? {} : { "content-length": body?.length ?? 0 };
+      const outgoing = clientFor(url).request(url, { method, agent, headers: { ...headers, ...length } });
+      const abort = (): void => {
+        outgoing.destroy(signal.reason);
+        if (proxy !== undefined) agent.destroy();
+      };
+      signal.addEventListener("abort", abort);
       let sent = false;
-      let answered = false;
-      const fail = (error: unknown): void => {
-        if (!answered) reject(connectionFailure(error, sent));
+      const fail = (error: unknown): void => reject(connectionFailure(error, sent, proxy !== undefined));
+      const refuse = (status: number): void => {
+        reject(proxyRefusal(status));
+        outgoing.destroy();
       };
 
       outgoing.on("error", fail);
       outgoing.on("close", () => {
-        options.signal.removeEventListener("abort", abort);
+        signal.removeEventListener("abort", abort);
         fail({ code: "ECONNRESET" });
       });
+      // Only a tunnel's answer has a status. The agent would pass its refusal off as the service's reply.
+      outgoing.on("proxyConnect", ({ statusCode = 200 }: { statusCode?: number }) => {
+        if (statusCode !== 200) refuse(statusCode);
+      });
       outgoing.on("response", (incoming) => {
-        answered = true;
-        readReply(incoming, options.maxBytes, resolve);
+        if (proxy !== undefined && incoming.statusCode === PROXY_AUTHENTICATION) refuse(PROXY_AUTHENTICATION);
+        else resolve(incoming);
       });
       outgoing.on("socket", (socket) => {
         whenConnected(socket, outgoing.reusedSocket, () => {
-          if (options.signal.aborted) return;
+          if (signal.aborted) return;
           options.onSend?.();
           sent = true;
-          outgoing.end(request.body);
+          socket.setKeepAlive(true, PROBE_AFTER_MS);
+          outgoing.end(body);
         });
       });
     });
@@ -72,17 +100,31 @@ export class Transport {
     this.#agents.clear();
   }
 
-  #open({ method, url, headers, body }: HttpRequest, newConnection: boolean): http.ClientRequest {
-    const client = url.protocol === "https:" ? https : http;
+  #directAgent(url: URL, newConnection: boolean): http.Agent {
     const key = `${url.protocol}${newConnection}`;
     let agent = this.#agents.get(key);
     if (agent === undefined) {
-      agent = new client.Agent(newConnection ? { keepAlive: false } : { keepAlive: true, timeout: IDLE_MS });
+      agent = new (clientFor(url).Agent)(newConnection ? { keepAlive: false } : { keepAlive: true, timeout: IDLE_MS });
       this.#agents.set(key, agent);
     }
-    const length = body === undefined ? {} : { "content-length": body.length };
-    return client.request(url, { method, agent, headers: { ...headers, ...length } });
+    return agent;
   }
+}
+
+function clientFor(url: URL): typeof http | typeof https {
+  return url.protocol === "https:" ? https : http;
+}
+
+/** An agent for one request. Destroying it also ends a wait for the proxy, which destroying the request does not. */
+async function proxyAgent(proxy: URL, url: URL): Promise<http.Agent> {
+  const controller = new AbortController();
+  const options = { signal: controller.signal };
+  const agent =
+    url.protocol === "https:"
+      ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options)
+      : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
+  agent.destroy = () => controller.abort();
+  return agent;
 }
 
 function whenConnected(socket: Socket, reused: boolean, send: () => void): void {
@@ -92,19 +134,23 @@ function whenConnected(socket: Socket, reused: boolean, send: () => void): void 
   else send();
 }
 
-function readReply(incoming: http.IncomingMessage, maxBytes: number, done: (reply: RawReply) => void): void {
-  const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));
-  const finish = (body: RawReply["body"]): void => done({ status: incoming.statusCode ?? 0, headers, body });
+export function headersOf(incoming: http.IncomingMessage): Record<string, string> {
+  return Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));
+}
+
+async function bodyOf(incoming: http.IncomingMessage, maxBytes: number): Promise<RawReply["body"]> {
   const chunks: Buffer[] = [];
   let size = 0;
-  incoming.on("data", (chunk: Buffer) => {
-    size += chunk.length;
-    if (size <= maxBytes) return void chunks.push(chunk);
-    finish(tooLarge());
-    incoming.destroy();
-  });
-  incoming.on("end", () => finish(Buffer.concat(chunks)));
-  incoming.on("error", (error) => finish(connectionFailure(error, true)));
+  try {
+    for await (const chunk of incoming as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > maxBytes) return tooLarge();
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    return connectionFailure(error, true);
+  }
+  return Buffer.concat(chunks);
 }
 
 export function tooLarge(): CallError {
@@ -112,15 +158,26 @@ export function tooLarge(): CallError {
 }
 
 /** Quotes only the code: the system's own message names the host and its address, which may come from `env`. */
-function connectionFailure(error: unknown, sent: boolean): CallError {
+export function connectionFailure(error: unknown, sent: boolean, proxied = false): CallError {
   const { code, name } = error as NodeJS.ErrnoException;
   const cause = typeof code === "string" ? code : name;
   const networkClass = networkClassOf(error);
+  const unconnected = `Could not connect${proxied ? " through the proxy" : ""} (${cause})`;
   return new CallError({
     class: networkClass ?? "NETWORK",
-    message: sent ? `The connection failed before a whole reply came (${cause})` : `Could not connect (${cause})`,
+    message: sent ? `The connection failed before a whole reply came (${cause})` : unconnected,
     delivery: sent ? "unknown" : "unsent",
-    // A bad certificate will be as bad next time.
-    transient: sent || networkClass !== undefined,
+    // A bad certificate will be as bad next time. The error of a proxy that hangs up has no code.
+    transient: sent || networkClass !== undefined || (proxied && typeof code !== "string"),
+  });
+}
+
+/** It has no `status`, which would be taken for the service's. */
+function proxyRefusal(status: number): CallError {
+  return new CallError({
+    class: status === PROXY_AUTHENTICATION ? "AUTHORIZATION_ERROR" : "NETWORK",
+    message: `The proxy did not pass the request on (HTTP ${status})`,
+    delivery: "unsent",
+    transient: statusFailure(status, "").transient,
   });
 }

@@ -1,4 +1,5 @@
-import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
+import { createRemoteJWKSet, customFetch, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
+import { outboundFetch } from "../../handlers/outbound-fetch.js";
 import { RumoError } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
 import type { Principal } from "../../model/principal.js";
@@ -64,7 +65,7 @@ export class TokenChecker {
 
   private keySet(): Promise<JWTVerifyGetKey> {
     this.keys ??= this.jwksUrl().then(
-      (url) => createRemoteJWKSet(url, { timeoutDuration: FETCH_TIMEOUT_MS }),
+      (url) => createRemoteJWKSet(url, { timeoutDuration: FETCH_TIMEOUT_MS, [customFetch]: outboundFetch }),
       (error: unknown) => {
         setTimeout(() => {
           this.keys = undefined;
@@ -78,7 +79,7 @@ export class TokenChecker {
   private async jwksUrl(): Promise<URL> {
     const { issuer, jwksUrl } = this.options;
     if (jwksUrl !== undefined) return secureUrl(jwksUrl);
-    const response = await fetch(`${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`, {
+    const response = await outboundFetch(`${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`, {
       redirect: "error",
       signal: AbortSignal.timeout(FETCH_TIMEOUT_MS),
     });

@@ -1,3 +1,4 @@
+import { outboundFetch } from "../../handlers/outbound-fetch.js";
 import { showRun } from "../../store/load-run.js";
 import { describeError } from "../observe/log.js";
 import { linkTo, type Service } from "../service.js";
@@ -121,7 +122,7 @@ export class Webhooks {
     this.inFlight.add(controller);
     try {
       const headers = { "content-type": "application/json", ...signedHeaders(key, id, body, Date.now()) };
-      const reply = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal: controller.signal });
+      const reply = await outboundFetch(url, { method: "POST", headers, body, signal: controller.signal });
       await reply.body?.cancel();
       return reply.status;
     } catch {
