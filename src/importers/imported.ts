@@ -22,14 +22,32 @@ export interface ImportResult {
 
 /** Collects warnings, each once. */
 export class Warnings {
-  readonly #found = new Map<string, Diagnostic>();
+  readonly #found = new Map<string, { warning: Diagnostic; subjects: Set<string | undefined> }>();
+  #subject: string | undefined;
 
-  add(code: string, message: string, hint?: string): void {
-    this.#found.set(message, { code, message, severity: "warning", ...(hint === undefined ? {} : { hint }) });
+  /** What `work` warns of concerns only this capability or fact. */
+  about<Result>(subject: string, work: () => Result): Result {
+    const outer = this.#subject;
+    this.#subject = subject;
+    try {
+      return work();
+    } finally {
+      this.#subject = outer;
+    }
   }
 
-  list(): Diagnostic[] {
-    return [...this.#found.values()];
+  add(code: string, message: string, hint?: string): void {
+    const warning: Diagnostic = { code, message, severity: "warning", ...(hint === undefined ? {} : { hint }) };
+    const subjects = this.#found.get(message)?.subjects ?? new Set();
+    this.#found.set(message, { warning, subjects: subjects.add(this.#subject) });
+  }
+
+  /** With `kept`, only those that concern one of these, or the whole source. */
+  list(kept?: ReadonlySet<string>): Diagnostic[] {
+    const matters = (subject: string | undefined): boolean => subject === undefined || (kept?.has(subject) ?? true);
+    return [...this.#found.values()]
+      .filter(({ subjects }) => [...subjects].some(matters))
+      .map(({ warning }) => warning);
   }
 }
 

@@ -12,6 +12,8 @@ interface ImportFlags extends CommonFlags {
   name?: string;
   prefix?: string;
   auth?: string;
+  only?: readonly string[];
+  tag?: readonly string[];
   url?: string;
   env?: readonly string[];
   header?: readonly string[];
@@ -44,10 +46,15 @@ export const importOpenApiCommand: CommandDefinition<ImportFlags> = {
   name: "import openapi",
   summary: "print a catalog of an OpenAPI document's operations",
   arguments: [new Argument("<file>", "Swagger 2.0 or OpenAPI 3.0 to 3.2, in JSON or YAML")],
-  options: [...NAMING, new Option("--auth <scheme>", "the security scheme to prefer").argParser(nonEmpty)],
-  async run(cli, { name, prefix, auth }, file: string) {
+  options: [
+    ...NAMING,
+    new Option("--auth <scheme>", "the security scheme to prefer").argParser(nonEmpty),
+    new Option("--only <glob>", "import only the operations whose id matches; repeatable").argParser(repeated),
+    new Option("--tag <tag>", "import only the operations with this tag; repeatable").argParser(repeated),
+  ],
+  async run(cli, { name, prefix, auth, only, tag }, file: string) {
     if (/^https?:\/\//i.test(file)) throw usageError("A document is never fetched.", "Download it, and name the file.");
-    return print(cli, await importOpenApi(file, { name, prefix, auth }));
+    return print(cli, await importOpenApi(file, { name, prefix, auth, only, tags: tag }));
   },
 };
 

@@ -22,7 +22,10 @@ export function factsOf(
       uses.set(key, [...(uses.get(key) ?? []), parameter]);
     }
   }
-  const inputs = [...uses].map(([key, all]) => parameterFact(names.nameOf(key), all, chained.has(key), document));
+  const inputs = [...uses].map(([key, all]) => {
+    const id = names.nameOf(key);
+    return document.warnings.about(id, () => parameterFact(id, all, chained.has(key), document));
+  });
   const results = requests.map(({ operation }) => {
     const schema = documentedAs(resultSchemaOf(operation, document), document.follow);
     return compact({ id: names.resultOf(operation), schema });

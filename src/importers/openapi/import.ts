@@ -6,11 +6,12 @@ import { Chains } from "./chains.js";
 import { ApiDocument, recordOf } from "./document.js";
 import { FactNames } from "./fact-names.js";
 import { factsOf } from "./facts.js";
-import { operationsOf } from "./operations.js";
+import { operationsOf, warnOfIncomingCalls } from "./operations.js";
 import { type ApiRequest, requestOf } from "./request.js";
+import { narrowed, type Selection, selectedIds } from "./selection.js";
 import { ServiceBuilder } from "./services.js";
 
-export interface OpenApiImportOptions extends ImportOptions {
+export interface OpenApiImportOptions extends ImportOptions, Selection {
   /** The security scheme to use where an operation offers several. Default: the first that is supported. */
   auth?: string;
 }
@@ -24,11 +25,17 @@ export function importOpenApi(file: string, options: OpenApiImportOptions): Impo
   const name = sourceName(options.name ?? options.prefix, title, "api");
 
   const services = new ServiceBuilder(document, name, options.auth);
-  const requests = operationsOf(document, prefix).map((operation) => requestOf(operation, document, services));
+  const operations = operationsOf(document, prefix);
+  const selected = selectedIds(operations, options, prefix);
+  if (selected === undefined) warnOfIncomingCalls(document);
+  // Names and chains depend on every operation, so the whole is imported even where a few are wanted.
+  const requests = operations.map((each) => warnings.about(each.id, () => requestOf(each, document, services)));
   if (requests.length === 0) warnings.add("NOTHING_IMPORTED", "The document has no operations under `paths`.");
 
   const chains = new Chains(requests, document);
-  const provisions = new Map(requests.map((request) => [request, chains.provisionsOf(request)]));
+  const provisions = new Map(
+    requests.map((request) => [request, warnings.about(request.operation.id, () => chains.provisionsOf(request))]),
+  );
   const chained = new Set([...provisions.values()].flatMap((each) => [...each.keys()]));
   const names = new FactNames(requests, chained, prefix);
   const catalog = {
@@ -38,7 +45,10 @@ export function importOpenApi(file: string, options: OpenApiImportOptions): Impo
   };
   const heading = [`${typeof title === "string" ? title : name}, imported by \`rumo import openapi\`.`];
   const notes = targetNotes(requests, names);
-  return withYaml({ catalog, environment: services.environment, warnings: warnings.list() }, { heading, notes });
+  const whole = { catalog, environment: services.environment };
+  const wanted = selected === undefined ? whole : narrowed(whole, selected);
+  const subjects = selected && new Set([...selected, ...wanted.catalog.facts.map(({ id }) => id)]);
+  return withYaml({ ...wanted, warnings: warnings.list(subjects) }, { heading, notes });
 }
 
 function targetNotes(requests: readonly ApiRequest[], names: FactNames): Map<string, string> {

@@ -32,7 +32,6 @@ export function operationsOf(document: ApiDocument, prefix: string): Operation[]
   const byKey = new Map(found.map((operation) => [keyOf(operation), operation]));
   if (byKey.size < found.length) document.warnings.add("NOT_IMPORTED", "A path repeats a method; the last was kept.");
   const idFor = uniqueNames(new Map([...byKey].map(([key, { id }]) => [key, prefix + id])), MAX_ID_LENGTH);
-  warnOfIncomingCalls(document);
   return [...byKey].map(([key, operation]) => ({ ...operation, id: idFor(key) }));
 }
 
@@ -60,7 +59,7 @@ function wantedId(method: string, path: string, { operationId }: Fields): string
   return given || idOf(`${method.toLowerCase()} ${path.replaceAll("{", " by ")}`);
 }
 
-function warnOfIncomingCalls({ root, warnings }: ApiDocument): void {
+export function warnOfIncomingCalls({ root, warnings }: ApiDocument): void {
   for (const name of Object.keys(recordOf(root.webhooks ?? root["x-webhooks"]))) {
     warnings.add("NOT_IMPORTED", `The webhook "${name}" is a call that the API makes, so it is no capability.`);
   }
