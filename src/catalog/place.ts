@@ -23,14 +23,16 @@ export interface Place {
   path: readonly Key[];
   /** How a message names it: `Capability "permit.get"`. */
   subject?: string;
-  /** The fields that a `patch` declared elsewhere. */
+  /** The place of each key that a `patch` or a `merge` may have declared elsewhere. */
   patched?: ReadonlyMap<Key, Place>;
 }
 
 export function at(place: Place, ...keys: readonly Key[]): Place {
   const [first] = keys;
-  const owner = (first === undefined ? undefined : place.patched?.get(first)) ?? place;
-  return { document: owner.document, path: [...owner.path, ...keys], subject: place.subject };
+  if (first === undefined) return place;
+  const moved = place.patched?.get(first);
+  if (moved !== undefined) return at({ ...moved, subject: place.subject }, ...keys.slice(1));
+  return { document: place.document, path: [...place.path, ...keys], subject: place.subject };
 }
 
 export function formatPath(path: readonly Key[]): string {

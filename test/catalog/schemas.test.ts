@@ -122,6 +122,9 @@ describe("the published schema", () => {
   it.each([
     ["{ id: a, risk: Low, uses: { p: 1 }, run: { human: Why } }", true],
     ["{ patch: a, version: 2, resource: [x] }", true],
+    ["{ merge: a, verify: null, run: { http: { next: link } } }", true],
+    ["{ merge: a, rnu: {} }", false],
+    ["{ merge: a, patch: a }", false],
     ["{ id: a, risk: slight }", false],
     ["{ id: a, uses: { p: many } }", false],
     ["{ id: a, run: { http: { methd: GET } } }", false],

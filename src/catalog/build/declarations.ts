@@ -8,7 +8,7 @@ import type { Agent, Tenant } from "../../model/organisation.js";
 import type { Service } from "../../model/service.js";
 import { at, type Document, describePlace, type Place } from "../place.js";
 import type { Problems } from "../problems.js";
-import { type CapabilityFields, capabilitySchema } from "../schema/capability.js";
+import { type CapabilityFields, capabilitySchema, mergeHeadSchema } from "../schema/capability.js";
 import { frameSchema, type Section } from "../schema/catalog.js";
 import { type GoalFields, goalSchema } from "../schema/goal.js";
 import { parseShape } from "../schema/issues.js";
@@ -30,11 +30,13 @@ export interface Entry<Value> {
   place: Place;
   /** Some of its keys were left out for being wrong, so conclusions drawn from their defaults may be too. */
   broken: boolean;
+  /** Before it was parsed. A `merge` works on this, since parsing changes a handler's form. */
+  written?: unknown;
 }
 
 type ById<Value> = ReadonlyMap<string, Entry<Value>>;
 
-/** What a catalog's files declare, checked for shape and for repeated ids, with patches applied. */
+/** What a catalog's files declare, checked for shape and for repeated ids, with patches and merges applied. */
 export interface Declarations {
   capabilities: ById<CapabilityFields>;
   goals: ById<GoalFields>;
@@ -57,25 +59,32 @@ export function declarationsOf(documents: readonly Document[], complete: boolean
   const frames = documents.flatMap((document) => frameOf(document, problems));
   const unread = new Set<unknown>();
 
-  function entries<Value>(section: Section, noun: string, schema: z.ZodType<Value>): Entry<Value>[] {
+  function entries<Value>(
+    section: Section,
+    noun: string,
+    schema: z.ZodType<Value>,
+    merge?: z.ZodType<Value>,
+  ): Entry<Value>[] {
     const parsed: Entry<Value>[] = [];
     for (const { document, frame } of frames) {
       for (const [index, input] of (frame[section] ?? []).entries()) {
-        const id = isRecord(input) ? (input.id ?? input.patch) : undefined;
+        const id = isRecord(input) ? (input.id ?? input.patch ?? input.merge) : undefined;
         const subject = typeof id === "string" ? `${noun} "${id}"` : `${noun} ${index + 1}`;
         const place = { document, path: [section, index], subject };
-        const result = parseShape(schema, input, place, problems);
+        const isMerge = merge !== undefined && isRecord(input) && input.merge !== undefined;
+        const result = parseShape(isMerge ? merge : schema, input, place, problems);
         if (result === undefined) unread.add(id);
-        else parsed.push({ value: result.value, broken: result.broken, place });
+        else parsed.push({ value: result.value, broken: result.broken, place, written: input });
       }
     }
     return parsed;
   }
 
-  const declared = entries("capabilities", "Capability", capabilitySchema);
-  const patches = declared.filter(({ value }) => value.patch !== undefined);
+  const declared = entries("capabilities", "Capability", capabilitySchema, mergeHeadSchema);
+  const isPatch = ({ value }: Entry<CapabilityFields>): boolean => (value.patch ?? value.merge) !== undefined;
+  const patches = declared.filter(isPatch);
   const capabilities = byId(
-    declared.filter(({ value }) => value.patch === undefined),
+    declared.filter((entry) => !isPatch(entry)),
     problems,
   );
   if (complete) applyPatches(capabilities, patches, problems);
@@ -126,7 +135,8 @@ function byId<Value extends { id?: string }>(entries: Entry<Value>[], problems: 
 }
 
 export function reportRepeat(place: Place, first: Place, problems: Problems): void {
-  const remedy = place.path[0] === "capabilities" ? "Rename one, or change it with `patch`." : "Rename or remove one.";
+  const remedy =
+    place.path[0] === "capabilities" ? "Rename one, or change it with `patch` or `merge`." : "Rename or remove one.";
   problems.error("DUPLICATE_ID", place, "it is declared twice.", `The first is at ${describePlace(first)}. ${remedy}`);
 }
 

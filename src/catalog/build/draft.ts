@@ -96,7 +96,10 @@ export function draftOf(id: string, { value: declared, place, broken }: Entry<Ca
     when: declared.when,
     skipWhen: declared.skipWhen,
     poll: pollOf(declared.poll),
-    batch: declared.batch && { maxSize: declared.batch.maxSize, run: anchored(declared.batch.run, place, "batch") },
+    batch: declared.batch && {
+      maxSize: declared.batch.maxSize,
+      run: anchored(declared.batch.run, place, "batch", "run"),
+    },
     checkInput: declared.input?.check,
     checkOutput: declared.output?.check,
     inputSchema: declared.input?.schema,
@@ -132,8 +135,9 @@ export function modelCallsOf(declared: number | undefined, handler: Handler | un
   return Math.max(declared ?? 0, handler?.kind === "llm" ? 1 : 0);
 }
 
-function anchored(handler: Handler, place: Place, key: string): Handler {
-  return kindOf(handler).anchor?.(handler, at(place, key).document.folder) ?? handler;
+function anchored(handler: Handler, place: Place, ...path: string[]): Handler {
+  const folderOf = (...keys: string[]): string => at(place, ...path, handler.kind, ...keys).document.folder;
+  return kindOf(handler).anchor?.(handler, folderOf) ?? handler;
 }
 
 export function riskOf(declared: RiskLevel, effect: Effect): RiskLevel {

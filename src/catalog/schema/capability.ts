@@ -108,4 +108,31 @@ export const capabilitySchema = object({ ...basics, ...price, ...safety, ...flow
   .meta({ oneOf: [{ required: ["id"] }, { required: ["patch"] }] });
 
 /** A capability as it was declared: checked for shape, with no defaults. */
-export type CapabilityFields = z.output<typeof capabilitySchema>;
+export type CapabilityFields = z.output<typeof capabilitySchema> & { merge?: string };
+
+const merge = text.describe("In place of `id`: the capability that these fields are merged into. Null removes a key.");
+
+/** All that can be checked of a `merge` by itself. Its other keys may be fragments, and are checked once merged. */
+export const mergeHeadSchema = z.object({ merge, id: text, patch: text }).partial();
+
+type Fragment<Value> = Value extends readonly unknown[] | ((...parameters: never) => unknown)
+  ? Value
+  : Value extends object
+    ? { [Key in keyof Value]?: Fragment<Value[Key]> | null }
+    : Value;
+
+const { id: _id, patch: _patch, ...mergeable } = capabilitySchema.shape;
+
+export interface MergeDefinition extends Fragment<Omit<z.input<typeof capabilitySchema>, "id" | "patch">> {
+  merge: string;
+  id?: undefined;
+  patch?: undefined;
+}
+
+/** A `merge` entry, for editors and for the type of a catalog written in code. */
+export const mergeSchema: z.ZodType<MergeDefinition, MergeDefinition> = z.custom<MergeDefinition>().meta({
+  type: "object",
+  required: ["merge"],
+  properties: { merge: { type: "string", description: merge.description } },
+  propertyNames: { enum: ["merge", ...Object.keys(mergeable)] },
+});

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { capabilitySchema } from "./capability.js";
+import { capabilitySchema, mergeSchema } from "./capability.js";
 import { goalSchema } from "./goal.js";
 import { modelSchema } from "./language-model.js";
 import { agentSchema, poolSchema, tenantSchema } from "./organisation.js";
@@ -34,7 +34,7 @@ const limits = object({
 }).partial();
 
 const sections = {
-  capabilities: listOf(capabilitySchema).describe("What can be done."),
+  capabilities: listOf(z.union([capabilitySchema, mergeSchema])).describe("What can be done."),
   goals: listOf(goalSchema).describe("What can be asked for."),
   facts: listOf(factSchema).describe("Schemas, sensitivity and freshness of facts."),
   constraints: listOf(constraintSchema).describe("Guards on steps, and rules for whole plans."),

@@ -70,7 +70,7 @@ export function choice<const Value extends string>(values: readonly Value[]): z.
   return schema.meta({ anyOf: [{ enum: [...values] }, { type: "string", pattern: `^(${anyCase})$` }] });
 }
 
-function isPlainObject(value: unknown): value is Record<string, unknown> {
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (!isRecord(value)) return false;
   const prototype = Object.getPrototypeOf(value);
   return prototype === null || Object.getPrototypeOf(prototype) === null;

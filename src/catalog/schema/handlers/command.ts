@@ -23,5 +23,5 @@ export const command = {
     ...templatesAt(argv, env === undefined ? [] : ["argv"], CALL_VARIABLES),
     ...templatesAt(env, ["env"], ["env"]),
   ],
-  anchor: (handler, folder) => ({ ...handler, cwd: folder }),
+  anchor: (handler, folderOf) => ({ ...handler, cwd: folderOf("argv") }),
 } satisfies HandlerKind<Extract<Handler, { kind: "command" }>>;

@@ -12,6 +12,6 @@ export interface HandlerKind<Loaded extends Handler> {
   snippets(handler: Loaded): Snippet[];
   /** It is told who asks, whatever its templates read. */
   seesPrincipal?: boolean;
-  /** Makes its paths absolute. */
-  anchor?(handler: Loaded, folder: string): Loaded;
+  /** Makes its paths absolute. After a `merge` its keys may come from several files, so each has its own folder. */
+  anchor?(handler: Loaded, folderOf: (...keys: string[]) => string): Loaded;
 }

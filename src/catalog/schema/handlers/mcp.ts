@@ -45,5 +45,6 @@ export const mcp = {
   schema: fields.transform(load).describe("A tool on an MCP server."),
   writes: () => "by default",
   snippets,
-  anchor: (handler, cwd) => ("url" in handler.server ? handler : { ...handler, server: { ...handler.server, cwd } }),
+  anchor: (handler, folderOf) =>
+    "url" in handler.server ? handler : { ...handler, server: { ...handler.server, cwd: folderOf("command") } },
 } satisfies HandlerKind<McpHandler>;

@@ -8,5 +8,5 @@ export const module = {
   writes: () => "by default",
   snippets: () => [],
   seesPrincipal: true,
-  anchor: (handler, folder) => ({ ...handler, path: resolve(folder, handler.path) }),
+  anchor: (handler, folderOf) => ({ ...handler, path: resolve(folderOf(), handler.path) }),
 } satisfies HandlerKind<Extract<Handler, { kind: "module" }>>;

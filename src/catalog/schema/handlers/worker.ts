@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { WorkerHandler } from "../../../model/worker.js";
 import { templatesAt } from "../../snippet.js";
 import { amount, choice, flag, mapOf, object, oneOrMany, positiveCount, text, timerMs } from "../primitives.js";
@@ -37,5 +38,9 @@ export const worker = {
     ...templatesAt(spec.goal, ["goal"]),
     ...templatesAt(spec.files, ["files"]),
   ],
-  anchor: (handler, folder) => ({ ...handler, folder }),
+  anchor(handler, folderOf) {
+    const [folder, logFolder] = [folderOf("cwd"), folderOf("logPath")];
+    if (logFolder === folder) return { ...handler, folder };
+    return { ...handler, folder, spec: { ...handler.spec, logPath: resolve(logFolder, String(handler.spec.logPath)) } };
+  },
 } satisfies HandlerKind<WorkerHandler>;
