@@ -4,6 +4,7 @@ import { TEMPLATE_REVIEW_STAGES } from "../model/plan-template.js";
 import { callback, choice, flag, name, text, type ValuesOf, wholeNumber } from "../operations/fields.js";
 import type { Identity } from "../operations/identity.js";
 import { periodFields } from "../operations/period.js";
+import { DECIMAL_MARKS } from "./events/number.js";
 import { DATE_ORDERS } from "./events/time.js";
 import { EXPORT_FORMATS, LOG_FORMATS } from "./file-formats.js";
 import type { ImportSettings } from "./import/import.js";
@@ -18,6 +19,12 @@ export const importFields = {
   format: choice(LOG_FORMATS).optional(),
   /** Needed only where no date of the file shows it. */
   dateOrder: choice(DATE_ORDERS).optional(),
+  /** For a file that is not UTF-8 and has no byte-order mark: `windows-1252`, `shift_jis`, `utf-16le`… */
+  encoding: text.optional(),
+  /** For an unusual spelling of time, in the letters of Unicode and Java: `dd-MM-yyyy:HH.mm`. */
+  timeFormat: text.optional(),
+  /** The decimal mark. Needed only for a number such as `4.500`, where no other shows it. */
+  decimal: choice(DECIMAL_MARKS).optional(),
   /** The columns that hold these, where their names do not show it. */
   case: text.optional(),
   activity: text.optional(),

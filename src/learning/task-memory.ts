@@ -13,6 +13,7 @@ import { Intake } from "./events/intake.js";
 import { readJournal, taskIdOfRun } from "./events/journal.js";
 import { addToCounter, change, type TaskMemory } from "./events/memory.js";
 import { applyRetention, retentionOf, setRetention } from "./events/retention.js";
+import { visibleText } from "./events/words.js";
 import { type ImportResult, importFile } from "./import/import.js";
 import { type Mining, mine } from "./mining/mine.js";
 import type * as Options from "./options.js";
@@ -88,7 +89,6 @@ export async function importLog(
 ): Promise<ImportResult> {
   const memory = await memoryOf(context, tenantOf(options));
   const intake = await intakeOf(context, memory);
-  intake.dateOrder = options.dateOrder;
   const result = await importFile(memory, intake, file, options);
   await applyRetention(memory, Date.now());
   return result;
@@ -118,6 +118,7 @@ export async function traceTask(context: LearningContext, taskId: string, identi
   const { redactor } = await Intake.open(memory);
   const task =
     (await readTask(memory, redactor.identifier(taskId))) ??
+    (await readTask(memory, redactor.identifier(visibleText(taskId)))) ??
     (await readTask(memory, (await taskIdOfRun(memory, taskId)) ?? ""));
   if (task !== undefined) return traceOf(task);
   throw taskNotFound(taskId);

@@ -52,7 +52,6 @@ describe("an event log", () => {
     ["days first", BRAZILIAN],
     ["months first", CLEAN.replace(/2026-03-(\d\d)T(.{5}):00Z/g, "3/$1/26 $2").replace("15:30", "3:30 PM")],
     ["a date and a time column", BRAZILIAN.replace(/^.*/, "Caso,Atividade,Data,Hora").replaceAll(" ", ",")],
-    ["Windows-1252", Buffer.from(CLEAN, "latin1")],
     ["UTF-16 with tabs", Buffer.from(`\uFEFF${CLEAN.replaceAll(",", "\t")}`, "utf16le")],
     ["gzip", gzipSync(CLEAN)],
     ["XES", XES],
@@ -116,8 +115,8 @@ describe("an event log", () => {
 
 it("reads a duration in either convention, and does not guess", () => {
   const spellings = ["1250.5", "1250,5", "1,250.5", "1.250,5", "1 250,5", "1.2505E+03"];
-  expect(spellings.map(readNumber)).toEqual(spellings.map(() => 1250.5));
-  expect(["1,250", "-1", "about 3"].map(readNumber)).toEqual([undefined, undefined, undefined]);
+  expect(spellings.map((text) => readNumber(text))).toEqual(spellings.map(() => 1250.5));
+  expect(["1,250", "-1", "about 3"].map((text) => readNumber(text))).toEqual([undefined, undefined, undefined]);
 });
 
 describe("JSON Lines", () => {

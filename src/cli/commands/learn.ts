@@ -25,6 +25,11 @@ const learnImport: CommandDefinition<CommonFlags & Options.LearnImportOptions> =
     new Option("--activity <name>", "the one that names the activity").argParser(nonEmpty),
     new Option("--time <name>", "the one that holds the time").argParser(nonEmpty),
     new Option("--date-order <order>", "dmy or mdy, where the dates do not show it").argParser(oneOf(["dmy", "mdy"])),
+    new Option("--time-format <pattern>", "an unusual spelling of time, such as yyyyMMddHHmmss").argParser(nonEmpty),
+    new Option("--decimal <mark>", "point or comma, where the numbers do not show it").argParser(
+      oneOf(["point", "comma"]),
+    ),
+    new Option("--encoding <name>", "such as windows-1252 (default: UTF-8, or as the file states)").argParser(nonEmpty),
     new Option("--format <format>", "jsonl, csv or xes (default: by content)").argParser(
       oneOf(["jsonl", "csv", "xes"]),
     ),

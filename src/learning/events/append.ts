@@ -8,11 +8,30 @@ import { writeParts } from "./parts.js";
 const DIGEST_LENGTH = 16;
 const COLUMNS = ["tenant", "digest", "arrival"];
 
+function digestOf(eventId: string): string {
+  return hash("sha256", eventId, "base64url").slice(0, DIGEST_LENGTH);
+}
+
+/** For each id, whether it is that of one of the tenant's first `count` events. */
+export async function seenBefore(
+  { store, tenant }: TaskMemory,
+  eventIds: readonly (string | undefined)[],
+  count: number,
+): Promise<boolean[]> {
+  const digests = eventIds.map((id) => (id === undefined ? undefined : digestOf(id)));
+  const asked = digests.filter((digest) => digest !== undefined);
+  if (asked.length === 0) return [];
+  const sql = "SELECT digest FROM learning_seen WHERE tenant = ? AND digest IN (?...) AND arrival < ?";
+  const rows = await store.tables.select<{ digest: string }>(sql, [tenant, nearlySorted(asked), count]);
+  const seen = new Set<string | undefined>(rows.map((row) => row.digest));
+  return digests.map((digest) => seen.has(digest));
+}
+
 /** Stores the events whose ids the tenant has not seen, all or none, and returns how many those were. */
 export async function appendEvents(memory: TaskMemory, events: readonly TaskEvent[]): Promise<number> {
   if (events.length === 0) return 0;
   const { tenant } = memory;
-  const digests = events.map((event) => hash("sha256", event.eventId, "base64url").slice(0, DIGEST_LENGTH));
+  const digests = events.map((event) => digestOf(event.eventId));
   const ordered = nearlySorted(digests);
   return change(memory, async (queries) => {
     const arrival = await readCounter(queries, tenant, "events");

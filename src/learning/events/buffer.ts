@@ -94,7 +94,8 @@ export class EventBuffer {
 
 function jsonOf(event: unknown): string | undefined {
   try {
-    return JSON.stringify(event);
+    // Task memory keeps a long number as a text, which is what a `Decimal` makes of itself.
+    return JSON.stringify(event, (_, value: unknown) => (typeof value === "bigint" ? String(value) : value));
   } catch {
     return undefined;
   }

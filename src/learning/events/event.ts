@@ -123,6 +123,8 @@ export interface TaskEvent {
   taskId: string;
   /** Epoch milliseconds. */
   at: number;
+  /** How far into that millisecond, where the source said. It orders events and measures nothing. */
+  nanos?: number;
   type: OperationalEventType;
   userId?: string;
   conversationId?: string;

@@ -2,6 +2,7 @@ import type { ExportFormat } from "../file-formats.js";
 import { readTaskEvents } from "../tasks/read.js";
 import type { AgentOperationalEvent, StoredEvent } from "./event.js";
 import type { Period, TaskMemory } from "./memory.js";
+import { isoTime } from "./time.js";
 
 export const EVENT_FIELDS = [
   "eventId",
@@ -37,8 +38,8 @@ export function restoredCell(cell: string): string {
 }
 
 export function publicEvent(tenantId: string, event: StoredEvent): AgentOperationalEvent {
-  const { sequence: _, eventId, taskId, at, type, ...rest } = event;
-  return { eventId, timestamp: new Date(at).toISOString(), tenantId, correlationId: taskId, eventType: type, ...rest };
+  const { sequence: _, eventId, taskId, at, nanos, type, ...rest } = event;
+  return { eventId, timestamp: isoTime({ at, nanos }), tenantId, correlationId: taskId, eventType: type, ...rest };
 }
 
 function csvLine(event: AgentOperationalEvent): string {

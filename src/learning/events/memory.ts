@@ -18,8 +18,9 @@ export interface Period {
  * - `summarised`: every part up to this sequence is in its task's summary.
  * - `journal`: the journal has been read up to this sequence of its own.
  * - `overflowed`, `invalid`: events that the library was given and did not keep, and runs that are damaged.
+ * - `firstExactRow`: no event before this sequence has an id made from a clean name or an exact time.
  */
-type Counter = "events" | "summarised" | "journal" | "overflowed" | "invalid";
+type Counter = "events" | "firstExactRow" | "summarised" | "journal" | "overflowed" | "invalid";
 
 /** One tenant's changes take turns, across processes, so its sequences are committed in order. */
 export function change<Result>(memory: TaskMemory, body: (queries: Queries) => Promise<Result>): Promise<Result> {

@@ -18,10 +18,11 @@ type Packed = [
   capabilityId: string | Absent,
   durationMs: number | Absent,
   outcome: TaskOutcome | Absent,
+  nanos?: number,
 ];
 
 function pack(event: TaskEvent, sequence: number): Packed {
-  return [
+  const packed: Packed = [
     sequence,
     event.at,
     event.type,
@@ -35,6 +36,8 @@ function pack(event: TaskEvent, sequence: number): Packed {
     event.durationMs,
     event.outcome,
   ];
+  if (event.nanos !== undefined) packed[12] = event.nanos;
+  return packed;
 }
 
 function unpack(taskId: string, packed: Packed): StoredEvent {
@@ -42,6 +45,7 @@ function unpack(taskId: string, packed: Packed): StoredEvent {
     sequence: packed[0],
     taskId,
     at: packed[1],
+    nanos: packed[12],
     type: packed[2],
     eventId: packed[3],
     payload: packed[4],
@@ -92,6 +96,8 @@ export async function eventsOfTasks(
     if (events === undefined) tasks.set(part.task_id, eventsOfPart(part));
     else for (const event of eventsOfPart(part)) events.push(event);
   }
-  for (const events of tasks.values()) events.sort((a, b) => a.at - b.at || a.sequence - b.sequence);
+  for (const events of tasks.values()) {
+    events.sort((a, b) => a.at - b.at || (a.nanos ?? 0) - (b.nanos ?? 0) || a.sequence - b.sequence);
+  }
   return tasks;
 }

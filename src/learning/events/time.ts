@@ -1,8 +1,21 @@
 import { DAY_MS } from "../../model/interval.js";
 import { BadEvent } from "./bad-event.js";
+import { visibleText } from "./words.js";
 
 export const DATE_ORDERS = ["dmy", "mdy"] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
+
+export interface Instant {
+  /** Whole epoch milliseconds. */
+  at: number;
+  /** How far into that millisecond, if at all. */
+  nanos?: number;
+}
+
+/** The parts of a time of day, as they were written. */
+type Clock = Partial<
+  Record<"hours" | "minutes" | "seconds" | "fraction" | "half" | "sign" | "zoneHours" | "zoneMinutes", string>
+>;
 
 export class AmbiguousDate extends BadEvent {
   constructor(text: string) {
@@ -34,27 +47,47 @@ const CLOCK =
   /(?:^|[\sT,_]+)(?:(?:at|às|as) )?(\d{1,2})[:h](\d\d)(?::(\d\d)(?:[.,:](\d{1,9}))?)?\s*(?:([ap])\.? ?m\.?)?\s*(?:Z|UTC|GMT)?\s*(?:([+-])(\d{1,2}):?(\d\d)?)?(?: ?(?:UTC|\([^()]*\)))?$/i;
 const YEAR_FIRST = /^(\d{4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,2})$/;
 const YEAR_LAST = /^(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)$/;
-const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:[T _]?(\d\d)(\d\d)(\d\d)(\.\d+)?(Z|[+-]\d{2,4})?)?$/;
+const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:[T _]?(\d\d)(\d\d)(?:(\d\d)(\.\d+)?)?(Z|[+-]\d{2,4})?)?$/;
+/** A clock that has points or follows a colon: `29-12-2025:09.15`, `25/Mar/2026:14:30:00`. */
+const ODD_CLOCK = /^(\d{1,4}([-/.])\w{1,3}\2\d{1,4})(?::(?=\d\d?:)|[:T ](\d\d?)\.(\d\d)(?:\.(\d\d))?(?![\d:]))/;
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun|seg|ter|qua|qui|sex|s[aá]b|dom)[\p{L}-]*\.?,? /iu;
 const DAY_THEN_NAME = /^(\d{1,2})(?:st|nd|rd|th|º)?(?: de | of |[-/. ]*)(\p{L}{3,})(?: de |[-/., ]*)(\d{4}|\d\d)$/iu;
 const NAME_THEN_DAY = /^(\p{L}{3,})[-/. ]+(\d{1,2})(?:st|nd|rd|th)?[-/, ]+(\d{4}|\d\d)$/iu;
 
 /**
- * Epoch milliseconds, or nothing if the text is no time. A time with no zone is UTC, so that a file
- * reads the same on every machine. Throws an `AmbiguousDate` where it would have to guess.
+ * Nothing if the text is no time. A time with no zone is UTC, so that a file reads the same on every
+ * machine. Throws an `AmbiguousDate` where it would have to guess.
  */
-export function readTime(given: string, order?: DateOrder): number | undefined {
+export function readInstant(given: string, order?: DateOrder): Instant | undefined {
   if (PLAIN_ISO.test(given)) {
     const at = Date.parse(given);
-    return Number.isNaN(at) ? undefined : at;
+    if (Number.isNaN(at)) return undefined;
+    return { at, nanos: given.length > 24 ? nanosOf(/\.\d{3}(\d+)/.exec(given)?.[1]) : undefined };
   }
   if (given.length > LONGEST_TIME) return undefined;
   const text = tidy(given);
-  if (/^\d+([.,]\d+)?$/.test(text)) return timeOfNumber(Number(text.replace(",", ".")));
+  const number = /^(\d+)(?:[.,](\d+))?$/.exec(text);
+  if (number !== null) return timeOfNumber(number[1] ?? "", number[2] ?? "");
   const clock = CLOCK.exec(text);
-  const day = dayOf(clock === null ? text : text.slice(0, clock.index), order);
-  const sinceMidnight = clock === null ? 0 : timeOfDay(clock);
-  return day === undefined || sinceMidnight === undefined ? undefined : day + sinceMidnight;
+  const [, hours, minutes, seconds, fraction, half, sign, zoneHours, zoneMinutes] = clock ?? [];
+  const day = dayOf(text.slice(0, clock?.index), order);
+  return instantOf(day, { hours, minutes, seconds, fraction, half, sign, zoneHours, zoneMinutes });
+}
+
+/** In epoch milliseconds. */
+export function readTime(given: string, order?: DateOrder): number | undefined {
+  return readInstant(given, order)?.at;
+}
+
+/** ISO 8601, with three, six or nine decimals. */
+export function isoTime({ at, nanos }: Instant): string {
+  const text = new Date(at).toISOString();
+  return nanos ? `${text.slice(0, -1)}${String(nanos).padStart(6, "0").replace(/000$/, "")}Z` : text;
+}
+
+/** From the decimals of a millisecond. */
+function nanosOf(decimals: string | undefined): number | undefined {
+  return decimals ? Number(decimals.slice(0, 6).padEnd(6, "0")) || undefined : undefined;
 }
 
 /** The order that this date proves, as `25/03/2026` does. */
@@ -67,31 +100,43 @@ export function orderShownBy(given: string): DateOrder | undefined {
 }
 
 function tidy(given: string): string {
-  const text = given.trim().replace(/\s+/g, " ");
+  const text = visibleText(given);
   const [, year, month, day, hour = "00", minute = "00", second = "00", part = "", zone = ""] =
     COMPACT.exec(text) ?? [];
   return year === undefined
-    ? text.replace(WEEKDAY, "")
+    ? text.replace(WEEKDAY, "").replace(ODD_CLOCK, plainClock)
     : `${year}-${month}-${day} ${hour}:${minute}:${second}${part}${zone}`;
 }
 
-/** Only sizes that can mean one thing: a spreadsheet's days, or seconds, milliseconds or microseconds since 1970. */
-function timeOfNumber(number: number): number | undefined {
-  if (number >= 20_000 && number < 80_000) return SPREADSHEET_EPOCH + Math.round(number * DAY_MS);
-  if (number >= 1e8 && number < 1e10) return Math.round(number * 1000);
-  if (number >= 1e11 && number < 1e13) return Math.round(number);
-  return number >= 1e14 && number < 1e16 ? Math.floor(number / 1000) : undefined;
+function plainClock(_: string, date: string, _mark: string, ...clock: (string | undefined)[]): string {
+  return `${date} ${clock.slice(0, 3).filter(Boolean).join(":")}`;
 }
 
-function timeOfDay(clock: RegExpExecArray): number | undefined {
-  const [, hours, minutes, seconds = "0", fraction = "", half, sign, zoneHours = "0", zoneMinutes = "0"] = clock;
+/** Only sizes that can mean one thing: a spreadsheet's days, or seconds to nanoseconds since 1970. */
+function timeOfNumber(whole: string, decimals: string): Instant | undefined {
+  const number = Number(`${whole}.${decimals}`);
+  if (number >= 20_000 && number < 80_000) return { at: SPREADSHEET_EPOCH + Math.round(number * DAY_MS) };
+  const unit = [1e8, 1e11, 1e14, 1e17].findIndex((least) => number >= least && number < least * 100);
+  if (unit < 0) return undefined;
+  // The digits are cut as text, since a double does not hold them all.
+  const cut = whole.length + 3 - 3 * unit;
+  const digits = (whole + decimals).padEnd(cut, "0");
+  return { at: Number(digits.slice(0, cut)), nanos: nanosOf(digits.slice(cut)) };
+}
+
+/** That time of the day which begins at `day`. */
+export function instantOf(day: number | undefined, clock: Clock): Instant | undefined {
+  const { hours = "0", minutes = "0", seconds = "0", fraction = "", half, sign } = clock;
+  const { zoneHours = "0", zoneMinutes = "0" } = clock;
+  if (day === undefined) return undefined;
   let hour = Number(hours);
   if (hour > (half === undefined ? 23 : 12) || Number(minutes) > 59 || Number(seconds) > 60) return undefined;
   if (Number(zoneHours) > 14 || Number(zoneMinutes) > 59) return undefined;
   if (half !== undefined) hour = (hour % 12) + (half.toLowerCase() === "p" ? 12 : 0);
   const offset = (Number(zoneHours) * 60 + Number(zoneMinutes)) * (sign === "-" ? -1 : 1);
   const ms = Number(fraction.padEnd(3, "0").slice(0, 3));
-  return ((hour * 60 + Number(minutes) - offset) * 60 + Number(seconds)) * 1000 + ms;
+  const at = day + ((hour * 60 + Number(minutes) - offset) * 60 + Number(seconds)) * 1000 + ms;
+  return { at, nanos: nanosOf(fraction.slice(3)) };
 }
 
 function dayOf(date: string, order: DateOrder | undefined): number | undefined {
@@ -111,12 +156,12 @@ function dayOf(date: string, order: DateOrder | undefined): number | undefined {
   return american === null ? undefined : midnight(american[3], monthNamed(american[1]), Number(american[2]));
 }
 
-function monthNamed(name = ""): number {
+export function monthNamed(name = ""): number {
   const start = name.slice(0, 3).toLowerCase();
   return MONTHS.findIndex((names) => names.includes(start)) + 1;
 }
 
-function midnight(yearText: string | undefined, month: number, day: number): number | undefined {
+export function midnight(yearText: string | undefined, month: number, day: number): number | undefined {
   let year = Number(yearText);
   if (yearText?.length === 2) year += year < 70 ? 2000 : 1900;
   const time = Date.UTC(year, month - 1, day);

@@ -15,3 +15,18 @@ export function plainWords(text: string): string {
     .replace(/[^\p{L}\p{N}]+/gu, " ")
     .trim();
 }
+
+/** Latin letters, with single plain spaces between words, need no cleaning. */
+const MAYBE_ODD = /[^ -~\u00c0-\u02ff]|^ | $| {2}/;
+/** The soft hyphen, the spaces with no width, the byte-order mark and the marks of direction. */
+const INVISIBLE = /[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]/g;
+/** In Persian, in the scripts of India and in emoji a joiner changes what is written, so there it stays. */
+const IDLE_JOINERS =
+  /(^|[\s\p{P}\p{ASCII}\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}])[\u200c\u200d]+/gu;
+
+/** The text as a reader sees it, so that two which look the same are the same. */
+export function visibleText(text: string): string {
+  if (!MAYBE_ODD.test(text)) return text;
+  const shown = text.replace(INVISIBLE, "").normalize().replace(IDLE_JOINERS, "$1").normalize();
+  return shown.replace(/[\s\u0085]+/g, " ").trim();
+}

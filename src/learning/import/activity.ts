@@ -1,5 +1,7 @@
 import type { OperationalEventType } from "../events/event.js";
-import { plainWords } from "../events/words.js";
+import { plainWords, visibleText } from "../events/words.js";
+
+const ROUNDED = /^\d[.,]\d{1,14}E\+\d\d$/;
 
 /** A row of an event log: in this case, this activity happened at this time. */
 export class Activity {
@@ -17,14 +19,16 @@ export class Activity {
   ) {}
 
   get problem(): string | undefined {
-    const missing = (["case", "activity", "time"] as const).find((name) => !this.fields[name]);
-    return missing && `it has no ${missing}`;
+    const missing = (["case", "activity", "time"] as const).find((name) => !visibleText(this.fields[name] ?? ""));
+    if (missing !== undefined) return `it has no ${missing}`;
+    if (!ROUNDED.test(this.fields.case ?? "")) return undefined;
+    return `its case, "${this.fields.case}", was rounded by a spreadsheet and may stand for many; export that column as text`;
   }
 
   /** Its id is set later, from its time once that has been read. */
   toEvent(): Record<string, unknown> {
     const { fields } = this;
-    const eventType = typeOf(fields.lifecycle);
+    const eventType = typeOf(fields.lifecycle && visibleText(fields.lifecycle));
     return {
       eventId: "pending",
       correlationId: fields.case,
@@ -43,7 +47,7 @@ const STARTS = /^(start|started|begin|inicio|iniciado)$/;
 const FAILURES = /^(ate abort|pi abort|abort|aborted|fail|failed|failure|error|erro|falha)$/;
 const PAUSES = /^(schedule|assign|reassign|suspend|resume|withdraw|autoskip|manualskip)$/;
 
-function typeOf(lifecycle: string | undefined): OperationalEventType {
+export function typeOf(lifecycle: string | undefined): OperationalEventType {
   if (!lifecycle || lifecycle === "complete") return "EXECUTION_SUCCEEDED";
   const words = plainWords(lifecycle);
   if (STARTS.test(words)) return "EXECUTION_STARTED";

@@ -1,11 +1,11 @@
 import type { Diagnostic } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
 import { BadEvent, ForeignEvent } from "../events/bad-event.js";
-import type { TaskEvent } from "../events/event.js";
 import type { Intake } from "../events/intake.js";
 import { AmbiguousDate, orderShownBy } from "../events/time.js";
 import { Activity } from "./activity.js";
-import { ContentIds, contentId, type Entry } from "./entry.js";
+import type { Entry } from "./entry.js";
+import type { Admitted } from "./row-ids.js";
 import { fileError } from "./source.js";
 
 const MOST_PROBLEMS = 1000;
@@ -13,11 +13,10 @@ const MOST_HELD = 200_000;
 
 /** Checks a file's entries in order, and accounts for each: it is admitted, rejected or another tenant's. */
 export class Admission {
-  readonly admitted: TaskEvent[] = [];
+  readonly admitted: Admitted[] = [];
   readonly problems: Diagnostic[] = [];
   readonly otherTenants = new Map<string, { tenant: string; events: number; firstLine: number }>();
   rejected = 0;
-  private readonly ids = new ContentIds();
   /** From a date such as 03/04 on, entries wait for a later date that shows the file's order. */
   private held: { entries: Entry[]; reason: string } | undefined;
 
@@ -27,7 +26,7 @@ export class Admission {
   ) {}
 
   take(entry: Entry): void {
-    if ("event" in entry) this.intake.dateOrder ??= orderOf(entry.event);
+    if ("event" in entry && this.intake.timeFormat === undefined) this.intake.dateOrder ??= orderOf(entry.event);
     if (this.held !== undefined && this.intake.dateOrder !== undefined) {
       const { entries } = this.held;
       this.held = undefined;
@@ -49,7 +48,7 @@ export class Admission {
   private judge(entry: Entry): void {
     try {
       if ("problem" in entry) this.reject(entry.line, entry.problem);
-      else this.admitted.push(this.admit(entry.event));
+      else this.admitted.push(this.admit(entry.event, entry.formerId));
     } catch (error) {
       if (error instanceof AmbiguousDate) this.held = { entries: [entry], reason: error.message };
       else if (error instanceof ForeignEvent) this.setAside(error.tenant, entry.line);
@@ -58,15 +57,11 @@ export class Admission {
     }
   }
 
-  private admit(given: unknown): TaskEvent {
-    if (!(given instanceof Activity)) return this.intake.admit(given);
+  private admit(given: unknown, formerId: string | undefined): Admitted {
+    if (!(given instanceof Activity)) return { event: this.intake.admit(given), formerId };
     const { problem, fields } = given;
     if (problem !== undefined) throw new BadEvent(problem);
-    const event = this.intake.admit(given.toEvent());
-    event.eventId = fields.id
-      ? contentId(`${event.taskId}\0${fields.id}`)
-      : this.ids.next(`${event.taskId}\0${event.capabilityId}\0${event.at}\0${event.type}`);
-    return event;
+    return { event: this.intake.admit(given.toEvent()), row: fields };
   }
 
   private reject(line: number, problem: string): void {

@@ -1,3 +1,4 @@
+import { parseJsonOrText } from "../../model/json.js";
 import { EVENT_FIELDS, restoredCell } from "../events/export.js";
 import { plainWords } from "../events/words.js";
 import { Activity, type LogColumns } from "./activity.js";
@@ -67,15 +68,7 @@ function eventReader(names: readonly string[]): RowReader {
   return (cells) => {
     const event: Record<string, unknown> = {};
     for (const [field, index] of columns) event[field] = restoredCell(cells[index] ?? "") || undefined;
-    event.payload = jsonOrText(event.payload);
+    if (typeof event.payload === "string") event.payload = parseJsonOrText(event.payload);
     return event;
   };
-}
-
-function jsonOrText(cell: unknown): unknown {
-  try {
-    return typeof cell === "string" ? JSON.parse(cell) : cell;
-  } catch {
-    return cell;
-  }
 }

@@ -1,6 +1,7 @@
 import { CsvError, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { quoted } from "../events/intake.js";
+import { visibleText } from "../events/words.js";
 import type { LogColumns } from "./activity.js";
 import { type RowReader, readerFor } from "./columns.js";
 import type { Entry } from "./entry.js";
@@ -35,7 +36,7 @@ function cellsOf(line: string, delimiter: string): string[] {
 }
 
 /** The header is the first line that names the columns, under any separator. What stands above it is a title. */
-function layoutOf(file: string, head: string, named: LogColumns): Layout {
+export function layoutOf(file: string, head: string, named: LogColumns): Layout {
   let nearest = { missing: ["case", "activity", "time"], header: [] as string[], line: 1 };
   for (const [index, line] of head.split(LINE_BREAK, MOST_TITLE_LINES).entries()) {
     for (const delimiter of DELIMITERS) {
@@ -82,7 +83,7 @@ export async function* readCsv(file: string, source: TextSource, named: LogColum
   const parser = new RowParser({ ...LENIENT, delimiter: layout.delimiter, max_record_size: LONGEST_ROW });
   parser.on("error", () => {});
   let line = layout.headerLine + 1;
-  for await (const chunk of belowLine(source.chunks, layout.headerLine)) {
+  for await (const chunk of belowLine(source.chunks(), layout.headerLine)) {
     const error = await parser.feed(chunk);
     const entries: Entry[] = [];
     for (const row of parser.rows.splice(0)) {
@@ -101,8 +102,8 @@ export async function* readCsv(file: string, source: TextSource, named: LogColum
 
 /** Nothing for a blank row, or for the header again where files were joined. */
 function entryOf(cells: readonly string[], line: number, { header, read }: Layout): Entry | undefined {
-  const width = cells.findLastIndex((cell) => cell !== "" && cell !== "\x1a") + 1;
+  const width = cells.findLastIndex((cell) => visibleText(cell) !== "" && cell !== "\x1a") + 1;
   if (width === 0 || header.every((name, index) => name === cells[index])) return undefined;
   if (width > header.length) return { line, problem: `it has ${width} cells, and the header has ${header.length}` };
-  return { line, event: read(cells) };
+  return { line, event: read(cells), cells };
 }

@@ -1,7 +1,13 @@
 import { hash } from "node:crypto";
 
 /** What a format's reader finds at a line: an event still to be checked, or why there is none. */
-export type Entry = { line: number; event: unknown } | { line: number; problem: string };
+export type Entry = ({ event: unknown } | { problem: string }) & {
+  line: number;
+  /** All of a CSV row. */
+  cells?: readonly string[];
+  /** The id that 0.1.0 gave the event, if it was another. */
+  formerId?: string;
+};
 
 const SHARDS = 16;
 

@@ -1,13 +1,18 @@
 import type { Diagnostic } from "../../model/diagnostic.js";
 import { appendEvents } from "../events/append.js";
-import type { Intake } from "../events/intake.js";
+import type { Decimals, Intake } from "../events/intake.js";
 import type { TaskMemory } from "../events/memory.js";
+import type { DecimalMark } from "../events/number.js";
+import type { DateOrder } from "../events/time.js";
+import { timeReaderFor } from "../events/time-format.js";
 import type { LogFormat } from "../file-formats.js";
 import { prepareReports } from "../report/days.js";
 import type { LogColumns } from "./activity.js";
 import { Admission } from "./admission.js";
+import { decimalsOf, hasOnlyPoints, hasOpenNumber } from "./decimals.js";
 import type { Entry } from "./entry.js";
 import { readJsonLines } from "./json-lines.js";
+import { RowIds } from "./row-ids.js";
 import { fileError, openText, type TextSource } from "./source.js";
 
 export interface ImportProgress {
@@ -31,6 +36,10 @@ export interface ImportResult {
 
 export interface ImportSettings extends LogColumns {
   format?: LogFormat;
+  encoding?: string;
+  dateOrder?: DateOrder;
+  timeFormat?: string;
+  decimal?: DecimalMark;
   onProgress?: (progress: ImportProgress) => void;
 }
 
@@ -51,9 +60,17 @@ async function* entriesOf(
   format: LogFormat,
   columns: LogColumns,
 ): AsyncGenerator<Entry[]> {
-  if (format === "jsonl") yield* readJsonLines(source.chunks, Date.now());
+  if (format === "jsonl") yield* readJsonLines(source.chunks());
   else if (format === "csv") yield* (await import("./csv.js")).readCsv(file, source, columns);
-  else yield* (await import("./xes.js")).readXes(file, source.chunks, columns);
+  else yield* (await import("./xes.js")).readXes(file, source.chunks(), columns);
+}
+
+/** Semicolons and tabs are what spreadsheets write where the comma is the decimal mark. */
+async function surveyed(file: string, source: TextSource, format: LogFormat, columns: LogColumns): Promise<Decimals> {
+  const usesCommas =
+    format !== "csv" || (await import("./csv.js")).layoutOf(file, source.head, columns).delimiter === ",";
+  if (usesCommas && format === "csv" && (await hasOnlyPoints(source.chunks()))) return "point";
+  return decimalsOf(entriesOf(file, source, format, columns), usesCommas);
 }
 
 /** Keeps the good lines and reports the others. After a crash or a mended line, importing again adds just what is missing. */
@@ -63,7 +80,12 @@ export async function importFile(
   file: string,
   settings: ImportSettings,
 ): Promise<ImportResult> {
-  const source = await openText(file);
+  intake.isImport = true;
+  intake.dateOrder = settings.dateOrder;
+  intake.timeFormat = settings.timeFormat === undefined ? undefined : timeReaderFor(settings.timeFormat);
+  const ids = await RowIds.open(memory, intake.redactor);
+  const source = await openText(file, settings.encoding);
+  let decimals: Decimals | undefined = settings.decimal;
   const format = settings.format ?? formatOf(file, source.head);
   const admission = new Admission(file, intake);
   const counts = { events: 0, imported: 0, chunks: 0 };
@@ -73,19 +95,22 @@ export async function importFile(
   };
   const commit = async (): Promise<void> => {
     const events = admission.admitted.splice(0, BATCH_EVENTS);
-    counts.imported += await appendEvents(memory, events);
+    counts.imported += await appendEvents(memory, await ids.identified(events));
     counts.events += events.length;
     counts.chunks = 0;
   };
   try {
     for await (const entries of entriesOf(file, source, format, settings)) {
+      if (decimals === undefined && entries.some(hasOpenNumber))
+        decimals = await surveyed(file, source, format, settings);
+      intake.decimals = decimals ?? "unknown";
       for (const entry of entries) admission.take(entry);
       if (++counts.chunks >= BATCH_CHUNKS) await commit();
       while (admission.admitted.length >= BATCH_EVENTS) await commit();
       tell("reading");
     }
   } finally {
-    source.close();
+    await source.close();
   }
   admission.finish();
   await commit();

@@ -1,6 +1,7 @@
 import { isRecord } from "../../model/facts.js";
-import { ContentIds, type Entry } from "./entry.js";
-import { eventsOfTrajectory, isTrajectory } from "./trajectory.js";
+import { parseJson } from "../../model/json.js";
+import type { Entry } from "./entry.js";
+import { isTrajectory, Trajectories } from "./trajectory.js";
 
 const LONGEST_LINE = 4_000_000;
 const TOO_LONG = `it is longer than ${LONGEST_LINE} characters; write one event to a line`;
@@ -10,12 +11,10 @@ const NOT_JSON = "it is not JSON; each line must hold one whole event";
 /** Each line is an operational event or an agent's trajectory. An array of them is read too, indented or not. */
 class JsonLines {
   readonly entries: Entry[] = [];
-  private readonly ids = new ContentIds();
+  private readonly trajectories = new Trajectories();
   private line = 0;
   /** An indented object, whose lines are gathered until one is back at its margin. */
   private block: { line: number; margin: number; text: string } | undefined;
-
-  constructor(private readonly now: number) {}
 
   take(raw: string): void {
     const line = ++this.line;
@@ -45,21 +44,21 @@ class JsonLines {
   }
 
   private add(line: number, value: unknown): void {
-    const events = isTrajectory(value) ? eventsOfTrajectory(value, this.ids, this.now) : [value];
-    for (const event of events) this.entries.push({ line, event });
+    if (!isTrajectory(value)) this.entries.push({ line, event: value });
+    else for (const entry of this.trajectories.entriesOf(value, line)) this.entries.push(entry);
   }
 }
 
 function jsonOf(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return undefined;
   }
 }
 
-export async function* readJsonLines(chunks: AsyncIterable<string>, now: number): AsyncGenerator<Entry[]> {
-  const reader = new JsonLines(now);
+export async function* readJsonLines(chunks: AsyncIterable<string>): AsyncGenerator<Entry[]> {
+  const reader = new JsonLines();
   let separator: string | undefined;
   let rest = "";
   for await (const chunk of chunks) {

@@ -1,108 +1,129 @@
-import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
-import { pipeline, Readable } from "node:stream";
-import { TextDecoder } from "node:util";
-import { createGunzip } from "node:zlib";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
+import { decoderFor, decodeText } from "../../model/text.js";
+import { invalidOption } from "../../operations/identity.js";
+import { type ByteSource, openBytes } from "./bytes.js";
 
-const CHUNK_BYTES = 1 << 18;
 /** Enough to see a title, a header and some rows. */
 const HEAD_BYTES = 1 << 16;
+/** A declaration that can be read as ASCII is not in UTF-16, whatever it says. */
+const XML_ENCODING = /^\s*<\?xml\s[^>]*?encoding\s*=\s*["'](?!utf-?16)([\w.:-]+)/i;
+const ENCODING_HINT =
+  "Name its encoding, such as --encoding windows-1252 (Excel's CSV in the West), shift_jis or utf-16le.";
 
 export interface TextSource {
-  /** The beginning of `chunks`. */
+  /** The first of `chunks`. */
   head: string;
-  chunks: AsyncIterable<string>;
-  /** Of the file as it is on disk. A pipe has no total. */
-  bytes: { read: number; total?: number };
-  close(): void;
+  /** From the start, each time. */
+  chunks(): AsyncIterable<string>;
+  /** Of the file as it is on disk. */
+  bytes: { read: number; total: number };
+  close(): Promise<void>;
 }
 
 export function fileError(file: string, code: string, message: string, hint?: string, line?: number): RumoError {
   return new RumoError("invalid", code, message, [{ code, message, file, line, hint }]);
 }
 
-/** Reads a file once, from start to end, so it may be a pipe. Its content, not its name, says how it is packed. */
-export async function openText(file: string): Promise<TextSource> {
-  const unreadable = (error: unknown): RumoError =>
-    error instanceof RumoError
-      ? error
-      : fileError(file, "INVALID_FILE", `${file} cannot be read: ${messageOf(error)}.`);
-  const stream = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: CHUNK_BYTES });
-  const bytes: TextSource["bytes"] = { read: 0 };
-  async function* counted(): AsyncGenerator<Buffer> {
-    for await (const chunk of stream) {
-      bytes.read += chunk.length;
-      yield chunk;
-    }
+function unreadable(file: string, error: unknown): RumoError {
+  if (error instanceof RumoError) return error;
+  return fileError(file, "INVALID_FILE", `${file} cannot be read: ${messageOf(error)}.`);
+}
+
+function isEncoding(name: string | undefined): boolean {
+  return decodeText(new Uint8Array(), name) !== undefined;
+}
+
+/** It decodes the whole file first, so that nothing is imported under an encoding that later proves wrong. */
+export async function openText(file: string, encoding: string | undefined): Promise<TextSource> {
+  if (!isEncoding(encoding)) {
+    const known = "Use a name such as utf-8, windows-1252, shift_jis or utf-16le";
+    throw invalidOption("encoding", `(--encoding) cannot be ${JSON.stringify(encoding)}. ${known}`);
   }
+  let source: ByteSource | undefined;
   try {
-    let { head, all } = await peek(counted());
-    if (head[0] === 0x1f && head[1] === 0x8b) {
-      const unzipped = pipeline(
-        Readable.from(all, { highWaterMark: 1 }),
-        createGunzip({ chunkSize: CHUNK_BYTES }),
-        () => {},
-      );
-      ({ head, all } = await peek(unzipped));
-    }
-    if (file !== "-") bytes.total = (await stat(file)).size || undefined;
-    const encoding = encodingOf(file, head);
-    const chunks = decoded(all, encoding, unreadable);
-    return { head: new TextDecoder(encoding).decode(head), chunks, bytes, close: () => void stream.destroy() };
+    source = await openBytes(file);
+    return await textOf(file, source, encoding);
   } catch (error) {
-    stream.destroy();
-    throw unreadable(error);
+    await source?.close();
+    throw unreadable(file, error);
   }
 }
 
-async function peek(source: AsyncIterable<Buffer>): Promise<{ head: Buffer; all: AsyncIterable<Buffer> }> {
-  const iterator = source[Symbol.asyncIterator]();
-  let head = Buffer.alloc(0);
-  while (head.length < HEAD_BYTES) {
-    const next = await iterator.next();
-    if (next.done) break;
-    head = Buffer.concat([head, next.value]);
-  }
-  async function* all(): AsyncGenerator<Buffer> {
-    yield head;
-    yield* { [Symbol.asyncIterator]: () => iterator };
-  }
-  return { head, all: all() };
-}
-
-function encodingOf(file: string, head: Buffer): string {
-  const [first, second] = head;
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "utf-16be";
-  if (head.subarray(0, 4).toString("latin1") === "PK\x03\x04" || (first === 0xd0 && second === 0xcf)) {
+async function textOf(file: string, source: ByteSource, given: string | undefined): Promise<TextSource> {
+  let start: Buffer = Buffer.alloc(0);
+  for await (start of withHead(source.read())) break;
+  const signature = start.toString("latin1", 0, 1000);
+  if (signature.startsWith("PK\x03\x04") || signature.startsWith("\xd0\xcf\x11\xe0")) {
     throw fileError(file, "INVALID_FILE", `${file} is a workbook or a zip archive.`, "Save it as CSV, or unpack it.");
   }
-  return "utf-8";
+  const refusal = (problem: string, line?: number): RumoError =>
+    fileError(file, "INVALID_FILE", `${file} ${problem}, so nothing was imported. ${ENCODING_HINT}`, undefined, line);
+  const stated = given ?? XML_ENCODING.exec(signature)?.[1];
+  if (!isEncoding(stated)) throw refusal(`states the unknown encoding "${stated}"`);
+  const { encoding } = decoderFor(start, stated);
+
+  if ((await firstBadPiece(source.read(), encoding)) !== undefined) {
+    const line = encoding.startsWith("utf-16") ? undefined : await firstBadPiece(lines(source.read()), encoding);
+    throw refusal(`is not valid ${encoding.toUpperCase()}${line === undefined ? "" : ` at line ${line}`}`, line);
+  }
+  const head = decoderFor(start, encoding).decode(start, { stream: true });
+  if (/[^\0]\0[^\0]\0[^\0]\0/.test(head.slice(0, 1000))) throw refusal(`is full of NULs as ${encoding.toUpperCase()}`);
+
+  const bytes = { read: 0, total: source.size };
+  const onProgress = (read: number): void => {
+    bytes.read = read;
+  };
+  async function* chunks(): AsyncGenerator<string> {
+    const decoder = decoderFor(start, encoding);
+    try {
+      for await (const chunk of withHead(source.read(onProgress))) yield decoder.decode(chunk, { stream: true });
+    } catch (error) {
+      throw unreadable(file, error);
+    }
+  }
+  return { head, chunks, bytes, close: source.close };
 }
 
-/** Text that has been plain ASCII and then is not UTF-8 is what Excel saves on Windows. */
-async function* decoded(
-  source: AsyncIterable<Buffer>,
-  encoding: string,
-  unreadable: (error: unknown) => RumoError,
-): AsyncGenerator<string> {
-  let decoder = new TextDecoder(encoding);
-  let isDecided = encoding !== "utf-8";
-  try {
-    for await (const chunk of source) {
-      let text = decoder.decode(chunk, { stream: true });
-      if (!isDecided && text.length > 0 && Buffer.byteLength(text) !== text.length) {
-        isDecided = true;
-        if (!/[\u0080-\ufffc]/.test(text) && !chunk.includes("\uFFFD")) {
-          decoder = new TextDecoder("windows-1252");
-          text = decoder.decode(chunk, { stream: true });
-        }
-      }
-      yield text;
-    }
-    yield decoder.decode();
-  } catch (error) {
-    throw unreadable(error);
+/** The same bytes, with a first chunk that holds the head. */
+async function* withHead(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let head: Buffer | undefined = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    const piece: Buffer = head === undefined ? chunk : Buffer.concat([head, chunk]);
+    head = head !== undefined && piece.length < HEAD_BYTES ? piece : undefined;
+    if (head === undefined) yield piece;
   }
+  if (head !== undefined) yield head;
+}
+
+/** Counting from 1, the piece that does not decode, if there is one. */
+async function firstBadPiece(pieces: AsyncIterable<Buffer>, encoding: string): Promise<number | undefined> {
+  const decoder = decoderFor(new Uint8Array(), encoding);
+  const decodes = (piece?: Buffer): boolean => {
+    try {
+      decoder.decode(piece, { stream: piece !== undefined });
+      return true;
+    } catch {
+      return false;
+    }
+  };
+  let number = 0;
+  for await (const piece of pieces) {
+    number += 1;
+    if (!decodes(piece)) return number;
+  }
+  return decodes() ? undefined : number;
+}
+
+async function* lines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let line: Buffer[] = [];
+  for await (const chunk of chunks) {
+    let from = 0;
+    for (let end = chunk.indexOf(10) + 1; end > 0; end = chunk.indexOf(10, from) + 1) {
+      yield Buffer.concat([...line, chunk.subarray(from, end)]);
+      line = [];
+      from = end;
+    }
+    line.push(chunk.subarray(from));
+  }
+  yield Buffer.concat(line);
 }

@@ -1,6 +1,8 @@
+import { isExactNumber } from "../../model/decimal.js";
 import { isRecord } from "../../model/facts.js";
+import { jsonText } from "../../model/json.js";
 import type { TaskOutcome } from "../events/event.js";
-import { type ContentIds, contentId } from "./entry.js";
+import { ContentIds, contentId, type Entry } from "./entry.js";
 
 /** One task of a tool-calling agent, as evaluation harnesses write it: `{ "calls": [{ "tool", "error" }], "reward" }`. */
 type Trajectory = Record<string, unknown> & { calls: unknown[] };
@@ -10,36 +12,52 @@ export function isTrajectory(value: unknown): value is Trajectory {
 }
 
 function outcomeOf(reward: unknown): TaskOutcome | undefined {
-  if (typeof reward !== "number") return undefined;
-  if (reward >= 1) return "SUCCESS";
-  return reward > 0 ? "PARTIAL_SUCCESS" : "FAILED";
+  if (!isExactNumber(reward)) return undefined;
+  if (Number(reward) >= 1) return "SUCCESS";
+  return Number(reward) > 0 ? "PARTIAL_SUCCESS" : "FAILED";
 }
 
-/** An event for each call, and a last one with the outcome, so that a task with no call is a task too. */
-export function eventsOfTrajectory(trajectory: Trajectory, ids: ContentIds, now: number): unknown[] {
-  const { calls, reward, tenantId, userId, ...rest } = trajectory;
+/** What an id is made from, with each number as `write` gives it. */
+function contentOf(trajectory: Trajectory, write: (value: unknown) => unknown): string {
+  const { calls, reward } = trajectory;
   const summary = calls.map((call) => (isRecord(call) ? [call.tool ?? call.name, Boolean(call.error)] : []));
-  const labels = Object.entries(rest).filter(([, value]) => typeof value !== "object");
-  const correlationId = ids.next(JSON.stringify([labels, String(reward), summary.map(String)]));
-  const common = { correlationId, tenantId, userId, timestamp: now };
-  const events: unknown[] = calls.map((call, index) => {
-    if (!isRecord(call)) return call;
-    return {
-      ...common,
-      eventId: contentId(`${correlationId}:${index}`),
-      eventType: call.error ? "EXECUTION_FAILED" : "EXECUTION_SUCCEEDED",
-      capabilityId: call.tool ?? call.name,
-      durationMs: call.durationMs,
-      payload: { untimed: true, error: typeof call.error === "boolean" ? undefined : call.error },
-    };
-  });
-  const payload = { ...Object.fromEntries(labels), untimed: true };
-  events.push({
-    ...common,
-    eventId: correlationId,
-    eventType: "RESPONSE_GENERATED",
-    outcome: outcomeOf(reward),
-    payload,
-  });
-  return events;
+  const labels = labelsOf(trajectory).map(([name, value]) => [name, write(value)]);
+  return jsonText([labels, String(write(reward)), summary.map(String)]);
+}
+
+function labelsOf({ calls, reward, tenantId, userId, ...rest }: Record<string, unknown>): [string, unknown][] {
+  return Object.entries(rest).filter(([, value]) => typeof value !== "object" || isExactNumber(value));
+}
+
+/** Turns the trajectories of one file into events, all dated at its import. */
+export class Trajectories {
+  private readonly ids = new ContentIds();
+  /** Version 0.1.0 rounded long numbers. */
+  private readonly formerIds = new ContentIds();
+  private readonly now = new Date();
+
+  /** An event for each call, and a last one with the outcome, so that a task with no call is a task too. */
+  entriesOf(trajectory: Trajectory, line: number): Entry[] {
+    const { calls, reward, tenantId, userId } = trajectory;
+    const content = contentOf(trajectory, (value) => value);
+    const rounded = contentOf(trajectory, (value) => (isExactNumber(value) ? Number(value) : value));
+    const correlationId = this.ids.next(content);
+    const formerId = rounded === content ? undefined : this.formerIds.next(rounded);
+    const common = { correlationId, tenantId, userId, timestamp: this.now };
+    const entries = calls.map((call, index): Entry => {
+      if (!isRecord(call)) return { line, event: call };
+      const event = {
+        ...common,
+        eventId: contentId(`${correlationId}:${index}`),
+        eventType: call.error ? "EXECUTION_FAILED" : "EXECUTION_SUCCEEDED",
+        capabilityId: call.tool ?? call.name,
+        durationMs: call.durationMs,
+        payload: { untimed: true, error: typeof call.error === "boolean" ? undefined : call.error },
+      };
+      return { line, event, formerId: formerId && contentId(`${formerId}:${index}`) };
+    });
+    const payload = { ...Object.fromEntries(labelsOf(trajectory)), untimed: true };
+    const ending = { eventId: correlationId, eventType: "RESPONSE_GENERATED", outcome: outcomeOf(reward), payload };
+    return [...entries, { line, event: { ...common, ...ending }, formerId }];
+  }
 }

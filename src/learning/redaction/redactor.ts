@@ -1,3 +1,4 @@
+import { Decimal } from "../../model/decimal.js";
 import { keyedDigest } from "../../model/digest.js";
 import { isRecord, setOwn } from "../../model/facts.js";
 import { BadEvent } from "../events/bad-event.js";
@@ -63,6 +64,7 @@ export class Redactor {
   private value(value: unknown, depth: number): unknown {
     if (typeof value === "string") return shortened(redactText(value));
     if (typeof value === "bigint") return redactText(String(value));
+    if (value instanceof Decimal) return String(value);
     if (typeof value === "number") return redactNumber(value);
     if (typeof value === "boolean") return value;
     if (depth > DEEPEST) throw new BadEvent(`its payload is nested deeper than ${DEEPEST} levels`);
