@@ -92,6 +92,15 @@ describe("importing", () => {
     expect(log().filter((line) => line.startsWith("call"))).toEqual(["call save"]);
   });
 
+  it("reaches a server through the environment's proxy", async () => {
+    const proxy = await serve(() => ({ status: 404 }));
+    for (const name of ["http_proxy", "HTTP_PROXY"]) vi.stubEnv(name, proxy.url);
+    for (const name of ["no_proxy", "NO_PROXY"]) vi.stubEnv(name, "");
+    const target = await serve(() => ({ status: 404 }));
+    await expect(importMcp({ url: `${target.url}/mcp` }).finally(() => vi.unstubAllEnvs())).rejects.toThrow();
+    expect([proxy.requests[0]?.url, target.requests]).toEqual([`${target.url}/mcp`, []]);
+  });
+
   it("ends with a message when a cursor repeats", async () => {
     const { command } = stdioServer([
       { tools: [tool("a")], nextCursor: "1" },

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { Client, ProtocolError, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { holdsCredentials, httpUrlOf } from "../../model/url.js";
 import { describeThrown } from "../classify.js";
+import { outboundFetch } from "../outbound-fetch.js";
 import { withLongNumbers } from "./long-numbers.js";
 import { GroupTransport, type ServerProgram } from "./stdio.js";
 
@@ -81,7 +82,10 @@ export class Connection {
     const { address } = this;
     if ("url" in address) {
       const requestInit: RequestInit = { headers: { ...address.headers }, redirect: "manual" };
-      return new StreamableHTTPClientTransport(httpUrl(address.url), { requestInit, fetch: withLongNumbers(fetch) });
+      return new StreamableHTTPClientTransport(httpUrl(address.url), {
+        requestInit,
+        fetch: withLongNumbers(outboundFetch),
+      });
     }
     return new GroupTransport(address, (chunk) => this.#remember(chunk.toString()));
   }
