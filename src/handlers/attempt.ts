@@ -16,6 +16,8 @@ export class Attempt {
   /** Whether an error from here on was thrown by a user's function. */
   inUserCode = false;
   response: HttpReply | undefined;
+  /** Whether the reply says that its list goes on, past what was read. */
+  hasMore = false;
   usage: Usage | undefined;
 
   #stopReason: Error | undefined;

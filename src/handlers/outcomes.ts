@@ -38,7 +38,8 @@ function unexpected(attempt: Attempt, message: string): Failure {
   return { class: "SYSTEM_ERROR", message, delivery: attempt.sent ? "unknown" : "unsent", transient: false };
 }
 
-function success({ response }: Attempt, result: unknown): CallOutcome {
+function success({ response, hasMore }: Attempt, result: unknown): CallOutcome {
+  if (hasMore) return { ok: true, result, response, hasMore };
   return response === undefined ? { ok: true, result } : { ok: true, result, response };
 }
 

@@ -139,6 +139,8 @@ export interface EventData {
     byTimeAlone?: readonly string[];
     /** On a second reading that was about something else: the writes whose earlier values it no longer speaks for. */
     leavesUnchecked?: readonly string[];
+    /** The capability, this one or one behind it, that read only part of a list. */
+    firstPageOf?: string;
     untrusted?: boolean;
     usage?: Usage;
   };

@@ -61,7 +61,9 @@ export interface Usage {
 }
 
 export type CallOutcome =
-  { ok: true; result: unknown; response?: HttpReply; usage?: Usage } | { ok: false; failure: Failure; usage?: Usage };
+  /** `hasMore`: the result is part of a list, whose other pages were not read. */
+  | { ok: true; result: unknown; response?: HttpReply; hasMore?: true; usage?: Usage }
+  | { ok: false; failure: Failure; usage?: Usage };
 
 const REFUSED = Symbol.for("rumo.Refused");
 

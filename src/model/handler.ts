@@ -38,8 +38,8 @@ export interface HttpHandler {
   /** Statuses that succeed: a number, or a class such as `"2xx"`. */
   ok?: readonly (number | string)[];
   etag?: string;
-  /** Where the next page is. */
-  next?: HttpPaging;
+  /** Where the next page is, or `false` where one page is meant. */
+  next?: HttpPaging | false;
   /** An expression over `result` for one page's list. The step's result is all pages' items. */
   items?: string;
   maxPages?: number;

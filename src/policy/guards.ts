@@ -2,7 +2,7 @@ import type { Constraint } from "../model/constraint.js";
 import { kindOf } from "./cel/values.js";
 import { compileExpression, type Scope } from "./expression.js";
 import { compileTemplate, renderText } from "./template.js";
-import type { StepView } from "./view.js";
+import { firstPageBehind, type StepView } from "./view.js";
 
 export type Truth = { truth: "true" | "false" | "pending" } | { truth: "unknown"; reason: string };
 
@@ -21,13 +21,24 @@ export function judgeCondition(source: string, scope: Scope, pending?: ReadonlyS
   return { truth: "unknown", reason: `it gives ${kindOf(evaluation.value)}, not true or false` };
 }
 
+/** A condition that holds a write back. What it looks for may be on a page that was not read. */
+export function judgeOnWholeLists(source: string, view: StepView): Truth {
+  const partlyRead = view.firstPages && firstPageBehind(compileExpression(source), view);
+  if (partlyRead !== undefined) return { truth: "unknown", reason: firstPageProblem(partlyRead) };
+  return judgeCondition(source, view.scope, view.pending);
+}
+
+export function firstPageProblem(capabilityId: string): string {
+  return `"${capabilityId}" read only the first page of a longer list. Give it a \`next\` that finds the other pages, or \`next: false\` if one page is meant.`;
+}
+
 /** False beats unknown, which beats pending. A soft guard stops nothing. */
 export function checkGuards(view: StepView): GuardVerdict {
   let verdict: GuardVerdict = TRUE;
   for (const guard of view.capability.guards) {
     if (!guard.hard) continue;
     if (view.problem !== undefined) return undecided(guard, view.problem);
-    const judged = judgeCondition(guard.expression, view.scope, view.pending);
+    const judged = judgeOnWholeLists(guard.expression, view);
     if (judged.truth === "false") return { truth: "false", constraintId: guard.id, message: refusal(guard, view) };
     if (verdict.truth === "unknown") continue;
     if (judged.truth === "unknown") verdict = undecided(guard, judged.reason);

@@ -9,6 +9,8 @@ export interface StepView {
   scope: Scope;
   /** Facts whose values are still to come. */
   pending: ReadonlySet<string>;
+  /** Facts that rest on part of a list, each with the capability that read only that part. */
+  firstPages?: ReadonlyMap<string, string> | undefined;
   /** Why `with` failed. */
   problem?: string;
 }
@@ -18,6 +20,7 @@ interface Subject {
   /** Under outer names, like `pending`. */
   facts: Facts;
   pending?: ReadonlySet<string>;
+  firstPages?: StepView["firstPages"];
   principal: Principal;
   now: number;
   /** What `with` reads as `now`, if not the present. */
@@ -27,8 +30,9 @@ interface Subject {
 const NOTHING_PENDING: ReadonlySet<string> = new Set();
 const RENAMING = /^\s*facts(?:\.\w+|\[(?:"[^"]*"|'[^']*')\])\s*$/;
 
-export function viewStep({ capability, facts, pending = NOTHING_PENDING, principal, now, boundAt }: Subject): StepView {
-  const outer = { capability, scope: { facts, principal, now }, pending };
+export function viewStep(subject: Subject): StepView {
+  const { capability, facts, pending = NOTHING_PENDING, firstPages, principal, now, boundAt } = subject;
+  const outer = { capability, scope: { facts, principal, now }, pending, firstPages };
   return capability.with === undefined ? outer : translate(outer, capability.with, boundAt ?? now);
 }
 
@@ -36,11 +40,15 @@ function translate(outer: StepView, mapping: Readonly<Record<string, string>>, n
   const scope = { ...outer.scope, now };
   const facts = passedThrough(outer, mapping);
   const pending = new Set(outer.pending);
-  const view: StepView = { capability: outer.capability, scope: { ...outer.scope, facts }, pending };
+  const firstPages = outer.firstPages && new Map(outer.firstPages);
+  const view: StepView = { capability: outer.capability, scope: { ...outer.scope, facts }, pending, firstPages };
   for (const [name, source] of Object.entries(mapping)) {
     const expression = compileExpression(source);
     const evaluation = expression.evaluate(scope, outer.pending);
     pending.delete(name);
+    const partlyRead = firstPageBehind(expression, outer);
+    if (partlyRead === undefined) firstPages?.delete(name);
+    else firstPages?.set(name, partlyRead);
     if (evaluation.known) {
       facts[name] = evaluation.value;
     } else if (evaluation.pending) {
@@ -50,6 +58,11 @@ function translate(outer: StepView, mapping: Readonly<Record<string, string>>, n
     }
   }
   return view;
+}
+
+/** The capability, if any, that read only part of a list which this expression rests on. */
+export function firstPageBehind({ facts }: Expression, { firstPages }: StepView): string | undefined {
+  return firstPages && facts.map((name) => firstPages.get(name)).find((id) => id !== undefined);
 }
 
 /** A fact with no value, because it is optional or simply holds, has none under its inner name either. */

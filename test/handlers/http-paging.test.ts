@@ -72,3 +72,68 @@ describe("paging", () => {
     expect(Object.keys(other.requests[0]?.headers ?? {}).join()).not.toMatch(/x-key|authorization/);
   });
 });
+
+describe("a reply with no `next`", () => {
+  const list = [1, 2];
+  it.each([
+    [{ data: list, has_more: true }, {}, true],
+    [{ data: list, hasMore: false, next_cursor: "c" }, {}, false],
+    [{ nextPageToken: "t" }, {}, true],
+    [{ value: list, "@odata.nextLink": "/2" }, {}, true],
+    [{ members: list, response_metadata: { next_cursor: "" } }, {}, false],
+    [{ members: list, response_metadata: { next_cursor: "c" } }, {}, true],
+    [{ results: list, next: null }, {}, false],
+    [{ results: list, next: "/2" }, {}, true],
+    [{ _embedded: { orders: list }, _links: { next: { href: "/2" } } }, {}, true],
+    [{ plans: list, links: [{ rel: "next" }] }, {}, true],
+    [{ data: { repository: { issues: { nodes: list, pageInfo: { hasNextPage: true } } } } }, {}, true],
+    [{ values: list, isLast: false }, {}, true],
+    [{ check_runs: list, total_count: 3 }, {}, true],
+    [{ issues: list, startAt: 0, total: 3 }, {}, true],
+    [{ rows: list, meta: { page: 2, total_pages: 2 } }, {}, false],
+    [list, { "x-total-count": "3" }, true],
+    [list, { "x-total-count": "2" }, false],
+    [list, { "x-next-page": "2" }, true],
+    [list, { link: "</0>; rel=prev" }, false],
+    [{ lines: list, total: 99 }, {}, false],
+    [{ id: 1, lines: list, totalItems: 9, next: "review" }, {}, false],
+    [{ status: "open", next: "review" }, {}, false],
+    [{ id: 1, lines: { data: list, has_more: true } }, {}, false],
+  ])("such as %j with %j has more: %s", async (json, headers, more) => {
+    const { call } = await overHttp({}, () => ({ json, headers }));
+    expect("hasMore" in (await call())).toBe(more);
+  });
+});
+
+describe("numbered pages", () => {
+  const next = { by: "page", param: "page", start: 1 } as const;
+  const pages = (replies: object[], items?: string) =>
+    overHttp({ next, items }, ({ query }) => replies[Number(query.get("page")) - 1] ?? { status: 404 });
+  const invalidPage = { status: 400, json: { code: "rest_post_invalid_page_number" } };
+
+  it("end at a 404 past the last", async () => {
+    const replies = ["/2", null].map((next, index) => ({ json: { count: 2, next, results: [index] } }));
+    expect(resultOf(await (await pages(replies, "result.results")).call())).toEqual([0, 1]);
+  });
+
+  it("end at WordPress's 400", async () => {
+    const headers = { "x-wp-total": "2", "x-wp-totalpages": "2" };
+    const { call } = await pages([{ json: [1], headers }, { json: [2], headers }, invalidPage]);
+    expect(resultOf(await call())).toEqual([1, 2]);
+  });
+
+  it.each([
+    ["a first page that is missing", []],
+    ["a first page that is invalid", [invalidPage]],
+    ["another 400", [{ json: [1] }, { status: 400 }]],
+    ["a page that a link promised", [{ json: [1], headers: { link: "<?page=2>; rel=next" } }]],
+    ["a page that the total promised", [{ json: [1], headers: { "x-total-count": "2" } }]],
+  ])("fail at %s", async (_, replies) => {
+    expect(failureOf(await (await pages(replies)).call()).message).toMatch(/HTTP 40[04]/);
+  });
+
+  it("go on past a page that `items` filters out", async () => {
+    const { call } = await pages([{ json: [1] }, { json: [2] }, { json: [] }], "result.filter(n, n > 1)");
+    expect(resultOf(await call())).toEqual([2]);
+  });
+});

@@ -151,7 +151,7 @@ function checkEffect({ capability, declared, place }: Draft, problems: Problems)
         "Remove `effect`, or give it a handler that writes.",
       );
     }
-    if (handler.kind === "http" && handler.next !== undefined) {
+    if (handler.kind === "http" && handler.next) {
       problems.error(
         "WRONG_EFFECT",
         at(place, ...path, "http", "next"),

@@ -60,9 +60,10 @@ function evidenceFrom(
   const personal = reads.some(({ capability }) => capability.readsPrincipal);
   const pins = reads.map(({ capability }) => [capability.id, catalog.digests.capability(capability.id)] as const);
 
-  return step.outputs.flatMap(({ name, ref, untrusted }) => {
+  return step.outputs.flatMap(({ name, ref, untrusted, firstPageOf }) => {
     const maxAgeMs = catalog.facts.get(name)?.maxAgeMs ?? 0;
-    if (maxAgeMs <= 0 || ref === undefined) return [];
+    // A later run could not tell part of a list from the whole.
+    if (maxAgeMs <= 0 || ref === undefined || firstPageOf !== undefined) return [];
     const body: EvidenceBody = { pins, untrusted };
     return {
       fact: name,

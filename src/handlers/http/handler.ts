@@ -3,6 +3,7 @@ import type { Attempt } from "../attempt.js";
 import { Renderer } from "../render.js";
 import type { Services } from "../services/services.js";
 import { Conversation } from "./conversation.js";
+import { saysThereIsMore } from "./more-pages.js";
 import { Pager } from "./paging.js";
 import { buildRequest } from "./request.js";
 import type { Transport } from "./transport.js";
@@ -18,10 +19,11 @@ export async function callHttp(
   const request = buildRequest(handler, service, attempt, renderer);
   const credentials = service && services.credentialsFor(service, attempt, renderer);
   const conversation = new Conversation(handler, attempt, transport, request.url.origin, credentials);
-  if (handler.next !== undefined || handler.items !== undefined) {
+  if (handler.next || handler.items !== undefined) {
     return new Pager(handler, attempt, conversation).collect(request);
   }
   const page = await conversation.fetch(request);
   attempt.response = page.response;
+  attempt.hasMore = !attempt.call.write && handler.next !== false && saysThereIsMore(page);
   return page.result;
 }

@@ -1,10 +1,13 @@
+import { isExactNumber } from "../../model/decimal.js";
 import { sha256 } from "../../model/digest.js";
 import type { HttpHandler, HttpPaging } from "../../model/handler.js";
 import { compileExpression, type Evaluation } from "../../policy/expression.js";
+import { textOf } from "../../policy/template.js";
 import type { Attempt } from "../attempt.js";
-import { unsent, unusable } from "../call-error.js";
+import { CallError, unsent, unusable } from "../call-error.js";
 import type { Conversation, Page } from "./conversation.js";
 import { nextLink } from "./headers.js";
+import { entriesIn, saysThereIsMore } from "./more-pages.js";
 import { isSuccess } from "./reply.js";
 import type { HttpRequest } from "./transport.js";
 import { withParameter } from "./url.js";
@@ -20,35 +23,65 @@ export class Pager {
   ) {}
 
   async collect(first: HttpRequest): Promise<unknown[]> {
-    const { next: paging, maxPages = DEFAULT_MAX_PAGES } = this.handler;
+    const { next, maxPages = DEFAULT_MAX_PAGES } = this.handler;
+    const paging = next || undefined;
     if (this.attempt.call.write && (paging?.by === "cursor" || paging?.by === "page")) {
       throw unsent("A write cannot be paged by cursor or number, which would send it again for each page");
     }
     const items: unknown[] = [];
     const seen = new Set<string>();
+    let entries = 0;
+    let more = false;
     let request: HttpRequest | undefined = paging?.by === "page" ? withPage(first, paging.param, paging.start) : first;
 
     for (let count = 1; request !== undefined; count++) {
       if (!addNew(seen, `${request.method} ${request.url.href}`)) {
         throw unusable(`Page ${count - 1} repeats an earlier ${paging?.by === "cursor" ? "cursor" : "URL"}`);
       }
-      const page = await this.conversation.fetch(request);
+      const page: Page | undefined = await this.#fetch(request, paging?.by === "page" && count > 1 && !more);
+      if (page === undefined) break;
       this.attempt.response = page.response;
       // A status such as 404 that `ok` accepts has no list in it.
       if (!isSuccess(page.response.status)) break;
 
       const found = this.#itemsOf(page, count);
-      if (paging?.by === "page" && found.length === 0) break;
+      const onPage = entriesIn(page.result) ?? found.length;
+      more = saysThereIsMore(page, { pages: count - 1, entries });
+      entries += onPage;
+      // `items` may filter out all of a page that is not the last.
+      const isFilteredOut = onPage > 0 && (more || Array.isArray(page.result));
+      if (paging?.by === "page" && found.length === 0 && !isFilteredOut) break;
       if (paging?.by === "page" && !addNew(seen, sha256(page.content))) {
         throw unusable(`Page ${count} repeats an earlier page; does the server know the parameter ${paging.param}?`);
       }
       for (const item of found) items.push(item);
       request = paging && this.#nextRequest(paging, request, page, count);
+      // A `next` that finds nothing on a first page which says that there is more looks in the wrong place.
+      this.attempt.hasMore = more && count === 1 && next !== false && this.#findsNothing(paging, page);
       // Numbered pages end with an empty one, which does not count.
       const pagesKnown = paging?.by === "page" || request === undefined ? count : count + 1;
       if (pagesKnown > maxPages) throw unusable(`There are more than ${maxPages} pages (maxPages)`);
     }
     return items;
+  }
+
+  /** Undefined past the last page, which Django REST framework answers with 404, and WordPress with a 400 of its own. */
+  async #fetch(request: HttpRequest, mayBePastTheEnd: boolean): Promise<Page | undefined> {
+    try {
+      return await this.conversation.fetch(request);
+    } catch (error) {
+      if (!mayBePastTheEnd || !(error instanceof CallError)) throw error;
+      const { status, message } = error.failure;
+      if (status === 404 || (status === 400 && message.includes("_invalid_page_number"))) return undefined;
+      throw error;
+    }
+  }
+
+  #findsNothing(paging: HttpPaging | undefined, page: Page): boolean {
+    if (paging === undefined) return true;
+    if (paging.by === "page") return false;
+    if (paging.by === "link") return nextLink(page.link) === undefined;
+    return !this.#evaluate(paging.by === "url" ? paging.url : paging.cursor, page).known;
   }
 
   #itemsOf(page: Page, count: number): unknown[] {
@@ -82,7 +115,7 @@ export class Pager {
     }
     const { value } = evaluation;
     if (value === undefined || value === null || value === "" || value === false) return undefined;
-    if (typeof value === "string" || typeof value === "number" || typeof value === "bigint") return String(value);
+    if (typeof value === "string" || isExactNumber(value)) return textOf(value);
     throw unusable(`\`next\` is neither text nor a number on page ${count}`);
   }
 

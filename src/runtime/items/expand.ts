@@ -2,7 +2,7 @@ import { messageOf } from "../../model/diagnostic.js";
 import { giveUp } from "../repair/give-up.js";
 import type { Session } from "../session.js";
 import { gatherSources } from "../steps/gather.js";
-import { eachOf, itemsIn } from "./list.js";
+import { eachOf, itemsIn, requireWholeLists } from "./list.js";
 
 /** Makes a track for each item of the list that the run's own plan has found. */
 export function expandItems(session: Session): void {
@@ -13,6 +13,7 @@ export function expandItems(session: Session): void {
   const gathered = gatherSources(session, root, root.outputs);
   try {
     if (each === undefined || itemGoal === undefined) throw new Error("The goal no longer has an `each`.");
+    requireWholeLists(gathered);
     const items = itemsIn(session, each, { facts: gathered.facts, principal, now: session.now });
     const sensitive = [each.in, ...Object.keys(each.with)].filter((name) => facts.get(name)?.sensitive);
     session.emit("ITEMS_FOUND", {

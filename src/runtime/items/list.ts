@@ -1,7 +1,9 @@
 import { isRecord } from "../../model/facts.js";
 import type { Each } from "../../model/goal.js";
 import { compileExpression, type Scope } from "../../policy/expression.js";
+import { firstPageProblem } from "../../policy/guards.js";
 import type { Session } from "../session.js";
+import type { Gathered } from "../steps/gather.js";
 
 /** What an entry of the list gives its goal, in the order of `each.with`. */
 export type ItemInputs = readonly (readonly [name: string, value: unknown])[];
@@ -9,6 +11,12 @@ export type ItemInputs = readonly (readonly [name: string, value: unknown])[];
 export function eachOf({ state, world }: Session): Each | undefined {
   const { goalId } = state.root;
   return goalId === undefined ? undefined : world.catalog.goals.get(goalId)?.each;
+}
+
+/** Throws if the list, or a fact that its items take, rests on a read that left pages unread. */
+export function requireWholeLists({ firstPages }: Gathered): void {
+  const [partlyRead] = firstPages?.values() ?? [];
+  if (partlyRead !== undefined) throw new Error(`\`each\` needs the whole list, but ${firstPageProblem(partlyRead)}`);
 }
 
 /**

@@ -13,7 +13,7 @@ import type { Source } from "../state/step.js";
 import type { Track } from "../state/track.js";
 import { gatherSources, sameRefs, withTimeSetAside } from "../steps/gather.js";
 import { identityOf } from "./identity.js";
-import { eachOf, type ItemInputs, itemsIn, textOfInputs } from "./list.js";
+import { eachOf, type ItemInputs, itemsIn, requireWholeLists, textOfInputs } from "./list.js";
 
 /**
  * An item that takes more than its identity from the list, such as an amount, rests on the read of that list. After a
@@ -99,6 +99,7 @@ function listNow(session: Session, each: Each): Reading {
 
   let reading: Reading;
   try {
+    requireWholeLists(current);
     const items = itemsIn(session, each, { facts, principal, now: itemsFrom?.at ?? session.now });
     const identities = (inputs: ItemInputs): string[] => [identityOf(each, inputs).text ?? []].flat();
     const owners = groupBy(tracks, (track) => identities(inputsOf(session, each, track)));

@@ -65,13 +65,17 @@ export function stepSkipped(state: RunState, event: RunEvent<"PLAN_STEP_SKIPPED"
   setStatus(state, step, "SKIPPED");
 }
 
-type Provided = Pick<RunEvent<"PLAN_STEP_COMPLETED">, "outputs" | "removes" | "untrusted" | "byTimeAlone">;
+type Provided = Pick<
+  RunEvent<"PLAN_STEP_COMPLETED">,
+  "outputs" | "removes" | "untrusted" | "byTimeAlone" | "firstPageOf"
+>;
 
-function provide(state: RunState, step: Step, { outputs, removes, untrusted = false, byTimeAlone }: Provided): void {
+function provide(state: RunState, step: Step, provided: Provided): void {
+  const { outputs, removes, untrusted = false, byTimeAlone, firstPageOf } = provided;
   const { track } = step;
   const revision = ++step.revision;
   step.outputs = outputs.map(([name, stored]): FactInstance => {
-    const instance = { name, ref: stored ?? undefined, revision, untrusted };
+    const instance = { name, ref: stored ?? undefined, revision, untrusted, firstPageOf };
     const earlier = step.output(name);
     if (earlier === undefined) return instance;
     if (earlier.ref === instance.ref) return { ...instance, sameButForTime: earlier.sameButForTime };

@@ -14,6 +14,8 @@ export interface FactInstance {
   ref: ValueRef | undefined;
   revision: number;
   untrusted: boolean;
+  /** The capability behind it that read only part of a list. */
+  firstPageOf?: string | undefined;
   /** Its earlier values, back to the last change that was not made by time alone. */
   sameButForTime?: readonly (ValueRef | undefined)[];
 }

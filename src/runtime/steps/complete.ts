@@ -45,10 +45,12 @@ export function takeOutcome(session: Session, allowed: Allowed, outcome: CallOut
   const untrusted = allowed.gathered.untrusted || capability.untrusted || namesUntrusted(session, reading.outputs);
   const byTimeAlone = changedByTimeAlone(session, allowed, scope, reading.outputs);
   const unchecked = writesLeftUnchecked(session, allowed, reading.outputs);
+  const [firstPageOf] = outcome.hasMore ? [capability.origin] : (allowed.gathered.firstPages?.values() ?? []);
   completeStep(session, step, capability, {
     outputs: reading.outputs,
     leavesUnchecked: unchecked.length > 0 ? unchecked : undefined,
     byTimeAlone: byTimeAlone.length > 0 ? byTimeAlone : undefined,
+    firstPageOf: step.isWrite ? undefined : firstPageOf,
     untrusted: untrusted || undefined,
     usage: outcome.usage,
   });

@@ -13,6 +13,8 @@ export interface Gathered {
   /** Those whose steps have not ended. */
   pending: Set<string> | undefined;
   untrusted: boolean;
+  /** Those that rest on part of a list, each with the capability that read only that part. */
+  firstPages: Map<string, string> | undefined;
   /** A part of a fact that the plan asks for is not there. */
   problem: string | undefined;
   /** What `with` reads as `now`, if not the present. */
@@ -26,6 +28,7 @@ export function gatherSources(session: Session, track: Track, sources: readonly 
     facts: newFacts(),
     pending: undefined,
     untrusted: false,
+    firstPages: undefined,
     problem: undefined,
     boundAt: undefined,
   };
@@ -42,6 +45,10 @@ export function gatherSources(session: Session, track: Track, sources: readonly 
       if (ref === undefined) gathered.problem ??= `"${source.fact}" has no part "${source.path.join(".")}".`;
     }
     if (instance?.untrusted) gathered.untrusted = true;
+    if (instance?.firstPageOf !== undefined) {
+      gathered.firstPages ??= new Map();
+      gathered.firstPages.set(source.name, instance.firstPageOf);
+    }
     refs.push(ref === undefined ? [source.name] : [source.name, ref]);
     if (ref !== undefined) gathered.facts[source.name] = session.vault.get(ref);
   }
@@ -113,8 +120,9 @@ export function sameRefs(a: FactRefs, b: FactRefs): boolean {
 }
 
 export function viewOf(session: Session, capability: Capability, gathered: Gathered): StepView {
-  const { facts, pending, boundAt } = gathered;
-  return viewStep({ capability, facts, pending, principal: session.state.principal, now: session.now, boundAt });
+  const { facts, pending, firstPages, boundAt } = gathered;
+  const { principal } = session.state;
+  return viewStep({ capability, facts, pending, firstPages, principal, now: session.now, boundAt });
 }
 
 /** Everything that holds in a track, with its value where it has one. */

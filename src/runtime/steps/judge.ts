@@ -1,6 +1,7 @@
 import type { Capability } from "../../model/capability.js";
 import { sortedDistinct } from "../../policy/combination.js";
 import { BARE_CONFIRMATION, type PolicyDecision } from "../../policy/decision.js";
+import { judgeOnWholeLists } from "../../policy/guards.js";
 import { checkGuards, judgeCondition, judgeStep, type StepView } from "../../policy/step.js";
 import { approversOfChangedUndo } from "../confirmation/changed-undo.js";
 import { meansTheSame } from "../confirmation/meaning.js";
@@ -101,7 +102,7 @@ export function objectionTo(step: Step, view: StepView): Objection | undefined {
     if (applies.truth === "pending") return undefined;
   }
   if (capability.skipWhen !== undefined && step.verifies === undefined) {
-    const done = judgeCondition(capability.skipWhen, view.scope, view.pending);
+    const done = judgeOnWholeLists(capability.skipWhen, view);
     if (done.truth === "true") return { verdict: "skip" };
     if (done.truth === "unknown") return undecided("skipWhen", capability, done.reason);
     if (done.truth === "pending") return undefined;

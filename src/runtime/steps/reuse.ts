@@ -34,6 +34,7 @@ export function keepsEarlierReading(session: Session, step: Step): boolean {
     outputs: outputRefs(step),
     by: "evidence",
     observedAt: step.observedAt,
+    firstPageOf: step.outputs[0]?.firstPageOf,
     untrusted,
   });
   return true;

@@ -46,6 +46,7 @@ const pagingFields = object({
 });
 
 const paging = z.union([
+  z.literal(false),
   text.transform((url): HttpPaging => (url.toLowerCase() === "link" ? { by: "link" } : { by: "url", url })),
   pagingFields.transform(({ cursor, param, page, start }, context): HttpPaging => {
     if (cursor && param && !page && start === undefined) return { by: "cursor", cursor, param };
@@ -84,7 +85,11 @@ const fields = object({
   body: data.describe("Sent as JSON. Strings are templates. Default for POST, PUT and PATCH: the input.").optional(),
   ok: oneOrMany(status).describe("The statuses that succeed, such as [2xx, 404].").optional(),
   etag: text.describe("A template, sent as If-Match.").optional(),
-  next: paging.describe("The next page: `link`, an expression for its URL, a cursor or a page number.").optional(),
+  next: paging
+    .describe(
+      "The next page: `link`, an expression for its URL, a cursor or a page number. `false`: one page is meant.",
+    )
+    .optional(),
   items: text.describe("An expression for one page's list. The result is every page's items.").optional(),
   maxPages: positiveCount.describe("The call fails if there are more pages than this.").optional(),
   maxResponseBytes: positiveCount.describe("The call fails if a response is larger than this.").optional(),
@@ -106,7 +111,8 @@ function load(given: z.output<typeof fields>, context: z.RefinementCtx): HttpHan
 }
 
 function snippets(handler: HttpHandler): Snippet[] {
-  const { url, path, query, headers, cookies, body, etag, next, items } = handler;
+  const { url, path, query, headers, cookies, body, etag, items } = handler;
+  const next = handler.next || undefined;
   return [
     ...templatesAt({ url, path, query, headers, cookies, body, etag }, [], CALL_VARIABLES),
     ...expressionAt(items, ["items"], REPLY_VARIABLES),
