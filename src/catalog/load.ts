@@ -16,7 +16,14 @@ export interface CatalogCheck {
   valid: boolean;
   /** Errors, then warnings. */
   diagnostics: Diagnostic[];
+  /** How many warnings were left out, for being about included capabilities that nothing uses. */
+  leftOut: number;
   catalog?: Catalog;
+}
+
+export interface CheckOptions {
+  /** Also warns of included capabilities that no goal reaches. */
+  all?: boolean;
 }
 
 /** The declarations that reach a governed tool too. */
@@ -25,13 +32,14 @@ type SharedRules = Pick<Declarations, "constraints" | "facts" | "pools">;
 const sources = new WeakMap<Catalog, { files: readonly string[]; rules: SharedRules }>();
 
 /** Reports every problem in a catalog, and loads it if none is an error. */
-export async function checkCatalog(source: CatalogSource): Promise<CatalogCheck> {
-  const problems = new Problems();
+export async function checkCatalog(source: CatalogSource, options: CheckOptions = {}): Promise<CatalogCheck> {
+  const problems = new Problems(options.all);
   const { documents, complete } = await readDocuments(source, problems);
   const declarations = declarationsOf(documents, complete, problems);
   const content = await contentOf(declarations, problems);
   const diagnostics = problems.diagnostics();
-  if (problems.hasErrors) return { valid: false, diagnostics };
+  const { leftOut } = problems;
+  if (problems.hasErrors) return { valid: false, diagnostics, leftOut };
   const catalog = assemble({ ...content, file: documents.at(-1)?.file }, diagnostics);
   const files = [...documents, ...content.policies].flatMap(({ file }) => file ?? []);
   const { constraints, facts, pools } = declarations;
@@ -39,7 +47,7 @@ export async function checkCatalog(source: CatalogSource): Promise<CatalogCheck>
     files: [...new Set([...files, ...Object.keys(content.modules)])],
     rules: { constraints, facts, pools },
   });
-  return { valid: true, diagnostics, catalog };
+  return { valid: true, diagnostics, leftOut, catalog };
 }
 
 /** Every file that a catalog was read from: its own, those it includes, its policies and its modules. */

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../model/diagnostic.js";
 import { suggestion } from "../model/nearest.js";
-import { formatPath, type Place } from "./place.js";
+import { type Document, formatPath, type Place } from "./place.js";
 
 /** Errors listed, and warnings too. The rest are counted. */
 export const MAX_DIAGNOSTICS = 1000;
@@ -15,6 +15,12 @@ export class Problems {
   private readonly listed: Diagnostic[] = [];
   private readonly counts = { error: 0, warning: 0 };
   private compared = 0;
+  private readonly unused = new Map<Document, Set<string>>();
+  /** How many warnings were left out for being about an unused entry. */
+  leftOut = 0;
+
+  /** With `all`, no warning is left out. */
+  constructor(private readonly all = false) {}
 
   get hasErrors(): boolean {
     return this.counts.error > 0;
@@ -25,7 +31,15 @@ export class Problems {
   }
 
   warn(code: string, place: Place, message: string, hint: string): void {
-    this.report("warning", code, place, message, hint);
+    if (this.unused.get(place.document)?.has(formatPath(place.path.slice(0, 2)))) this.leftOut++;
+    else this.report("warning", code, place, message, hint);
+  }
+
+  /** From now on, warnings about these entries are only counted. */
+  leaveOut(entries: readonly Place[]): void {
+    for (const { document, path } of this.all ? [] : entries) {
+      this.unused.set(document, (this.unused.get(document) ?? new Set<string>()).add(formatPath(path)));
+    }
   }
 
   /** Adds a diagnostic that has its place already. */

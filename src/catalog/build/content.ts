@@ -12,6 +12,7 @@ import { References } from "../checks/references.js";
 import { checkSubjects } from "../checks/subjects.js";
 import { checkExceptions, checkUnguardedWrites } from "../checks/unguarded.js";
 import { checkUnknowableFacts } from "../checks/unknowable.js";
+import { unusedEntries } from "../checks/unused.js";
 import { warnOfWeakWrites } from "../checks/writes.js";
 import { at } from "../place.js";
 import type { Problems } from "../problems.js";
@@ -39,6 +40,9 @@ export async function contentOf(declarations: Declarations, problems: Problems):
   deriveCompanions(drafts, problems);
   finishDrafts(drafts, services);
   for (const draft of drafts.values()) readModules(draft, modules);
+  const policies = [...declarations.policies].flatMap((entry) => policyOf(entry, problems) ?? []);
+  const goals = [...declarations.goals.values()].map((entry) => ({ ...entry, value: goalFrom(entry.value) }));
+  problems.leaveOut(unusedEntries(declarations, drafts, valuesOf(goals), policies));
 
   for (const [id, entry] of declarations.capabilities)
     checkCapability(entry, drafts.get(id), drafts, references, problems);
@@ -56,10 +60,8 @@ export async function contentOf(declarations: Declarations, problems: Problems):
   const templates = templatesOf(declarations, references, problems);
 
   const capabilities = [...drafts.values()].map(({ capability }) => capability);
-  const policies = [...declarations.policies].flatMap((entry) => policyOf(entry, problems) ?? []);
   for (const diagnostic of await checkPolicies(policies, capabilities)) problems.add(diagnostic);
 
-  const goals = [...declarations.goals.values()].map((entry) => ({ ...entry, value: goalFrom(entry.value) }));
   if (!problems.hasErrors) warnOfUnreachableGoals(goals, capabilities, problems);
   return {
     capabilities,

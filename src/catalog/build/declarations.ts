@@ -38,6 +38,8 @@ type ById<Value> = ReadonlyMap<string, Entry<Value>>;
 
 /** What a catalog's files declare, checked for shape and for repeated ids, with patches and merges applied. */
 export interface Declarations {
+  /** The catalog's own file, which includes the others. */
+  root: Document | undefined;
   capabilities: ById<CapabilityFields>;
   goals: ById<GoalFields>;
   facts: ById<FactDeclaration>;
@@ -89,6 +91,7 @@ export function declarationsOf(documents: readonly Document[], complete: boolean
   );
   if (complete) applyPatches(capabilities, patches, problems);
   return {
+    root: documents.at(-1),
     capabilities,
     goals: byId(entries("goals", "Goal", goalSchema), problems),
     facts: byId(entries("facts", "Fact", factSchema), problems),

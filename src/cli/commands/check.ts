@@ -1,7 +1,9 @@
+import { Option } from "commander";
 import type { Catalog } from "../../model/catalog.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
+import type { CommonFlags } from "../flags/common.js";
 import { count } from "../terminal/figures.js";
 import { green, type Text, yellow } from "../terminal/text.js";
 import { diagnosticView, shortPath } from "../views/diagnostics.js";
@@ -16,13 +18,14 @@ function verdict(file: string, catalog: Catalog, warnings: number): Text {
   ];
 }
 
-export const check: CommandDefinition = {
+export const check: CommandDefinition<CommonFlags & { all?: boolean }> = {
   name: "check",
   summary: "report every problem in the catalog",
-  async run(cli) {
+  options: [new Option("--all", "also warn of included capabilities that no goal reaches")],
+  async run(cli, { all }) {
     const file = await cli.requireCatalog();
     const { checkCatalog } = await import("../../catalog/load.js");
-    const { valid, diagnostics, catalog } = await checkCatalog(file);
+    const { valid, diagnostics, leftOut, catalog } = await checkCatalog(file, { all });
     if (!valid || catalog === undefined) {
       const errors = diagnostics.filter(({ severity }) => severity !== "warning").length;
       throw new RumoError(
@@ -35,6 +38,9 @@ export const check: CommandDefinition = {
     cli.output.result({ valid, diagnostics }, () => [
       ...diagnostics.flatMap((diagnostic) => [...diagnosticView(diagnostic), ""]),
       verdict(shortPath(file), catalog, diagnostics.length),
+      ...(leftOut === 0
+        ? []
+        : [`Left out: ${count(leftOut, "warning")} about what no goal reaches. --all lists them.`]),
     ]);
     return EXIT.done;
   },
