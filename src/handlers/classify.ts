@@ -15,6 +15,7 @@ const CLASS_OF_STATUS: Readonly<Record<number, ErrorClass>> = {
   412: "STALE_VERSION",
   422: "VALIDATION_ERROR",
   423: "CONFLICT",
+  425: "SYSTEM_ERROR",
   429: "SYSTEM_ERROR",
   504: "TIMEOUT",
 };
@@ -55,7 +56,7 @@ export function statusFailure(status: number, message: string): Failure {
     class: CLASS_OF_STATUS[status] ?? (refused ? "VALIDATION_ERROR" : "SYSTEM_ERROR"),
     message,
     delivery: refused ? "refused" : "errored",
-    transient: !refused || status === 429,
+    transient: !refused || status === 425 || status === 429,
     status,
   };
 }

@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import type { Handler } from "../model/handler.js";
 import { parseJsonOrText, stringifyJson } from "../model/json.js";
+import { decodeText } from "../model/text.js";
 import type { Attempt } from "./attempt.js";
 import { CallError, unsent, unusable } from "./call-error.js";
 import { childEnvironment, type Surroundings } from "./child-environment.js";
@@ -109,6 +110,7 @@ function collect(stream: Readable | null, limit: number, onOverflow: () => void)
 }
 
 function resultOf(stdout: Buffer): unknown {
-  const text = new TextDecoder().decode(stdout).replace(/\r?\n$/, "");
+  const text = decodeText(stdout)?.replace(/\r?\n$/, "");
+  if (text === undefined) return new Uint8Array(stdout);
   return text === "" ? null : parseJsonOrText(text);
 }

@@ -38,7 +38,7 @@ export interface Failure {
   /** Holds no value from `env` and no credential. */
   message: string;
   delivery: Delivery;
-  /** A time-out, a connection error, 408, 429 or 5xx. */
+  /** A time-out, a connection error, 408, 425, a rate limit or 5xx. */
   transient: boolean;
   status?: number;
   retryAfterMs?: number;

@@ -1,5 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
+import { Decimal } from "../../src/model/decimal.js";
 import type { LoopbackReply } from "../support/loopback.js";
 import { failureOf, overHttp, resultOf, serve, subject } from "./harness.js";
 
@@ -17,7 +18,7 @@ describe("a reply", () => {
     [{ body: gzipSync("[1]"), headers: GZIP }, [1]],
     [
       { body: '[9007199254740993,9007199254740991,"\\"9007199254740993",0.12345678901234567]', headers: JSON_TYPE },
-      [9007199254740993n, 9007199254740991, '"9007199254740993', Number("0.12345678901234567")],
+      [9007199254740993n, 9007199254740991, '"9007199254740993', new Decimal("0.12345678901234567")],
     ],
   ])("is parsed: %#", async (reply, result) => {
     expect(resultOf(await (await overHttp({}, () => reply)).call())).toEqual(result);

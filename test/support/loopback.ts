@@ -9,6 +9,7 @@ export interface RecordedRequest {
   query: URLSearchParams;
   headers: IncomingHttpHeaders;
   body: string;
+  bytes: Buffer;
   /** The body, if it is JSON. */
   json: unknown;
   /** Equal for requests that shared a connection. */
@@ -44,11 +45,22 @@ export async function startLoopback(respond: Responder = () => ({ json: {} })): 
     try {
       const chunks: Buffer[] = [];
       for await (const chunk of incoming) chunks.push(chunk);
-      const body = Buffer.concat(chunks).toString();
+      const bytes = Buffer.concat(chunks);
+      const body = bytes.toString();
       const { method = "", url = "", headers, socket } = incoming;
       const [path = "", ...rest] = url.split("?");
       const query = new URLSearchParams(rest.join("?"));
-      const request = { method, url, path, query, headers, body, json: jsonOf(body), clientPort: socket.remotePort };
+      const request = {
+        method,
+        url,
+        path,
+        query,
+        headers,
+        body,
+        bytes,
+        json: jsonOf(body),
+        clientPort: socket.remotePort,
+      };
       requests.push(request);
       send(await respond(request, response), response);
     } catch (error) {

@@ -3,6 +3,7 @@ import type { HttpHandler } from "../../model/handler.js";
 import type { Attempt } from "../attempt.js";
 import { CallError, unusable } from "../call-error.js";
 import type { Credentials } from "../services/services.js";
+import { explainWeakTag } from "./etag.js";
 import { PLAIN_HEADERS, visibleHeaders } from "./headers.js";
 import { isStrayPage, leadsToSignIn, redirectTarget } from "./redirects.js";
 import { contentOf, isSuccess, parseContent, statusError } from "./reply.js";
@@ -74,12 +75,12 @@ export class Conversation {
       const reply = await this.#sendAuthenticated(request);
       const location = redirectTarget(reply);
       if (location !== undefined) this.#refuseDetour(first, reply.status, location, request.url);
-      if (this.#accepts(reply.status)) {
-        const page = await this.#pageOf(reply, request.url);
-        if (redirects === 0 || !isStrayPage(first, request.url, reply, page.result)) return page;
+      if (this.#accepts(reply.status) && !(await this.#isPutOff(reply))) {
+        const page = await this.#pageOf(reply, request.url, first);
+        if (redirects === 0 || !isStrayPage(first, request.url, reply, page.content)) return page;
         throw unusable("The reply is a sign-in page or another site's, and not the answer to the request");
       }
-      if (location === undefined) throw await statusError(reply);
+      if (location === undefined) throw explainWeakTag(await statusError(reply), request);
       request = this.#redirected(request, reply.status, location);
       this.#answered = true;
     }
@@ -97,6 +98,12 @@ export class Conversation {
     if (this.handler.ok === undefined || this.#pages > 1) return isSuccess(status);
     const statusClass = `${Math.floor(status / 100)}xx`;
     return this.#names(status) || this.handler.ok.some((entry) => String(entry).toLowerCase() === statusClass);
+  }
+
+  /** A rate limit is not the answer that `ok: [403]` or `ok: [4xx]` has in mind. */
+  async #isPutOff(reply: RawReply): Promise<boolean> {
+    if (reply.status === 403) return (await statusError(reply)).failure.transient;
+    return (reply.status === 425 || reply.status === 429) && !this.#names(reply.status);
   }
 
   /** A redirect vouches for a write only if the service made it. These may be a gateway's, which kept the write back. */
@@ -153,11 +160,11 @@ export class Conversation {
     );
   }
 
-  async #pageOf(reply: RawReply, url: URL): Promise<Page> {
+  async #pageOf(reply: RawReply, url: URL, asked: HttpRequest): Promise<Page> {
     const content = await contentOf(reply, this.#bytesLeft);
     this.#bytesLeft -= content.length;
     if (this.#bytesLeft < 0) throw tooLarge();
-    const result = parseContent(content, reply);
+    const result = parseContent(content, reply, asked);
     this.#answered = true;
     const response = { status: reply.status, headers: visibleHeaders(reply.headers, this.attempt) };
     return { result, response, url, content, link: reply.headers.link };

@@ -54,14 +54,18 @@ export function visibleHeaders(headers: Readonly<Record<string, string>>, attemp
   return Object.fromEntries(visible);
 }
 
-/** `Retry-After` in seconds or as a date. A date counts from the reply's own, as the two clocks may differ. */
+/** `Retry-After` in seconds or as a date. */
 export function retryAfterMs(headers: Readonly<Record<string, string>>): number | undefined {
   const value = headers["retry-after"]?.trim() ?? "";
   if (/^\d{1,9}(\.\d+)?$/.test(value)) return Math.round(Number(value) * 1000);
   if (!/^[a-z]{3}/i.test(value)) return undefined;
-  const wait =
-    Date.parse(value.endsWith("GMT") ? value : `${value} GMT`) - (Date.parse(headers.date ?? "") || Date.now());
-  return Number.isNaN(wait) ? undefined : Math.max(wait, 0);
+  return msUntil(Date.parse(value.endsWith("GMT") ? value : `${value} GMT`), headers);
+}
+
+/** Counts from the reply's own date, as the two clocks may differ. */
+export function msUntil(moment: number, headers: Readonly<Record<string, string>>): number | undefined {
+  const wait = moment - (Date.parse(headers.date ?? "") || Date.now());
+  return Number.isNaN(wait) ? undefined : Math.max(Math.round(wait), 0);
 }
 
 /** The target of a `Link` header's `rel="next"`. */

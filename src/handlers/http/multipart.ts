@@ -3,6 +3,9 @@ import type { HttpStyle, StyleMap } from "../../model/http-style.js";
 import { stringifyJson } from "../../model/json.js";
 import { textOf } from "../../policy/template.js";
 import { unsent } from "../call-error.js";
+import type { Body } from "./body.js";
+import { bytesOf, encodeText, isBytes } from "./bytes.js";
+import { OCTET_STREAM } from "./media-type.js";
 import { styleOf } from "./styles.js";
 import { hasFields } from "./url.js";
 
@@ -12,13 +15,8 @@ interface Part {
   type?: string;
 }
 
-const BINARY = "application/octet-stream";
-
 /** A `multipart/form-data` body. Null is left out, a list repeats its name, and an object is sent as JSON. */
-export function multipartBody(
-  fields: Readonly<Record<string, unknown>>,
-  styles: StyleMap | undefined,
-): { body: Buffer; contentType: string } {
+export function multipartBody(fields: Readonly<Record<string, unknown>>, styles: StyleMap | undefined): Body {
   const boundary = `rumo-${randomUUID()}`;
   const chunks = Object.entries(fields).flatMap(([name, value]) => {
     const style = styleOf(styles, name)?.style;
@@ -28,25 +26,25 @@ export function multipartBody(
       .map((each) => partOf(name, each, style))
       .flatMap((part) => [`--${boundary}\r\n${headersOf(name, part)}\r\n`, part.content, "\r\n"]);
   });
-  const body = Buffer.concat([...chunks, `--${boundary}--\r\n`].map((chunk) => Buffer.from(chunk)));
-  return { body, contentType: `multipart/form-data; boundary=${boundary}` };
+  const content = Buffer.concat([...chunks, `--${boundary}--\r\n`].map((chunk) => Buffer.from(chunk)));
+  return { content, type: `multipart/form-data; boundary=${boundary}` };
 }
 
 function partOf(name: string, value: unknown, style: HttpStyle["style"] | undefined): Part {
-  if (value instanceof Uint8Array) return { content: value, filename: name, type: BINARY };
-  if (style === "file") return fileOf(name, value);
+  if (value instanceof Uint8Array) return fileOf(name, { base64: value });
+  if (style === "file" || (style !== "json" && isBytes(value))) return fileOf(name, value);
   if (style === "json" || hasFields(value)) return { content: stringifyJson(value), type: "application/json" };
   return { content: textOf(value) };
 }
 
 /** Its text, or `{ filename, type, text | base64 }`. A value never names a file to read. */
 function fileOf(name: string, value: unknown): Part {
-  const { filename = name, type = BINARY, text, base64 } = hasFields(value) ? value : { text: textOf(value) };
+  const { filename = name, type = OCTET_STREAM, text, base64 } = hasFields(value) ? value : { text: textOf(value) };
   if (typeof filename === "string" && typeof type === "string" && /^[ -~]+$/.test(type)) {
-    if (typeof text === "string" && base64 === undefined) return { content: text, filename, type };
-    if (typeof base64 === "string" && text === undefined && /^[\w+/\s-]*={0,2}\s*$/.test(base64)) {
-      return { content: Buffer.from(base64, "base64"), filename, type };
-    }
+    const where = `body.${name}`;
+    if (typeof text === "string" && base64 === undefined)
+      return { content: encodeText(text, type, where), filename, type };
+    if (base64 !== undefined && text === undefined) return { content: bytesOf(base64, where), filename, type };
   }
   throw unsent(`Cannot render body.${name}: a file is text, or { filename, type } with \`text\` or \`base64\``);
 }

@@ -1,4 +1,5 @@
 import type { HttpReply } from "../../model/failure.js";
+import { decodeText } from "../../model/text.js";
 import type { HttpRequest, RawReply } from "./transport.js";
 
 /** The end of the path at which gateways and identity providers ask someone to sign in. */
@@ -22,9 +23,10 @@ export function leadsToSignIn(from: URL, to: URL): boolean {
  * Whether the redirects of `first` have ended at a web page that is not its answer: a sign-in form, or a page of
  * another host where none was asked for. Data from another host, such as a signed download, is an answer.
  */
-export function isStrayPage(first: HttpRequest, url: URL, { headers }: RawReply, page: unknown): boolean {
+export function isStrayPage(first: HttpRequest, url: URL, { headers }: RawReply, page: Buffer): boolean {
   if (!HTML.test(headers["content-type"] ?? "")) return false;
-  if (leadsToSignIn(first.url, url) || (typeof page === "string" && PASSWORD_FIELD.test(page))) return true;
+  // Its tags are ASCII, and any bytes decode as Latin-1.
+  if (leadsToSignIn(first.url, url) || PASSWORD_FIELD.test(decodeText(page, "latin1") ?? "")) return true;
   const onlySecured = url.hostname === first.url.hostname && url.protocol !== first.url.protocol;
   return url.origin !== first.url.origin && !onlySecured && !HTML.test(first.headers.accept ?? "");
 }

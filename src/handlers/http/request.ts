@@ -1,23 +1,16 @@
-import { isRecord } from "../../model/facts.js";
 import type { HttpHandler } from "../../model/handler.js";
 import type { StyleMap } from "../../model/http-style.js";
-import { stringifyJson } from "../../model/json.js";
 import type { Service } from "../../model/service.js";
 import { holdsCredentials } from "../../model/url.js";
 import type { Attempt } from "../attempt.js";
-import { unsent } from "../call-error.js";
 import type { Piece, Renderer } from "../render.js";
 import { percentDecoded } from "../scrub.js";
+import { bodyOf } from "./body.js";
+import { ifMatch, keepingTagsIntact } from "./etag.js";
 import { basicAuthorization, checkedHeaders, PLAIN_HEADERS } from "./headers.js";
-import { multipartBody } from "./multipart.js";
 import { cookieHeader, styledFields, styledHeaders, styledPieces } from "./styles.js";
-import { BODY_METHODS, type HttpRequest } from "./transport.js";
-import { buildUrl, joinPath, percentEncoded, withQuery } from "./url.js";
-
-const FORM = /^application\/x-www-form-urlencoded/i;
-const MULTIPART_FORM = /^multipart\/form-data/i;
-const MARKUP = /^[^;]*[/+](xml|html)\s*(;|$)/i;
-export const JSON_TYPE = /^[^;]*[/+]json\s*(;|$)/i;
+import type { HttpRequest } from "./transport.js";
+import { buildUrl, joinPath, withQuery } from "./url.js";
 
 /** The first request of a call, without its service's authentication. */
 export function buildRequest(
@@ -32,6 +25,7 @@ export function buildRequest(
     checkedHeaders(styledHeaders(renderer.data(data ?? {}, where) as Record<string, unknown>, styles), attempt);
   const headers: Record<string, string> = {
     ...PLAIN_HEADERS,
+    ...keepingTagsIntact(attempt),
     // A dry run must not spend the key of the write that it rehearses.
     ...(call.write && call.mode !== "dryRun" ? { "idempotency-key": call.idempotencyKey } : {}),
     ...takeUserInfo(url, attempt),
@@ -42,11 +36,7 @@ export function buildRequest(
   Object.assign(headers, withCookies(handler, headers.cookie, attempt, renderer));
   const body = bodyOf(handler, headers["content-type"], attempt, renderer);
   if (body === undefined) return { method: handler.method, url, headers };
-  if (typeof body !== "string") {
-    return { method: handler.method, url, headers: { ...headers, "content-type": body.contentType }, body: body.body };
-  }
-  headers["content-type"] ??= "application/json";
-  return { method: handler.method, url, headers, body: Buffer.from(body) };
+  return { method: handler.method, url, headers: { ...headers, "content-type": body.type }, body: body.content };
 }
 
 function targetOf(handler: HttpHandler, service: Service | undefined, attempt: Attempt, renderer: Renderer): URL {
@@ -87,41 +77,4 @@ function withCookies(
   const { cookie } = checkedHeaders({ cookie: own }, attempt);
   if (cookie === undefined) return {};
   return { cookie: earlier === undefined ? cookie : `${earlier}; ${cookie}` };
-}
-
-function ifMatch(template: string | undefined, attempt: Attempt, renderer: Renderer): Record<string, string> {
-  const etag = renderer.data(template, "etag");
-  if (etag === null || etag === "") throw unsent("Cannot render etag: it is empty, so nothing would be checked");
-  return checkedHeaders({ "if-match": etag }, attempt);
-}
-
-function bodyOf(
-  { body, method, styles }: HttpHandler,
-  contentType: string | undefined,
-  attempt: Attempt,
-  renderer: Renderer,
-): string | ReturnType<typeof multipartBody> | undefined {
-  if (body === null || (body === undefined && !BODY_METHODS.has(method))) return undefined;
-  const type = contentType ?? "application/json";
-  const isMultipart = MULTIPART_FORM.test(type);
-  if (!isMultipart && /^multipart\//i.test(type)) throw unsent("Of multipart bodies, only form-data is supported");
-
-  const data = body === undefined ? attempt.input : renderer.data(body, "body");
-  if (data === undefined) return undefined;
-  if (JSON_TYPE.test(type)) return stringifyJson(data);
-  if (!isMultipart && typeof body === "string" && typeof data === "string")
-    return textBody(renderer.pieces(body, "body"), type);
-  if (!isMultipart && !FORM.test(type)) return stringifyJson(data);
-  if (!isRecord(data)) throw unsent("Cannot render body: a form needs an object");
-  return isMultipart ? multipartBody(data, styles?.body) : styledFields(data, styles?.body, "body");
-}
-
-/** Values written into a form or into markup stay text. A lone value is the whole document. */
-function textBody(pieces: readonly Piece[], type: string): string {
-  const escaped = ({ from, text }: Piece): string => {
-    if (from === "catalog" || pieces.length === 1) return text;
-    if (FORM.test(type)) return percentEncoded(text, "body");
-    return MARKUP.test(type) ? text.replace(/[<>&"']/g, (character) => `&#${character.charCodeAt(0)};`) : text;
-  };
-  return pieces.map(escaped).join("");
 }

@@ -25,7 +25,8 @@ export function styleOf(styles: StyleMap | undefined, name: string): HttpStyle |
 export function styledFields(fields: Fields, styles: StyleMap | undefined, where: string): string {
   const encoded = Object.entries(fields).flatMap(([name, value]) => {
     const style = styleOf(styles, name);
-    if (style === undefined || style.style === "deepObject") return encodeFields({ [name]: value }, where);
+    if (style === undefined) return encodeFields({ [name]: value }, where);
+    if (style.style === "deepObject") return encodeFields({ [name]: value }, where, true);
     const strict: Encode = (text) => percentEncoded(text, where);
     const lenient: Encode = (text) => strict(text).replace(HARMLESS_RESERVED, decodeURIComponent);
     return namedValues(name, value, style, style.allowReserved ? lenient : strict, Object.keys(fields));

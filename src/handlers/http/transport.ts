@@ -17,7 +17,7 @@ export interface HttpRequest {
   url: URL;
   /** Names in lower case. */
   headers: Readonly<Record<string, string>>;
-  body?: Buffer;
+  body?: Uint8Array;
 }
 
 export interface RawReply {

@@ -2,7 +2,7 @@ import { isRecord } from "../../model/facts.js";
 import { parseJsonOrText } from "../../model/json.js";
 import { CallError, unusable } from "../call-error.js";
 import { basicAuthorization, PLAIN_HEADERS } from "../http/headers.js";
-import { contentOf, isSuccess, statusError } from "../http/reply.js";
+import { contentOf, isSuccess, statusError, textIn } from "../http/reply.js";
 import type { RawReply, Transport } from "../http/transport.js";
 import { encodeFields, percentEncoded } from "../http/url.js";
 import { MAX_TIMER_MS } from "../pending-call.js";
@@ -69,11 +69,11 @@ export class TokenCache {
   async #fetch(client: OAuthClient, signal: AbortSignal): Promise<Token> {
     const askedAt = Date.now();
     let reply = await this.#post(client, { authorization: clientAuthorization(client) }, {}, signal);
-    if (isRejection(reply)) {
+    if (await isRejection(reply)) {
       // Every server should take Basic authentication, but some only read the form.
       reply = await this.#post(client, {}, { client_id: client.id, client_secret: client.secret }, signal);
     }
-    if (isSuccess(reply.status)) return tokenOf(await contentOf(reply, MAX_TOKEN_REPLY_BYTES), askedAt);
+    if (isSuccess(reply.status)) return tokenOf(textIn(await contentOf(reply, MAX_TOKEN_REPLY_BYTES), reply), askedAt);
     const { failure } = await statusError(reply);
     // The token endpoint's status says nothing about the resource that the call is after.
     throw new CallError(failure.transient ? failure : { ...failure, class: "AUTHORIZATION_ERROR" });
@@ -95,12 +95,12 @@ export function clientAuthorization({ id, secret }: OAuthClient): string {
   return basicAuthorization(percentEncoded(id, "auth"), percentEncoded(secret, "auth"));
 }
 
-function isRejection({ status }: RawReply): boolean {
-  return status === 400 || status === 401 || status === 403;
+async function isRejection(reply: RawReply): Promise<boolean> {
+  return [400, 401, 403].includes(reply.status) && !(await statusError(reply)).failure.transient;
 }
 
-function tokenOf(content: Buffer, askedAt: number): Token {
-  const reply = parseJsonOrText(content.toString());
+function tokenOf(text: string | undefined, askedAt: number): Token {
+  const reply = parseJsonOrText(text ?? "");
   if (!isRecord(reply) || typeof reply.access_token !== "string" || reply.access_token === "") {
     throw unusable("The reply has no access_token");
   }
