@@ -125,6 +125,14 @@ it("does not double what 0.1.0 imported", async () => {
   expect(await rumo.learn.import(fileOf(trajectory))).toMatchObject({ imported: 0, duplicates: 2 });
 });
 
+it("reads a trajectory whose values are all texts, and knows it again", async () => {
+  const rumo = await open(undefined);
+  const trajectory = (tool: string) => fileOf(JSON.stringify({ reward: "1", calls: [{ tool, error: "false" }] }));
+  await rumo.learn.import(trajectory("a\u00a0b "));
+  expect(await rumo.learn.import(trajectory("a b"))).toMatchObject({ imported: 0 });
+  expect(await eventsOf(rumo)).toMatchObject([{ eventType: "EXECUTION_SUCCEEDED" }, { outcome: "SUCCESS" }]);
+});
+
 describe("separators in numbers", () => {
   const fileWith = (delimiter: string, durations: readonly string[], cost = "") =>
     fileOf(

@@ -15,6 +15,7 @@ const SPELLINGS = { point: spelling(".", ", '’"), comma: spelling(",", ". '’
 const EITHER_WAY = /^\+?[1-9]\d{0,2}[.,]\d{3}$/;
 
 function readWith(mark: DecimalMark, text: string): number | undefined {
+  if (mark === "point" && /^\d+(?:\.\d+)?$/.test(text)) return Number(text);
   const [, whole, fraction = "0", exponent = ""] = SPELLINGS[mark].exec(text) ?? [];
   return whole === undefined ? undefined : Number(`${whole.replace(/\D/g, "")}.${fraction}${exponent}`);
 }

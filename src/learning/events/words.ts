@@ -16,8 +16,9 @@ export function plainWords(text: string): string {
     .trim();
 }
 
-/** Latin letters, with single plain spaces between words, need no cleaning. */
-const MAYBE_ODD = /[^ -~\u00c0-\u02ff]|^ | $| {2}/;
+/** Whole letters of the commonest scripts, with single plain spaces between words, need no cleaning. */
+const MAYBE_ODD =
+  /[^ -~\xa1-\xac\xae-\u02ff\u0391-\u0481\u05d0-\u05ea\u0621-\u064a\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff\uac00-\ud7a3]|^ | $| {2}/;
 /** The soft hyphen, the spaces with no width, the byte-order mark and the marks of direction. */
 const INVISIBLE = /[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]/g;
 /** In Persian, in the scripts of India and in emoji a joiner changes what is written, so there it stays. */
@@ -29,4 +30,9 @@ export function visibleText(text: string): string {
   if (!MAYBE_ODD.test(text)) return text;
   const shown = text.replace(INVISIBLE, "").normalize().replace(IDLE_JOINERS, "$1").normalize();
   return shown.replace(/[\s\u0085]+/g, " ").trim();
+}
+
+export function isBlank(text: string): boolean {
+  const first = text.charAt(0);
+  return !(first > " " && first <= "~") && visibleText(text) === "";
 }

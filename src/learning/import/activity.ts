@@ -1,5 +1,5 @@
 import type { OperationalEventType } from "../events/event.js";
-import { plainWords, visibleText } from "../events/words.js";
+import { isBlank, plainWords, visibleText } from "../events/words.js";
 
 const ROUNDED = /^\d[.,]\d{1,14}E\+\d\d$/;
 
@@ -19,7 +19,7 @@ export class Activity {
   ) {}
 
   get problem(): string | undefined {
-    const missing = (["case", "activity", "time"] as const).find((name) => !visibleText(this.fields[name] ?? ""));
+    const missing = (["case", "activity", "time"] as const).find((name) => isBlank(this.fields[name] ?? ""));
     if (missing !== undefined) return `it has no ${missing}`;
     if (!ROUNDED.test(this.fields.case ?? "")) return undefined;
     return `its case, "${this.fields.case}", was rounded by a spreadsheet and may stand for many; export that column as text`;

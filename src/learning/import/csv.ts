@@ -1,7 +1,7 @@
 import { CsvError, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { quoted } from "../events/intake.js";
-import { visibleText } from "../events/words.js";
+import { isBlank } from "../events/words.js";
 import type { LogColumns } from "./activity.js";
 import { type RowReader, readerFor } from "./columns.js";
 import type { Entry } from "./entry.js";
@@ -102,7 +102,7 @@ export async function* readCsv(file: string, source: TextSource, named: LogColum
 
 /** Nothing for a blank row, or for the header again where files were joined. */
 function entryOf(cells: readonly string[], line: number, { header, read }: Layout): Entry | undefined {
-  const width = cells.findLastIndex((cell) => visibleText(cell) !== "" && cell !== "\x1a") + 1;
+  const width = cells.findLastIndex((cell) => !isBlank(cell) && cell !== "\x1a") + 1;
   if (width === 0 || header.every((name, index) => name === cells[index])) return undefined;
   if (width > header.length) return { line, problem: `it has ${width} cells, and the header has ${header.length}` };
   return { line, event: read(cells), cells };
