@@ -5,8 +5,9 @@ import { redirectTarget } from "./http/redirects.js";
 import { connectionFailure, headersOf, Transport } from "./http/transport.js";
 
 const WITHOUT_BODY = new Set([204, 205, 304]);
-/** A compressor on the way may hold back a stream's events. */
-const DEFAULT_HEADERS = { ...PLAIN_HEADERS, accept: "*/*", "accept-encoding": "identity" };
+const DEFAULT_HEADERS = { ...PLAIN_HEADERS, accept: "*/*" };
+/** The body is handed on as it comes, and a compressor on the way could hold back a stream's events. */
+const UNCOMPRESSED = { "accept-encoding": "identity" };
 
 /** It keeps no connection open, so it needs no closing. */
 const transport = new Transport();
@@ -23,7 +24,7 @@ export const outboundFetch: typeof fetch = async (input, init) => {
   if (holdsCredentials(url)) throw new TypeError("A URL cannot hold a user name or password");
   const request = new Request(input, { ...init, signal: null });
   const body = request.body === null ? undefined : Buffer.from(await request.arrayBuffer());
-  const headers = { ...DEFAULT_HEADERS, ...Object.fromEntries(request.headers) };
+  const headers = { ...DEFAULT_HEADERS, ...Object.fromEntries(request.headers), ...UNCOMPRESSED };
   const failed = (cause: unknown): unknown =>
     signal.aborted ? signal.reason : new TypeError("fetch failed", { cause });
 

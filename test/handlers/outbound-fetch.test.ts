@@ -14,6 +14,12 @@ describe("outboundFetch", () => {
     expect(requests[0]?.headers["content-type"]).toContain("x-www-form-urlencoded");
   });
 
+  it("asks for no compression, which it would not undo", async () => {
+    const { url, requests } = await serve();
+    await outboundFetch(url, { headers: { "Accept-Encoding": "gzip" } });
+    expect(requests[0]?.headers["accept-encoding"]).toBe("identity");
+  });
+
   it("follows no redirect", async () => {
     const { url, requests } = await serve(() => ({ status: 307, headers: { location: "/again" } }));
     expect((await outboundFetch(url, { method: "POST", body: "pay" })).status).toBe(307);
