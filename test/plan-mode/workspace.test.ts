@@ -1,4 +1,13 @@
-import { chmodSync, existsSync, linkSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  linkSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import type { ToolAnswer } from "../../src/chat/toolbox.js";
@@ -24,6 +33,20 @@ async function make(
   expect(chat.answers).toHaveLength(calls.length);
   return chat;
 }
+
+test.each(["le", "be"])("a file in UTF-16%s keeps its encoding and its mark", async (order) => {
+  const bytesOf = (text: string): Buffer => {
+    const bytes = Buffer.from(`\ufeff${text}`, "utf16le");
+    return order === "be" ? bytes.swap16() : bytes;
+  };
+  const folder = tempProject({});
+  for (const name of ["a", "b"]) writeFileSync(join(folder, name), bytesOf("Olá 😀\r\n"));
+  writeFileSync(join(folder, "latin"), Buffer.from("Olá", "latin1"));
+  const calls = [edit("a", "Olá", "Até"), write("b", "Não"), edit("latin", "O", "o"), edit("a", "\ud83d", "")];
+  const { answers } = await make(folder, calls);
+  expect(["a", "b"].map((name) => readFileSync(join(folder, name)))).toEqual(["Até 😀\r\n", "Não"].map(bytesOf));
+  expect(problems(answers.slice(2)).join("|")).toMatch(/not text in UTF-8.*\|.*half of a character/);
+});
 
 test("lists, reads, searches, writes and edits, each as a run in the journal", async () => {
   const folder = tempProject({ "src/a.sh": "\ufeffone\r\nTwo two\r\n", "b.bin": "two\0" });

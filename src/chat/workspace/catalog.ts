@@ -35,7 +35,10 @@ interface Definition<Input> {
 
 const path = z.string().min(1).max(1000).describe("Relative to the workspace.");
 const offset = z.int().min(0).default(0).describe("The `nextOffset` of the page before.");
-const text = z.string().max(LARGEST_FILE);
+const text = z
+  .string()
+  .max(LARGEST_FILE)
+  .refine((each) => !/\p{Surrogate}/u.test(each), "Holds half of a character");
 const word = z.string().refine((each) => !each.includes("\0"), "Holds a NUL character");
 
 const resource = "file/${facts.input.path}";

@@ -1,10 +1,12 @@
-import { isUtf8 } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { getBOMEncoding } from "@exodus/bytes/encoding.js";
 import { Refused } from "../../model/failure.js";
+import { decodeText } from "../../model/text.js";
 
 export const LARGEST_FILE = 2 * 1024 * 1024;
+const BYTE_ORDER_MARK = "\ufeff";
 /** Opening a pipe must not wait for a writer. */
 const READING = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 
@@ -14,7 +16,7 @@ export function requirePlainFile(stats: fs.Stats, path: string): void {
   if (stats.nlink > 1) throw new Refused(`${path} is a hard link, which may lead outside the workspace.`);
 }
 
-/** `path` is the name for messages. */
+/** The text keeps its byte-order mark, so that an edit does too. `path` is the name for messages. */
 export function readText(place: string, path: string): string {
   const descriptor = fs.openSync(place, READING);
   try {
@@ -22,20 +24,41 @@ export function readText(place: string, path: string): string {
     requirePlainFile(stats, path);
     if (stats.size > LARGEST_FILE) throw new Refused(`${path} is larger than ${LARGEST_FILE} bytes.`);
     const bytes = fs.readFileSync(descriptor);
-    if (bytes.includes(0) || !isUtf8(bytes)) throw new Refused(`${path} is not UTF-8 text.`);
-    return bytes.toString();
+    const text = decodeText(bytes);
+    if (text === undefined || text.includes("\0")) {
+      throw new Refused(`${path} is not text in UTF-8, or in UTF-16 with a byte-order mark.`);
+    }
+    return getBOMEncoding(bytes) === null ? text : BYTE_ORDER_MARK + text;
   } finally {
     fs.closeSync(descriptor);
   }
 }
 
-/** All or nothing: a crash leaves the old file or the new one. */
+function encodingOf(place: string): ReturnType<typeof getBOMEncoding> {
+  const descriptor = fs.openSync(place, READING);
+  try {
+    const head = Buffer.alloc(2);
+    fs.readSync(descriptor, head);
+    return getBOMEncoding(head);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function encoded(text: string, encoding: ReturnType<typeof getBOMEncoding>): Buffer {
+  if (encoding !== "utf-16le" && encoding !== "utf-16be") return Buffer.from(text);
+  const bytes = Buffer.from(text.startsWith(BYTE_ORDER_MARK) ? text : BYTE_ORDER_MARK + text, "utf16le");
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
+}
+
+/** All or nothing: a crash leaves the old file or the new one. A file in UTF-16 stays so. */
 export function replaceFile(place: string, text: string): void {
   const mode = fs.lstatSync(place, { throwIfNoEntry: false })?.mode;
+  const bytes = encoded(text, mode === undefined ? null : encodingOf(place));
   fs.mkdirSync(dirname(place), { recursive: true });
   const temporary = join(dirname(place), `.rumo-${randomBytes(8).toString("hex")}.tmp`);
   try {
-    fs.writeFileSync(temporary, text, { flag: "wx", mode, flush: true });
+    fs.writeFileSync(temporary, bytes, { flag: "wx", mode, flush: true });
     if (mode !== undefined) fs.chmodSync(temporary, mode & 0o777);
     fs.renameSync(temporary, place);
   } catch (error) {
