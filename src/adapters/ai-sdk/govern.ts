@@ -20,6 +20,7 @@ import { checkedOptions } from "../../operations/methods.js";
 import { contextFields, type RunOptions } from "../../runs/options.js";
 import { conversationOf, valueOfOutput } from "./conversation.js";
 import { describeTool } from "./describe-tool.js";
+import { requireUnrounded } from "./rounded-numbers.js";
 
 /** `repeatOf` is for a program that calls `execute` itself, with no messages. */
 type CallOptions = Partial<ToolExecutionOptions> & { repeatOf?: string };
@@ -87,6 +88,7 @@ export function govern<Tools extends ToolSet>(
   const governed = entries.map(([name, tool, own]) => {
     const execute = async (input: unknown, asked?: CallOptions): Promise<unknown> => {
       const call = asked ?? {};
+      requireUnrounded(input);
       const outputOf = (run: Run): Promise<unknown> =>
         shownAs(tool, { toolCallId: call.toolCallId ?? "", input, output: resultOf(run) });
       return callTool(context, describeTool(name, tool, own, call), input, {

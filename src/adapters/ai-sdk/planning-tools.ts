@@ -7,6 +7,7 @@ import { scope } from "../../operations/fields.js";
 import { type Identity, identityFields, principalOf } from "../../operations/identity.js";
 import { checkedOptions } from "../../operations/methods.js";
 import { conversationOf } from "./conversation.js";
+import { requireUnrounded } from "./rounded-numbers.js";
 
 export interface PlanningToolsOptions extends Omit<Identity, "agent"> {
   /** The conversation's id. Identical runs of two conversations are then never taken for one. */
@@ -23,6 +24,7 @@ export function planningTools(context: Context, given?: PlanningToolsOptions): T
     description: tool.description,
     inputSchema: tool.input,
     async execute(input, call) {
+      requireUnrounded(input);
       return (await answerOf(tool, input, { ...use, conversation: conversationOf(call), signal: call.abortSignal }))
         .body;
     },
