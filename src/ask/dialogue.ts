@@ -70,8 +70,8 @@ function examined<Result>(dialogue: Dialogue<Result>, answer: { text: string; tr
 async function judged<Result>({ judge, meter }: Dialogue<Result>, verdict: Verdict<Result>): Promise<Verdict<Result>> {
   if (judge === undefined || !("result" in verdict) || verdict.forJudge === undefined) return verdict;
   const messages: Message[] = [{ role: "user", text: briefing({ ...verdict.forJudge }) }];
-  const { text } = await meter.call(judge, { system: JUDGE_INSTRUCTIONS, messages });
-  const answer = jsonOfAnswer(text);
+  const { text, truncated } = await meter.call(judge, { system: JUDGE_INSTRUCTIONS, messages });
+  const answer = truncated ? undefined : jsonOfAnswer(text);
   if (isRecord(answer) && answer.approve === true) return verdict;
   const reason = isRecord(answer) && typeof answer.reason === "string" ? oneLine(answer.reason) : "it did not say yes.";
   return rejection("JUDGE_REJECTED", `The judge rejected it: ${reason}`);

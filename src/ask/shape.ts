@@ -1,3 +1,4 @@
+import { isExactNumber } from "../model/decimal.js";
 import { isRecord } from "../model/facts.js";
 
 const DEEPEST = 4;
@@ -10,6 +11,8 @@ export type Shape = string | { listOf: Shape } | { fields: Record<string, Shape>
  */
 export function shapeOf(value: unknown, schema: unknown, depth = 0): Shape {
   if (value === null || value === undefined) return "null";
+  if (isExactNumber(value)) return "number";
+  if (value instanceof Uint8Array) return "bytes";
   if (typeof value !== "object") return typeof value;
   const declared = isRecord(schema) ? schema : {};
   if (Array.isArray(value)) {

@@ -1,3 +1,5 @@
+import { isExactNumber } from "../model/decimal.js";
+
 const WORD_PART = /[\p{L}\p{N}\p{M}]/u;
 /** Between two word parts these make one value: WP-10, 10.5, 1,000, ana@example.com. */
 const JOINER = /[-_.,:/@+'’]/;
@@ -5,7 +7,7 @@ const JOINER = /[-_.,:/@+'’]/;
 /** Whether the user wrote this very value, as a whole. A part of a longer one, or one in another form, is not theirs. */
 export function isStatedIn(words: string, value: unknown): boolean {
   if (Array.isArray(value)) return value.length > 0 && value.every((entry) => isStatedIn(words, entry));
-  if (typeof value !== "string" && typeof value !== "number") return false;
+  if (typeof value !== "string" && !isExactNumber(value)) return false;
   const text = words.normalize("NFC");
   const wanted = String(value).normalize("NFC");
   if (!WORD_PART.test(wanted)) return false;

@@ -1,3 +1,4 @@
+import { stringifyJson } from "../model/json.js";
 import { oneLine } from "../plan-mode/reminder.js";
 import { type Conversation, callIdsOf, type Entry } from "./conversation.js";
 
@@ -9,7 +10,7 @@ const MOST_LINES = 100;
 type History = Pick<Conversation, "entries" | "earlier" | "earlierCalls">;
 
 function sizeOf(value: unknown): number {
-  return JSON.stringify(value).length;
+  return stringifyJson(value).length;
 }
 
 function cut(text: string, length: number): string {
@@ -20,7 +21,7 @@ function linesOf(entry: Entry): string[] {
   if (entry.role === "user") return [`user: ${cut(oneLine(entry.text), 1000)}`];
   if (entry.role !== "assistant") return [];
   const calls = entry.calls.map(
-    ({ name, input, result }) => `${result?.isError ? "failed" : "done"}: ${name} ${cut(JSON.stringify(input), 120)}`,
+    ({ name, input, result }) => `${result?.isError ? "failed" : "done"}: ${name} ${cut(stringifyJson(input), 120)}`,
   );
   return entry.text === "" ? calls : [`you: ${cut(oneLine(entry.text), 200)}`, ...calls];
 }

@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import type { Original } from "../handlers/models/original.js";
+import { decodeValue, encodeValue } from "../model/codec.js";
 import { RumoError } from "../model/diagnostic.js";
 import type { Principal } from "../model/principal.js";
 import { type RecordStore, Records } from "../store/versioned-records.js";
@@ -14,10 +16,12 @@ export interface ToolCall {
 
 /** A `note` is Rumo's own word to the model. */
 export type Entry =
-  { role: "user" | "note"; text: string } | { role: "assistant"; text: string; calls: readonly ToolCall[] };
+  | { role: "user" | "note"; text: string }
+  | { role: "assistant"; text: string; calls: readonly ToolCall[]; original?: Original | undefined };
 
 export interface Conversation {
-  format: 1;
+  /** In the store, format 2 holds each call's input in the codec for values, which keeps long numbers. */
+  format: 1 | 2;
   id: string;
   /** Counts its saves, so that two processes cannot both carry it on. */
   revision: number;
@@ -38,7 +42,16 @@ export interface Conversation {
 const KIND = "conversation";
 
 export function conversationsIn(store: RecordStore): Records<Conversation> {
-  return new Records(store, KIND, 1);
+  return new Records(store, KIND, 2);
+}
+
+function withInputs(conversation: Conversation, convert: (input: unknown) => unknown): Conversation {
+  const entries = conversation.entries.map((entry) =>
+    entry.role === "assistant"
+      ? { ...entry, calls: entry.calls.map((call) => ({ ...call, input: convert(call.input) })) }
+      : entry,
+  );
+  return { ...conversation, format: 2, entries };
 }
 
 /** All of a tenant's, each with its record's id, its user and its name. */
@@ -73,12 +86,15 @@ export class Transcript {
     this.#records = conversationsIn(store);
     this.#tenant = tenant;
     this.#id = JSON.stringify([user, name]);
-    this.#state = { format: 1, id: randomUUID(), revision: 0, folder, entries: [], earlier: [], working: false };
+    this.#state = { format: 2, id: randomUUID(), revision: 0, folder, entries: [], earlier: [], working: false };
   }
 
   static async open(store: RecordStore, principal: Principal, name: string, folder: string): Promise<Transcript> {
     const transcript = new Transcript(store, principal, name, folder);
-    transcript.#state = (await transcript.#records.get(principal.tenant, transcript.#id)) ?? transcript.#state;
+    const stored = await transcript.#records.get(principal.tenant, transcript.#id);
+    if (stored !== undefined) {
+      transcript.#state = withInputs(stored, (input) => (stored.format === 1 ? input : decodeValue(String(input))));
+    }
     return transcript;
   }
 
@@ -94,13 +110,15 @@ export class Transcript {
 
   async save(changes: Partial<Conversation>): Promise<void> {
     const { id, revision } = this.#state;
-    this.#state = await this.#records.update(this.#tenant, this.#id, (stored) => {
+    const next = { ...this.#state, ...changes, revision: revision + 1, savedAt: Date.now() };
+    await this.#records.update(this.#tenant, this.#id, (stored) => {
       const isCurrent = stored === undefined ? revision === 0 : stored.revision === revision && stored.id === id;
-      if (isCurrent) return { ...this.#state, ...changes, revision: revision + 1, savedAt: Date.now() };
+      if (isCurrent) return withInputs(next, encodeValue);
       const message =
         "Another process has carried this conversation on, or erased it. Start again, or name another --conversation.";
       throw new RumoError("conflict", "CONVERSATION_MOVED", message);
     });
+    this.#state = next;
   }
 
   append(entry: Entry, changes: Partial<Conversation> = {}): Promise<void> {

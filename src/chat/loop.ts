@@ -9,7 +9,7 @@ import { asReminder } from "../plan-mode/marking.js";
 import { accountOf, reminderOf } from "../plan-mode/reminder.js";
 import { inRole } from "../plan-mode/role-models.js";
 import { bounded } from "./compaction.js";
-import { keyOfCall, type ToolCall, type Transcript } from "./conversation.js";
+import { type Conversation, keyOfCall, type ToolCall, type Transcript } from "./conversation.js";
 import { type Turn, takeModelTurn } from "./model-turn.js";
 import { NOTES, SYSTEM_PROMPTS } from "./prompts.js";
 import { type ChatRole, refusedAnswer, type ToolAnswer, type Toolbox } from "./toolbox.js";
@@ -21,6 +21,7 @@ const LONGEST_RESULT = 48_000;
 export type ChatEvent =
   | { type: "thinking"; role: ChatRole }
   | { type: "said"; text: string }
+  | { type: "cutOff" }
   | { type: "calling"; call: ToolCall }
   | { type: "called"; call: ToolCall; answer: ToolAnswer }
   | { type: "plan"; plan: Checklist | undefined };
@@ -53,6 +54,11 @@ export async function endCall(parts: ChatParts, call: ToolCall, answer: ToolAnsw
     endedRun: answer.hasEnded ? answer.runId : undefined,
   });
   parts.onEvent({ type: "called", call, answer });
+}
+
+/** A signature vouches for a whole answer, so what is left of one goes back as plain text. */
+function withoutCalls(turn: Turn): Turn {
+  return turn.calls.length === 0 && !turn.truncated ? turn : { ...turn, calls: [], original: undefined };
 }
 
 /**
@@ -111,53 +117,53 @@ export class Stretch {
 
   async #think(plan: Checklist | undefined): Promise<Stop | undefined> {
     const isPlanning = plan?.phase === "planning";
-    const { text, calls, truncated } = await this.#ask(isPlanning ? "planner" : "executor", reminderOf(plan));
-    if (truncated) return this.#correct(text, NOTES.cutOff);
+    const turn = await this.#ask(isPlanning ? "planner" : "executor", reminderOf(plan));
+    const { calls } = turn;
+    if (turn.truncated) return this.#correct(turn, NOTES.cutOff);
     if (calls.length > MOST_CALLS_IN_AN_ANSWER) {
       return this.#correct(
-        text,
+        turn,
         `None of those calls was made. Make at most ${MOST_CALLS_IN_AN_ANSWER} in one answer.`,
       );
     }
-    if (calls.length === 0 && isPlanning) return this.#submit(text);
-    if (calls.length === 0 && plan?.phase === "active") return this.#correct(text, NOTES.stepsOpen);
+    if (calls.length === 0 && isPlanning) return this.#submit(turn);
+    if (calls.length === 0 && plan?.phase === "active") return this.#correct(turn, NOTES.stepsOpen);
     this.#corrections = 0;
-    await this.#record(text, calls, calls.length > 0);
+    await this.#record(turn, { working: calls.length > 0 });
     return undefined;
   }
 
   /** A plan that is written as text goes the same way as one given to the tool. */
-  async #submit(text: string): Promise<Stop | undefined> {
+  async #submit(turn: Turn): Promise<Stop | undefined> {
     let input: unknown;
     try {
-      input = draftOfText(text);
+      input = draftOfText(turn.text);
     } catch (error) {
       if (!(error instanceof RumoError)) throw error;
-      return this.#correct(text, error.message);
+      return this.#correct(turn, error.message);
     }
-    await this.#record("", [{ name: "submit_plan", input }], true);
+    await this.#record({ ...turn, text: "", calls: [{ name: "submit_plan", input }] }, { working: true });
     return undefined;
   }
 
-  async #correct(text: string, note: string): Promise<Stop | undefined> {
+  async #correct(turn: Turn, note: string): Promise<Stop | undefined> {
     const isStalled = ++this.#corrections > MOST_CORRECTIONS_IN_A_ROW;
-    await this.#record(text, [], true);
+    await this.#record(withoutCalls(turn), { working: true });
     await this.#parts.transcript.append({ role: "note", text: note });
     return isStalled ? { reason: "stalled" } : undefined;
   }
 
-  async #record(text: string, made: Turn["calls"], working: boolean): Promise<void> {
+  async #record({ text, calls: made, original, truncated }: Turn, changes: Partial<Conversation>): Promise<void> {
     const { transcript, onEvent } = this.#parts;
     const calls = made.map((call, position) => ({ id: `call_${transcript.state.revision}_${position}`, ...call }));
-    await transcript.append({ role: "assistant", text, calls }, { working });
+    await transcript.append({ role: "assistant", text, calls, original }, changes);
     if (text !== "") onEvent({ type: "said", text });
+    if (truncated) onEvent({ type: "cutOff" });
   }
 
   async #summarise(plan: Checklist): Promise<Stop> {
-    const { transcript, onEvent } = this.#parts;
-    const { text } = await this.#ask("executor", asReminder([NOTES.summarise, ...accountOf(plan)]));
-    await transcript.append({ role: "assistant", text, calls: [] }, { working: false, summarised: plan.id });
-    if (text !== "") onEvent({ type: "said", text });
+    const turn = await this.#ask("executor", asReminder([NOTES.summarise, ...accountOf(plan)]));
+    await this.#record(withoutCalls(turn), { working: false, summarised: plan.id });
     return { reason: "finished", plan };
   }
 }

@@ -21,8 +21,9 @@ export async function reviewDraft(model: Model, task: string, draft: Draft): Pro
   const steps = draft.steps.map((text, position) => ({ number: position + 1, text }));
   const messages = [{ role: "user" as const, text: asData(JSON.stringify({ task, summary: draft.summary, steps })) }];
   try {
-    const { text } = await new Meter({ calls: 1 }).call(inRole(model, "reviewer"), { system: SYSTEM, messages });
-    const doomed = deletionsIn(text, draft);
+    const answer = await new Meter({ calls: 1 }).call(inRole(model, "reviewer"), { system: SYSTEM, messages });
+    if (answer.truncated) throw new RumoError("invalid", "INVALID_REVIEW", "Its answer was cut off.");
+    const doomed = deletionsIn(answer.text, draft);
     return {
       draft: { ...draft, steps: draft.steps.filter((_, position) => !doomed.has(position + 1)) },
       review: { deleted: draft.steps.filter((_, position) => doomed.has(position + 1)) },

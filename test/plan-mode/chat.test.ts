@@ -188,7 +188,7 @@ test("a conversation has one process, one folder and a format", async () => {
     code: "OTHER_WORKSPACE",
   });
   const { store } = await contextOf(first.rumo).storage.memory();
-  await store.putRecord("default", "conversation", '["local","default"]', { format: 2 });
+  await store.putRecord("default", "conversation", '["local","default"]', { format: 3 });
   await expect(startChat(folder, [])).rejects.toMatchObject({ code: "NEWER_FORMAT" });
 });
 

@@ -117,6 +117,7 @@ export async function converse(cli: Cli, flags: ChatFlags, message: string | und
     conversation: flags.conversation,
     status: stop.reason,
     messages: display.messages,
+    warnings: display.warnings.length > 0 ? display.warnings : undefined,
     calls: display.calls,
     plan: plan && stateOf(plan),
     run: stop.reason === "waiting" ? stop.run : undefined,

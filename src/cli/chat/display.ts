@@ -3,15 +3,17 @@ import type { Checklist } from "../../plan-mode/checklist.js";
 import type { Cli } from "../cli.js";
 import { showLive } from "../terminal/live-region.js";
 import { isTerminal } from "../terminal/output.js";
-import { cyan, dim, type Text } from "../terminal/text.js";
+import { cyan, dim, type Text, yellow } from "../terminal/text.js";
 import { calledView, saidView } from "../views/chat.js";
 import { checklistView } from "../views/checklist.js";
 
+const CUT_OFF = "The model's answer was cut off at its limit of tokens. No call in it was made.";
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 /** Prints what the agent does, above a panel that follows the plan. It also keeps what `--json` reports. */
 export class ChatDisplay {
   readonly messages: string[] = [];
+  readonly warnings: string[] = [];
   readonly calls: { tool: string; ok: boolean; error?: string | undefined; runId?: string | undefined }[] = [];
   readonly #cli: Cli;
   #plan: Checklist | undefined;
@@ -36,6 +38,9 @@ export class ChatDisplay {
     } else if (event.type === "said") {
       this.messages.push(event.text);
       this.print(saidView(event.text, this.#cli.screen));
+    } else if (event.type === "cutOff") {
+      this.warnings.push(CUT_OFF);
+      this.print([yellow(CUT_OFF)]);
     } else {
       const { problem, runId } = event.answer;
       this.calls.push({ tool: event.call.name, ok: problem === undefined, error: problem, runId });

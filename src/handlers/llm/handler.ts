@@ -21,7 +21,7 @@ export async function callLlm(handler: LlmHandler, attempt: Attempt, models: Mod
   });
   attempt.usage = completion.usage;
   if (!completion.ok) throw new CallError(completion.failure);
-  if (completion.truncated) throw invalidAnswer("was cut off by maxOutputTokens or maxTokens");
+  if (completion.truncated) throw invalidAnswer("was cut off by maxOutputTokens, maxTokens or its context window");
   if (completion.text.trim() === "") throw invalidAnswer("is empty");
   return handler.schema === undefined ? completion.text : checked(completion.text, handler.schema);
 }

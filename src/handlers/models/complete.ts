@@ -1,7 +1,8 @@
 import type { Failure, Usage } from "../../model/failure.js";
 import { parseJsonOrText } from "../../model/json.js";
 import type { Model } from "./configuration.js";
-import { COMPATIBLE, type ProviderModel, providerFailure, providerModelOf, usageOf } from "./provider.js";
+import { providerFailure } from "./errors.js";
+import { generate, type ModelRequest } from "./provider.js";
 
 const BYTES_PER_TOKEN = 4;
 
@@ -34,7 +35,7 @@ export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 }
 
-/** Makes exactly one call. It goes to the provider directly, which neither retries nor prints warnings. */
+/** Makes exactly one call. An answer that was filtered, refused or interrupted is a failure. */
 export async function complete(model: Model, prompt: Prompt, limits: CallLimits): Promise<Completion> {
   const promptTokens = estimateTokens((prompt.system ?? "") + prompt.messages.map(({ text }) => text).join(""));
   const room = (limits.tokensLeft ?? Number.POSITIVE_INFINITY) - promptTokens;
@@ -43,40 +44,33 @@ export async function complete(model: Model, prompt: Prompt, limits: CallLimits)
     return { ok: false, failure: { class: "BUSINESS_RULE", message, delivery: "unsent", transient: false } };
   }
   const maxOutputTokens = Math.min(room, model.maxOutputTokens, limits.maxOutputTokens ?? room);
-  const provider = await providerModelOf(model);
   const unanswered: Usage = { modelCalls: 1 };
-  limits.onSend?.(unanswered);
   try {
     const request = { ...requestOf(model, prompt), maxOutputTokens, abortSignal: limits.signal };
-    const { content, usage, finishReason } = await provider.doGenerate(request);
-    const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
-    const inputTokens = countOr(usage.inputTokens.total, promptTokens);
-    const outputTokens = countOr(usage.outputTokens.total, estimateTokens(text));
-    const truncated = finishReason.unified === "length";
-    return { ok: true, text: withoutThinking(text), truncated, usage: usageOf(model, inputTokens, outputTokens) };
+    const { text, tokens, truncated, failure } = await generate(model, request, () => limits.onSend?.(unanswered));
+    const usage = usageOf(model, countOr(tokens.input, promptTokens), countOr(tokens.output, estimateTokens(text)));
+    return failure === undefined ? { ok: true, text, truncated, usage } : { ok: false, failure, usage };
   } catch (error) {
     return { ok: false, failure: providerFailure(model, error), usage: unanswered };
   }
 }
 
-function requestOf(model: Model, { system, messages, schema }: Prompt): Parameters<ProviderModel["doGenerate"]>[0] {
+function requestOf(model: Model, { system, messages, schema }: Prompt): ModelRequest {
   const turns = messages.map(({ role, text }) => ({ role, content: [{ type: "text" as const, text }] }));
   const prompt = system === undefined ? turns : [{ role: "system" as const, content: system }, ...turns];
   if (schema === undefined || !model.structuredOutput) return { prompt };
-  // Strict mode refuses any schema with an optional property.
-  const providerOptions = { [COMPATIBLE]: { strictJsonSchema: false } };
-  return { prompt, responseFormat: { type: "json", schema }, providerOptions };
+  return { prompt, responseFormat: { type: "json", schema } };
+}
+
+function usageOf({ price }: Model, inputTokens: number, outputTokens: number): Usage {
+  const usage = { modelCalls: 1, inputTokens, outputTokens };
+  if (price === undefined) return usage;
+  return { ...usage, cost: (inputTokens * price.input + outputTokens * price.output) / 1_000_000 };
 }
 
 /** An endpoint that reports nothing, or nonsense, must not make its calls free. */
 function countOr(reported: number | undefined, estimate: number): number {
   return reported !== undefined && Number.isSafeInteger(reported) && reported > 0 ? reported : estimate;
-}
-
-/** Some local servers leave a model's reasoning at the start of its answer. */
-function withoutThinking(text: string): string {
-  const end = text.trimStart().startsWith("<think>") ? text.indexOf("</think>") : -1;
-  return end < 0 ? text : text.slice(end + "</think>".length).trimStart();
 }
 
 /** The JSON that a whole answer is, bare or in one Markdown fence. Any other answer stays text. */

@@ -1,46 +1,79 @@
 import type { LanguageModel } from "ai";
 import { isRecord } from "../../model/facts.js";
-import type { Failure, Usage } from "../../model/failure.js";
-import { describeThrown, errorStatusOf, networkClassOf, statusFailure } from "../classify.js";
-import { retryAfterMs } from "../http/headers.js";
+import { parseJsonOrText, unmarkNumbers } from "../../model/json.js";
 import type { Model } from "./configuration.js";
+import { type Ending, endingOf } from "./ending.js";
+import { fetchFor, recordsIn } from "./exchange.js";
+import { type Original, originalOf } from "./original.js";
 
-export type ProviderModel = Extract<LanguageModel, { specificationVersion: "v3" }>;
+type ProviderModel = Extract<LanguageModel, { specificationVersion: "v3" }>;
+type CallOptions = Parameters<ProviderModel["doGenerate"]>[0];
+export type ProviderPrompt = CallOptions["prompt"];
+export type Generated = Awaited<ReturnType<ProviderModel["doGenerate"]>>;
+
+export type ModelRequest = Pick<CallOptions, "prompt" | "tools" | "responseFormat" | "maxOutputTokens" | "abortSignal">;
+
+export interface Answer extends Ending {
+  text: string;
+  calls: { name: string; input: unknown }[];
+  original: Original;
+  /** As the endpoint reports them, if it does. */
+  tokens: { input: number | undefined; output: number | undefined };
+}
 
 /** The key of the OpenAI-compatible provider's options. */
-export const COMPATIBLE = "compatible";
+const COMPATIBLE = "compatible";
 
-/** A redirect would carry the key and the prompt to an address that nobody configured. */
-const fetchInPlace: typeof fetch = (input, init) => fetch(input, { ...init, redirect: "manual" });
-
-/** The AI SDK's model for this configuration. With `generateText`, set `maxRetries: 0`, or calls go uncounted. */
-export async function providerModelOf({ provider, model, url, apiKey }: Model): Promise<ProviderModel> {
+async function providerModelOf(model: Model): Promise<ProviderModel> {
   // The address and the key are always given, so that neither provider looks in the process's environment.
-  const settings = { baseURL: url, apiKey, fetch: fetchInPlace };
-  if (provider === "anthropic") {
+  const settings = { baseURL: model.url, apiKey: model.apiKey, fetch: fetchFor(model) };
+  if (model.provider === "anthropic") {
     const { createAnthropic } = await import("@ai-sdk/anthropic");
-    return createAnthropic(settings)(model);
+    return createAnthropic(settings)(model.model);
   }
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  return createOpenAICompatible({ ...settings, name: COMPATIBLE, supportsStructuredOutputs: true })(model);
+  return createOpenAICompatible({ ...settings, name: COMPATIBLE, supportsStructuredOutputs: true })(model.model);
 }
 
-export function usageOf({ price }: Model, inputTokens: number, outputTokens: number): Usage {
-  const usage = { modelCalls: 1, inputTokens, outputTokens };
-  if (price === undefined) return usage;
-  return { ...usage, cost: (inputTokens * price.input + outputTokens * price.output) / 1_000_000 };
+/**
+ * Gets one answer. It goes to the SDK's provider directly, which neither retries nor prints warnings.
+ * `providerFailure` classifies what it throws.
+ */
+export async function generate(model: Model, request: ModelRequest, onSend?: () => void): Promise<Answer> {
+  const provider = await providerModelOf(model);
+  onSend?.();
+  const { content, finishReason, usage, response } = await provider.doGenerate({
+    ...request,
+    // Strict mode refuses any schema with an optional property.
+    providerOptions: { [COMPATIBLE]: { strictJsonSchema: false } },
+  });
+  const [choice = {}] = recordsIn(isRecord(response?.body) ? response.body.choices : []);
+  return {
+    ...endingOf(model, finishReason.raw ?? "", choice),
+    text: withoutThinking(unmarkNumbers(content.map((part) => (part.type === "text" ? part.text : "")).join(""))),
+    calls: content.flatMap((part) =>
+      part.type === "tool-call" ? [{ name: part.toolName, input: inputOf(part.input) }] : [],
+    ),
+    original: originalOf(model, content, choice),
+    tokens: tokensOf(usage),
+  };
 }
 
-/** Classifies what a provider threw. The message holds no key. */
-export function providerFailure(model: Model, error: unknown): Failure {
-  const status = errorStatusOf(error);
-  const cause = model.scrub(describeThrown(error));
-  if (status !== undefined) {
-    const failure = statusFailure(status, `The model "${model.id}" answered HTTP ${status}: ${cause}`);
-    const headers = isRecord(error) && isRecord(error.responseHeaders) ? error.responseHeaders : {};
-    return { ...failure, retryAfterMs: retryAfterMs(headers as Record<string, string>) };
-  }
-  const networkClass = networkClassOf(error);
-  const message = `The model "${model.id}" gave no usable answer: ${cause}`;
-  return { class: networkClass ?? "SYSTEM_ERROR", message, delivery: "unknown", transient: networkClass !== undefined };
+function inputOf(json: string): unknown {
+  return parseJsonOrText(unmarkNumbers(json).trim() || "{}") ?? {};
+}
+
+/** Some local servers leave a model's reasoning at the start of its answer. If it never ends, there is no answer. */
+function withoutThinking(text: string): string {
+  return text.replace(/^\s*<think>.*?(<\/think>\s*|$)/s, "");
+}
+
+/** Gemini and xAI count reasoning in the total alone, and charge it as output. */
+function tokensOf({
+  inputTokens: { total: input },
+  outputTokens: { total: output },
+  raw,
+}: Generated["usage"]): Answer["tokens"] {
+  const total = raw?.total_tokens;
+  return { input, output: input && typeof total === "number" ? Math.max(output ?? 0, total - input) : output };
 }
