@@ -28,6 +28,8 @@ function possibleValues(event: RunEvent): readonly (ValueRef | undefined)[] {
     case "PLAN_STEP_SKIPPED":
     case "PLAN_COMPLETED":
       return refsOf(event.outputs);
+    case "RECEIPT_RECORDED":
+      return [event.receipt, ...refsOf(event.outputs)];
     case "PLAN_STEP_FAILED":
       return [event.message, event.details];
     case "DRY_RUN_ENDED":

@@ -31,6 +31,7 @@ export function originOfWrites(
 function addressOf({ services }: Catalog, { run }: Capability): string[] {
   const fixed = (url = ""): string[] => [FIXED_PART.exec(url)?.[0] ?? ""];
   if (run?.kind === "http") return fixed(run.service === undefined ? run.url : services.get(run.service)?.url);
+  if (run?.kind === "sql") return fixed(services.get(run.service)?.url);
   if (run?.kind !== "mcp") return [];
   return "url" in run.server ? fixed(run.server.url) : [JSON.stringify([run.server.command, run.server.cwd])];
 }

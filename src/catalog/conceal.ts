@@ -1,4 +1,5 @@
 import { isRecord } from "../model/facts.js";
+import { withoutPassword } from "../model/sql-handler.js";
 import type { CatalogContent } from "./assemble.js";
 
 const CONCEALED = "[credential]";
@@ -18,9 +19,15 @@ export function concealCredentials(content: CatalogContent): CatalogContent {
     found = true;
     return CONCEALED;
   };
+  const url = (value: string): string => {
+    const concealed = withoutPassword(value, CONCEALED);
+    found ||= concealed !== value;
+    return concealed;
+  };
   const settings = <Holder extends object>(holder: Holder): Holder =>
     withValues(holder, (key, value) => {
       if (SECRET_FIELDS.has(key)) return text(value);
+      if (key === "url" && typeof value === "string") return url(value);
       if (!isRecord(value)) return value;
       if (HOLDERS.has(key)) return settings(value);
       if (!SECRET_MAPS.has(key)) return value;

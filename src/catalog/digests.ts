@@ -118,6 +118,7 @@ function describeHandler(handler: Handler, content: CatalogContent, indexes: Ind
       return { ...handler, server: { ...handler.server, cwd: undefined } };
     case "function":
       return { ...handler, call: undefined };
+    case "sql":
     case "http": {
       const service = handler.service === undefined ? undefined : indexes.services.get(handler.service);
       return { ...handler, service: service && describeService(service, content) };

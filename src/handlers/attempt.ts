@@ -2,12 +2,16 @@ import type { Call } from "../model/call.js";
 import type { Capability } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
 import { newFacts } from "../model/facts.js";
-import type { HttpReply, Usage } from "../model/failure.js";
+import type { Failure, HttpReply, Usage } from "../model/failure.js";
+import type { Prepared } from "../model/receipt.js";
 import type { Scope } from "../policy/expression.js";
-import { unsent } from "./call-error.js";
+import { CallError, unsent } from "./call-error.js";
 import { type Env, tenantEnv } from "./environment.js";
 import { proxyCredentials } from "./http/proxy.js";
 import { createScrubber, type Scrubber } from "./scrub.js";
+
+/** Resolves once the receipt is on disk, or to the reason why the write must not take effect. */
+export type RecordReceipt = (prepared: Prepared) => Promise<Failure | undefined>;
 
 /** One try at one call: what a handler works from, and how far it has got. Whatever costs time is made on first use. */
 export class Attempt {
@@ -31,6 +35,7 @@ export class Attempt {
     readonly capability: Capability,
     private readonly catalog: Catalog,
     readonly processEnv: Env,
+    private readonly recordReceipt?: RecordReceipt,
   ) {}
 
   get signal(): AbortSignal {
@@ -58,6 +63,13 @@ export class Attempt {
     const scope: Scope = { facts: items[0]?.facts ?? newFacts(), principal, now: this.call.now ?? Date.now() };
     if (mode !== "batch") return scope;
     return { ...scope, inputs: this.input, keys: items.map((item) => item.idempotencyKey) };
+  }
+
+  /** For a handler that gives receipts: its write may take effect once this has resolved. */
+  async prepare(prepared: Prepared): Promise<void> {
+    if (this.recordReceipt === undefined) throw unsent("There is no journal for the write's receipt", "SYSTEM_ERROR");
+    const objection = await this.recordReceipt(prepared);
+    if (objection !== undefined) throw new CallError(objection);
   }
 
   /** Call just before anything leaves. An attempt already reported as unsent must stay so. */

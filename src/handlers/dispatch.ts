@@ -13,6 +13,7 @@ import { McpServers } from "./mcp/handler.js";
 import { Models } from "./models/configuration.js";
 import { ModuleLoader, type ModuleReference } from "./module.js";
 import { Services } from "./services/services.js";
+import { Databases } from "./sql/handler.js";
 
 /**
  * Hands an attempt to its kind of handler, and owns what those keep between calls.
@@ -26,6 +27,7 @@ export class Dispatcher {
   readonly #catalog: Catalog;
   readonly #db: string | undefined;
   readonly #mcp = new McpServers();
+  readonly #databases = new Databases();
   readonly #modules: ModuleLoader;
   readonly #services: Services;
 
@@ -62,6 +64,8 @@ export class Dispatcher {
         );
       case "mcp":
         return this.#mcp.call(handler, attempt);
+      case "sql":
+        return this.#databases.call(handler, this.#services.get(handler.service), attempt);
       default:
         throw unsent(`A ${handler.kind} handler cannot be called`, "SYSTEM_ERROR");
     }
@@ -70,7 +74,7 @@ export class Dispatcher {
   async close(): Promise<void> {
     this.#services.close();
     this.#transport.close();
-    await this.#mcp.close();
+    await Promise.all([this.#mcp.close(), this.#databases.close()]);
   }
 
   #callModule(reference: ModuleReference, attempt: Attempt): unknown {

@@ -3,8 +3,9 @@ import type { Capability } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
 import type { CallOutcome, ErrorClass } from "../model/failure.js";
 import type { Handler } from "../model/handler.js";
+import { givesReceipts } from "../model/receipt.js";
 import { withSharedAuthority } from "./agent/handler.js";
-import { Attempt } from "./attempt.js";
+import { Attempt, type RecordReceipt } from "./attempt.js";
 import { unsent } from "./call-error.js";
 import { Dispatcher } from "./dispatch.js";
 import { type Env, refusalOfTenant } from "./environment.js";
@@ -20,7 +21,7 @@ export interface Invocation {
 
 /** Makes one attempt at a call and says how far it got. Retries belong to the runtime. */
 export interface Invoker {
-  invoke(call: Call): Invocation;
+  invoke(call: Call, recordReceipt?: RecordReceipt): Invocation;
   /** Aborts the calls in flight and closes connections. */
   close(): Promise<void>;
 }
@@ -31,7 +32,7 @@ export function createInvoker(catalog: Catalog, env: Env, db?: string): Invoker 
   const inFlight = new Set<PendingCall>();
   let closed = false;
 
-  function invoke(call: Call): Invocation {
+  function invoke(call: Call, recordReceipt?: RecordReceipt): Invocation {
     if (closed) return notCalled(call, "Rumo has been closed");
     // A removed tenant's run may still be stopped, and its compensation must not go with the process's credentials.
     const refusal = refusalOfTenant(catalog, call.principal.tenant);
@@ -43,7 +44,7 @@ export function createInvoker(catalog: Catalog, env: Env, db?: string): Invoker 
     }
 
     const authorised = handler.kind === "agent" ? withSharedAuthority(call, catalog) : call;
-    const attempt = new Attempt(authorised, capability, catalog, env);
+    const attempt = new Attempt(authorised, capability, catalog, env, recordReceipt);
     const startedAt = performance.now();
     try {
       const answer = dispatcher.perform(handler, attempt);
@@ -66,6 +67,7 @@ export function createInvoker(catalog: Catalog, env: Env, db?: string): Invoker 
 }
 
 function handlerOf(capability: Capability, mode: Call["mode"]): Handler | undefined {
+  if (mode === "inquiry") return givesReceipts(capability.run) ? capability.run : undefined;
   return mode === "batch" ? capability.batch?.run : capability[mode];
 }
 

@@ -15,8 +15,9 @@ export interface CallItem {
 export interface Call {
   runId: string;
   capabilityId: string;
-  /** Which of the capability's handlers: `run`, `dryRun` or `batch.run`. */
-  mode: "run" | "dryRun" | "batch";
+  /** Which of the capability's handlers: `run`, `dryRun` or `batch.run`. An `inquiry` asks `run` about a receipt. */
+  mode: "run" | "dryRun" | "batch" | "inquiry";
+  receipt?: unknown;
   /** Exactly one, unless the mode is `batch`. */
   items: readonly CallItem[];
   /** The item's own key, or for a batch one made from all of theirs. */

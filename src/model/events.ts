@@ -5,6 +5,7 @@ import type { FailureRule } from "./goal.js";
 import type { BlastRadius } from "./plan.js";
 import type { Conditions, Exclusion, PlanningPreferences } from "./planning.js";
 import type { Principal } from "./principal.js";
+import type { Finding } from "./receipt.js";
 import type { Trial } from "./released.js";
 import type { RiskLevel } from "./risk.js";
 import type { ReviewDecision, Trigger, WaitingStatus } from "./run.js";
@@ -123,16 +124,22 @@ export interface EventData {
       records: number;
       /** The idempotency key of the batch that carries it. */
       batch?: string;
+      /** It cannot take effect before a `RECEIPT_RECORDED`. */
+      needsReceipt?: boolean;
       untrusted?: boolean;
     };
   };
+  /** A write is ready to take effect, and is let do so once this is on disk. `outputs` hold if it does. */
+  RECEIPT_RECORDED: { stepId: string; receipt: ValueRef; outputs: FactRefs; untrusted?: boolean };
+  /** What the system's own record says of a write in doubt. The step's completion or failure follows. */
+  RECEIPT_CHECKED: { stepId: string; finding: Finding | "unknown" };
   PLAN_STEP_COMPLETED: {
     stepId: string;
     capabilityId: string;
     outputs: FactRefs;
     removes?: readonly string[];
     /** Absent when its handler answered. */
-    by?: "evidence" | "verification" | "review" | "answer";
+    by?: "evidence" | "verification" | "receipt" | "review" | "answer";
     /** With `by: "evidence"`: when the value was really read. */
     observedAt?: number;
     /** On a second reading: the outputs that differ from the first only because `now` does. */
@@ -161,8 +168,8 @@ export interface EventData {
     retryAt?: number;
     usage?: Usage;
   };
-  /** It sleeps: between two polls, or until its hours open. */
-  PLAN_STEP_DEFERRED: { stepId: string; until: number; reason: "poll" | "hours" };
+  /** It sleeps: between two polls, until its hours open, or before its receipt is asked about again. */
+  PLAN_STEP_DEFERRED: { stepId: string; until: number; reason: "poll" | "hours" | "inquiry" };
   /** A read was aborted, or a write was held back before it was sent. It may start again. */
   PLAN_STEP_INTERRUPTED: { stepId: string };
   /** These steps will never run. */

@@ -2,6 +2,7 @@ import type { Facts, JsonSchema } from "./facts.js";
 import type { HttpStyles } from "./http-style.js";
 import type { McpHandler } from "./mcp-handler.js";
 import type { Principal } from "./principal.js";
+import type { SqlHandler } from "./sql-handler.js";
 import type { WorkerHandler } from "./worker.js";
 
 /** What a function or module handler gets beside its input. */
@@ -88,6 +89,7 @@ export type Handler =
   | HttpHandler
   | HumanHandler
   | McpHandler
+  | SqlHandler
   | LlmHandler
   | AgentHandler
   | WorkerHandler

@@ -19,6 +19,7 @@ const URL_BASE = /^(?:(\$\{[^}]*\})|[a-z][a-z0-9+.-]*:\/\/(?:[^/?#@]*@)?([^/?#]*
 /** The system that a capability reaches: its service, its host, its program, or else its domain. */
 export function systemOf(catalog: Catalog, capability: Capability): string {
   const handler = capability.run;
+  if (handler?.kind === "sql") return handler.service;
   if (handler?.kind === "http") {
     const url = handler.service === undefined ? handler.url : catalog.services.get(handler.service)?.url;
     const base = URL_BASE.exec(url ?? "");

@@ -14,6 +14,7 @@ export interface Request {
 export function requestOf(run: Handler | undefined): Request {
   if (run?.kind === "llm") return described([run.system, run.prompt], false);
   if (run?.kind === "mcp") return described(run.arguments, run.arguments === undefined);
+  if (run?.kind === "sql") return described(run.params, false);
   if (run?.kind === "command") return described(run.argv, true);
   if (run?.kind !== "http") return described([], true);
   const sendsInput = run.body === undefined && ["POST", "PUT", "PATCH"].includes(run.method);

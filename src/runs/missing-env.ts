@@ -41,7 +41,7 @@ function envReadBy(catalog: Catalog, capabilityId: string): string[] {
   const capability = catalog.capabilities.get(capabilityId);
   const sources = [capability?.run, capability?.batch?.run].flatMap((handler) => {
     if (handler?.kind === "command" || handler?.kind === "worker") return templatesIn(handler.env);
-    if (handler?.kind !== "http") return [];
+    if (handler?.kind !== "http" && handler?.kind !== "sql") return [];
     return templatesIn([handler, handler.service && catalog.services.get(handler.service)]);
   });
   return sources.flatMap((source) => Array.from(source.matchAll(BARE_ENV), ([, name = ""]) => name));

@@ -3,6 +3,7 @@ import { expandItems } from "./items/expand.js";
 import { compensateNext } from "./repair/compensate.js";
 import { reviewWrite } from "./repair/doubt.js";
 import { dropRest } from "./repair/give-up.js";
+import { inquire } from "./repair/receipts.js";
 import { requestReplan } from "./repair/replan.js";
 import { reviewStrandedChecks } from "./repair/stranded-checks.js";
 import type { Session } from "./session.js";
@@ -42,16 +43,20 @@ function providesAny(session: Session, step: Step, facts: readonly string[]): bo
   return step.isWrite && session.capabilityOf(step)?.provides.some((name) => facts.includes(name)) === true;
 }
 
-/** A write in doubt is sent again if that is safe. Otherwise its check decides, or else a person. */
+/** A write in doubt is settled by its receipt, or sent again if that is safe. Otherwise its check decides, or a person. */
 function resolveDoubts(session: Session, track: Track): void {
   for (const write of track.doubts) {
     if (write.status === "RUNNING" || track.reviews.some((review) => review.stepId === write.id)) continue;
+    if (write.status === "IN_DOUBT" && isLeftAsItIs(track)) continue;
+    if (write.receipt !== undefined) {
+      inquire(session, write, write.receipt);
+      continue;
+    }
     if (write.status !== "IN_DOUBT") {
       const unwanted = track.isStopping && write.compensates === undefined;
       if (unwanted) failUnsent(session, write, "SYSTEM_ERROR", "The run stopped before it could be sent again.");
       continue;
     }
-    if (isLeftAsItIs(track)) continue;
     const { verifier } = write;
     if (session.capabilityOf(write)?.run?.kind === "worker") {
       // A check that passes would not show that the worker kept its contract.

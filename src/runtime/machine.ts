@@ -1,8 +1,10 @@
 import { RumoError } from "../model/diagnostic.js";
 import type { EventData, RunEvent } from "../model/events.js";
 import type { Facts } from "../model/facts.js";
+import type { Failure } from "../model/failure.js";
 import type { Plan } from "../model/plan.js";
 import type { Conditions, PlanningResult } from "../model/planning.js";
+import type { Prepared } from "../model/receipt.js";
 import { hasEnded } from "../model/run.js";
 import type { CallFiling, Correction } from "../model/tool-call.js";
 import type { Action } from "./actions/action.js";
@@ -13,7 +15,7 @@ import { settle } from "./actions/settle.js";
 import { signal } from "./actions/signal.js";
 import { advance } from "./advance.js";
 import { catalogDocument, estimatesDocument, planningDocument } from "./documents.js";
-import type { Input } from "./protocol.js";
+import { type Input, RECEIPT_NOT_RECORDED, type Ticket } from "./protocol.js";
 import { type Authority, reconcileAuthority, reconcileExpiry, reconcilePins, recoverCalls } from "./reconcile.js";
 import { Session, type SessionOptions, type World } from "./session.js";
 import { RunState } from "./state/run-state.js";
@@ -29,7 +31,8 @@ import { Vault } from "./vault.js";
  *
  * The engine must:
  * 1. Be the run's only owner. The store's lease and epoch refuse the records of any other.
- * 2. Store records in order, and have a write's intent on disk before it sends that write.
+ * 2. Store records in order, and have a write's intent on disk before it sends that write. Where a handler
+ *    gives a receipt, hand it to `prepare`, and have that on disk too before the write may take effect.
  * 3. Answer each command at most once, and say how far a failed call got.
  * 4. Throw the session away if `resumeRun` throws.
  *
@@ -37,8 +40,8 @@ import { Vault } from "./vault.js";
  * 1. The state is a fold of the events. Nothing changes it but `emit`, so replaying the journal gives the same run.
  * 2. Every step is judged with its real values just before it starts, under the catalog in force then.
  * 3. A write that needs a confirmation is sent only while an approval of that very write stands.
- * 4. A write whose outcome is unknown is in doubt until a check or a person says otherwise. It is sent again only if it
- *    is idempotent and its key still stands, or a person has said that it did not happen.
+ * 4. A write whose outcome is unknown is in doubt until its receipt, a check or a person says otherwise. It is sent
+ *    again only if it is idempotent and its key still stands, or its receipt or a person says that it did not happen.
  * 5. An action that throws has changed nothing, and a run whose ending is stored never changes.
  */
 
@@ -192,6 +195,14 @@ export function receive(session: Session, input: Input, now: number): void {
   session.now = now;
   outstanding.answer(input);
   moveOn(session);
+}
+
+/** Takes in the receipt of a write in flight. Returns the reason, if that write must not take effect. */
+export function prepare(session: Session, ticket: Ticket, prepared: Prepared, now: number): Failure | undefined {
+  const outstanding = session.outstanding.get(ticket);
+  if (outstanding?.prepare === undefined) return RECEIPT_NOT_RECORDED;
+  session.now = now;
+  return outstanding.prepare(prepared);
 }
 
 /** Lets the run notice the time. Due at `wakeAt`. */

@@ -1,6 +1,6 @@
 import type { Call } from "../model/call.js";
 import type { RunEvent, ValueRef } from "../model/events.js";
-import type { CallOutcome, Usage } from "../model/failure.js";
+import type { CallOutcome, Failure, Usage } from "../model/failure.js";
 import type { PlanningRequest, PlanningResult } from "../model/planning.js";
 import type { Document } from "./documents.js";
 
@@ -31,6 +31,14 @@ export type Input =
   | { type: "replanned"; ticket: Ticket; planning: PlanningResult | undefined; usage?: Usage }
   | { type: "locked"; ticket: Ticket; changed: readonly string[]; writeMark?: number }
   | { type: "unitsTaken"; ticket: Ticket };
+
+/** The answer to a handler whose receipt came too late, or could not be stored. */
+export const RECEIPT_NOT_RECORDED: Failure = {
+  class: "SYSTEM_ERROR",
+  message: "Its receipt could not be recorded, so it was rolled back",
+  delivery: "unsent",
+  transient: true,
+};
 
 /** What must reach the journal, in one commit. */
 export interface Records {

@@ -22,14 +22,11 @@ export function recoverCalls(session: Session): void {
         session.emit("PLAN_STEP_INTERRUPTED", { stepId: step.id });
         continue;
       }
-      const message = "The process stopped while it was being sent";
+      // An earlier owner that is still alive can record no receipt now, so its call will never take effect.
+      const delivery = step.needsReceipt && step.receipt === undefined ? "unsent" : "unknown";
+      const message = `The process stopped ${delivery === "unsent" ? "before it took effect" : "while it was being sent"}`;
       session.noteWritten(step.resources.map((ref) => String(session.vault.get(ref))));
-      failStep(
-        session,
-        step,
-        { class: "SYSTEM_ERROR", message, delivery: "unknown", transient: true },
-        { crashed: true },
-      );
+      failStep(session, step, { class: "SYSTEM_ERROR", message, delivery, transient: true }, { crashed: true });
     }
   }
 }

@@ -1,8 +1,10 @@
 import type { Capability } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
 import type { DocumentRef, EventData, EventType, RecordedError, RunEvent } from "../model/events.js";
+import type { Failure } from "../model/failure.js";
 import type { Plan } from "../model/plan.js";
 import type { Principal } from "../model/principal.js";
+import type { Prepared } from "../model/receipt.js";
 import { hasEnded } from "../model/run.js";
 import type { PolicyEngine } from "../policy/decision.js";
 import { type Document, planDocument } from "./documents.js";
@@ -41,6 +43,8 @@ export interface Outstanding {
   onDrop?(): void;
   /** For a write that has not been sent yet: whether something since its intent would have stopped it. */
   isOvertaken?(): boolean;
+  /** For a write whose handler gives receipts: records one, or says why the write must not take effect. */
+  prepare?(prepared: Prepared): Failure | undefined;
 }
 
 /**
@@ -61,6 +65,8 @@ export class Session {
   /** Tracks whose writes may start: their first reads are done, their approval stands and their locks are held. */
   readonly cleared = new Set<Track>();
   readonly replanning = new Set<Track>();
+  /** Writes in doubt whose handlers are being asked about their receipts. */
+  readonly inquiring = new Set<Step>();
   /** Tracks with an `llm` step that waits for its turn. */
   readonly awaitingModel = new Set<Track>();
   locks = new Set<string>();

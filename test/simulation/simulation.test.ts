@@ -47,7 +47,7 @@ const EVENT_TYPES = Object.keys({
   PLAN_COMPLETED: true,
   RUN_FAILED: true,
   RUN_CANCELLED: true,
-} satisfies Record<Exclude<EventType, "MODEL_CONSULTED">, true>);
+} satisfies Record<Exclude<EventType, "MODEL_CONSULTED" | `RECEIPT_${string}`>, true>);
 
 const FAILURES = ["unreachable", "throttled", "refused", "conflict", "errored", "timedOut"];
 const KINDS: Record<string, readonly string[]> = {

@@ -17,6 +17,10 @@ export interface SentWrite {
   outcome: "nothing" | "doubt" | "applied";
   /** When the earliest of the attempts that have ended may have taken its key to the service. */
   keySentAt: number | undefined;
+  /** Its latest attempt recorded a receipt, and so may have taken effect. */
+  hasReceipt?: boolean;
+  /** An attempt before the latest is unaccounted for. The latest one's receipt cannot speak for that. */
+  hadDoubt: boolean;
   /** Its check passed, or a person took the question over. */
   checked: boolean;
 }
@@ -41,7 +45,17 @@ export class Writes {
     const outcome = earlier?.inFlight ? "doubt" : (earlier?.outcome ?? "nothing");
     const sameKey = earlier?.intent.idempotencyKey === intent.idempotencyKey;
     const keySentAt = sameKey ? (earlier.keySentAt ?? (earlier.inFlight ? earlier.start.at : undefined)) : undefined;
-    const write: SentWrite = { start, intent, position, use, inFlight: true, outcome, keySentAt, checked: false };
+    const write: SentWrite = {
+      start,
+      intent,
+      position,
+      use,
+      inFlight: true,
+      outcome,
+      keySentAt,
+      hadDoubt: outcome !== "nothing",
+      checked: false,
+    };
     this.byStep.set(start.stepId, write);
     this.byKey.set(intent.idempotencyKey, write);
     if (use?.verify !== undefined) {
@@ -75,6 +89,12 @@ export class Writes {
       if (event.delivery !== "unsent") write.keySentAt ??= write.start.at;
       if (event.delivery === "partial" && !event.inDoubt) write.outcome = "applied";
       if (write.outcome === "nothing" && leavesDoubt(event, write.intent)) write.outcome = "doubt";
+      if (write.outcome === "nothing" && write.hasReceipt && event.crashed) write.outcome = "doubt";
+    } else if (event.type === "RECEIPT_RECORDED") {
+      write.hasReceipt = true;
+    } else if (event.type === "RECEIPT_CHECKED") {
+      if (event.finding === "notApplied" && write.hasReceipt && !write.hadDoubt) write.outcome = "nothing";
+      write.hasReceipt = false;
     } else if (event.type === "PLAN_STEP_INTERRUPTED") {
       write.inFlight = false;
     } else if (event.type === "REVIEW_REQUESTED" && event.error.code === "VERIFICATION_FAILED") {

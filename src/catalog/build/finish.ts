@@ -56,7 +56,7 @@ function readsPrincipal(draft: Draft, snippets: Snippets | undefined, personalSe
   const shapeResult = allOf(snippets).filter(({ path }) => !["summary", "context", "when"].includes(String(path[0])));
   if (mentionsPrincipal([...shapeResult, ...expressionsAt(capability.with, ["with"])])) return true;
   const handlers = handlersOf(capability).map(({ handler }) => handler);
-  if (handlers.some((one) => one.kind === "http" && one.service && personalServices.has(one.service))) return true;
+  if (handlers.some((one) => "service" in one && one.service && personalServices.has(one.service))) return true;
   // Code is told who asks, and only its author can say that it takes no notice.
   return base === undefined && declared.readsPrincipal !== false && handlers.some((one) => kindOf(one).seesPrincipal);
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Service } from "../../model/service.js";
+import { withoutPassword } from "../../model/sql-handler.js";
 import { at } from "../place.js";
 import type { Problems } from "../problems.js";
 import { checkSnippets, readsVariable, type Snippet, templatesAt } from "../snippet.js";
@@ -35,6 +36,10 @@ export function serviceOf(
       message,
       'Read it from the environment: "${env.NAME}".',
     );
+  }
+  if (withoutPassword(service.url, "") !== service.url) {
+    const message = "the URL's password is written in the catalog, so whoever can read that has it.";
+    problems.warn("LITERAL_SECRET", at(place, "url"), message, 'Read it from the environment: "${env.NAME}".');
   }
   if (service.auth?.kind !== "module") return service;
   const auth = { ...service.auth, path: resolve(place.document.folder, service.auth.path) };

@@ -8,6 +8,7 @@ import type { Problems } from "../problems.js";
 import type { CapabilityFields } from "../schema/capability.js";
 import { kindOf } from "../schema/handlers/index.js";
 import { checkSnippets, expressionsAt, readsVariable } from "../snippet.js";
+import { checkDatabases } from "./databases.js";
 import { checkDelegation } from "./delegation.js";
 import type { References } from "./references.js";
 
@@ -44,6 +45,7 @@ export function checkCapability(
   checkFacts(draft, problems);
   checkEffect(draft, problems);
   checkDelegation(draft, references, problems);
+  checkDatabases(draft, references, problems);
   checkRelated(draft, drafts, problems);
 }
 

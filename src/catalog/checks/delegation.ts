@@ -9,6 +9,7 @@ import { handlersOf } from "../build/reads.js";
 import { compileSchema } from "../json-schema.js";
 import { at, type Place } from "../place.js";
 import type { Problems } from "../problems.js";
+import { refuseDatabase } from "./databases.js";
 import type { References } from "./references.js";
 
 /** Checks the handlers that hand work to a model or an agent. */
@@ -59,12 +60,13 @@ function checkLlm({ model, schema }: LlmHandler, place: Place, references: Refer
   }
 }
 
-function checkAgents({ capability, place }: Draft, { declarations }: References, problems: Problems): void {
+function checkAgents({ capability, place }: Draft, references: References, problems: Problems): void {
   if (capability.agents.length === 0) {
     problems.error("MISSING_KEY", at(place, "run"), "its task has no agent to go to.", "List them in `agents`.");
   }
   for (const id of capability.agents) {
-    const agent = declarations.agents.get(id);
+    const agent = references.declarations.agents.get(id);
+    refuseDatabase(agent?.value.service, at(place, "agents"), references, problems);
     if (agent === undefined || agent.broken || agent.value.service !== undefined) continue;
     const message = `the agent "${id}" has no service to send its task to.`;
     problems.error("MISSING_KEY", at(place, "agents"), message, "Give the agent a `service`.");

@@ -1,7 +1,15 @@
 import { z } from "zod";
 import type { ServiceAuth } from "../../model/service.js";
+import { isPostgresUrl } from "../../model/sql-handler.js";
 import { address, headers } from "./handlers/http.js";
-import { moduleReference, object, soleValue, text } from "./primitives.js";
+import { complain, moduleReference, object, soleValue, text } from "./primitives.js";
+
+const url = text.superRefine((given, context) => {
+  if (isPostgresUrl(given) || address.safeParse(given).success) return;
+  complain(context, "must start with http://, https://, postgres:// or ${env.NAME}", {
+    hint: 'For example: "${env.API_URL}/v1"',
+  });
+});
 
 const basic = object({ username: text, password: z.string() });
 
@@ -24,7 +32,7 @@ const auth = object({
 
 export const serviceSchema = object({
   id: text.describe("Its unique name."),
-  url: address.describe("A template for the base of every `path`."),
+  url: url.describe("A template for the base of every `path`, or for a PostgreSQL database's URL."),
   headers: headers.describe("Header templates, sent with every call.").optional(),
   auth: auth.describe("Credentials. They are fetched when a call is made, and are never facts.").optional(),
 });

@@ -17,6 +17,8 @@ function particularsOf(event: JournalEvent): string[] {
       ];
     case "PLAN_STEP_FAILED":
       return [event.class, event.inDoubt ? "in doubt" : "", event.retryAt === undefined ? "" : "to be retried"];
+    case "RECEIPT_CHECKED":
+      return [event.finding === "notApplied" ? "not applied" : event.finding];
     case "CONFIRMATION_REQUESTED":
       return [count(event.writes.length, "write"), event.confirmations.join(", ")];
     case "PLAN_REPLANNED":

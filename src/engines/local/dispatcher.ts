@@ -1,4 +1,6 @@
 import type { Invocation } from "../../handlers/invoker.js";
+import type { Failure } from "../../model/failure.js";
+import type { Prepared } from "../../model/receipt.js";
 import type { Command, Input, Ticket } from "../../runtime/protocol.js";
 import type { Session } from "../../runtime/session.js";
 import { answerFindEvidence, answerReplan } from "../answers.js";
@@ -11,6 +13,8 @@ import type { Place } from "./recorder.js";
 export interface Inbox {
   deliver(input: Input): void;
   fail(error: unknown): void;
+  /** Resolves once the receipt is on disk, or to the reason why its write must not take effect. */
+  recordReceipt(ticket: Ticket, prepared: Prepared): Promise<Failure | undefined>;
 }
 
 /** Carries out one session's commands, and hands back the answers. */
@@ -76,7 +80,7 @@ export class Dispatcher {
   }
 
   private call({ ticket, call }: Extract<Command, { type: "call" }>): void {
-    const invocation = this.compiled.invoker.invoke(call);
+    const invocation = this.compiled.invoker.invoke(call, (prepared) => this.inbox.recordReceipt(ticket, prepared));
     this.calls.set(ticket, { invocation, write: call.write });
     invocation.outcomes.then((outcomes) => {
       this.calls.delete(ticket);

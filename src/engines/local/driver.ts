@@ -1,22 +1,25 @@
 import { RumoError } from "../../model/diagnostic.js";
+import type { Failure } from "../../model/failure.js";
+import type { Prepared } from "../../model/receipt.js";
 import type { Action } from "../../runtime/actions/action.js";
 import {
   act,
   actOnPosted,
   changeAuthority,
   changeWorld,
+  prepare,
   receive,
   suspend,
   tick,
   wakeAt,
 } from "../../runtime/machine.js";
-import type { Command, Input } from "../../runtime/protocol.js";
+import { type Command, type Input, RECEIPT_NOT_RECORDED, type Ticket } from "../../runtime/protocol.js";
 import { type Authority, principalsOf } from "../../runtime/reconcile.js";
 import type { Session } from "../../runtime/session.js";
 import type { Answer, Append, Lease } from "../../store/store.js";
 import { type CompiledCatalog, inPlaceOf } from "../compiled-catalog.js";
 import { canCarryOn } from "../wrong-catalog.js";
-import { Dispatcher } from "./dispatcher.js";
+import { Dispatcher, type Inbox } from "./dispatcher.js";
 import type { Host } from "./host.js";
 import { Lessons } from "./lessons.js";
 import { type Letter, readMail } from "./mail.js";
@@ -59,6 +62,8 @@ export class Driver {
   /** Commands that wait for the events before them to be on disk. */
   private afterSave: Command[] = [];
   private onSaved: (() => void)[] = [];
+  /** Handlers whose receipts are on their way to the disk. */
+  private readonly awaitingReceipt = new Set<(objection: Failure) => void>();
   /** What came while the run was being given up, in case the store refuses that. */
   private lateMoves: Move[] = [];
   /** A position in the journal. */
@@ -77,7 +82,11 @@ export class Driver {
     this.recorder = new Recorder(host.memory.store, session, place);
     for (const answer of options.answers ?? []) this.recorder.noteAnswer(answer);
     this.lessons = new Lessons(host.memory, session, place.tenantSecret);
-    const inbox = { deliver: (input: Input) => this.deliver(input), fail: (error: unknown) => this.fail(error) };
+    const inbox: Inbox = {
+      deliver: (input) => this.deliver(input),
+      fail: (error) => this.fail(error),
+      recordReceipt: (ticket, prepared) => this.recordReceipt(ticket, prepared),
+    };
     this.dispatcher = new Dispatcher(host, session, compiled, this.lessons, place, inbox);
     this.done = new Promise((resolve, reject) => {
       this.finish = (failure) => (failure === undefined ? resolve() : reject(failure.error));
@@ -159,6 +168,7 @@ export class Driver {
     if (this.phase === "stopped") return;
     this.stopTimers();
     this.phase = "stopped";
+    for (const object of this.awaitingReceipt) object(RECEIPT_NOT_RECORDED);
     Promise.resolve(this.dispatcher.stop())
       .then(() => this.host.memory.store.release(this.lease))
       .catch(() => undefined)
@@ -167,6 +177,23 @@ export class Driver {
 
   private deliver(input: Input): void {
     this.step((now) => receive(this.session, input, now));
+  }
+
+  /** The store refuses the receipt of an owner that has been replaced, so its write never takes effect. */
+  private recordReceipt(ticket: Ticket, prepared: Prepared): Promise<Failure | undefined> {
+    return new Promise((resolve) => {
+      this.step((now) => {
+        const objection = prepare(this.session, ticket, prepared, now);
+        if (objection !== undefined) return resolve(objection);
+        this.awaitingReceipt.add(resolve);
+        this.onSaved.push(() => {
+          this.awaitingReceipt.delete(resolve);
+          resolve(undefined);
+        });
+        this.save();
+      });
+      if (!this.isDriving) resolve(RECEIPT_NOT_RECORDED);
+    });
   }
 
   private step(move: Move): void {

@@ -39,6 +39,7 @@ export class Lessons {
       if (
         !countsForCircuit(session.state, event) ||
         event.retryAt !== undefined ||
+        step.receipt !== undefined ||
         !endsCall(step, event) ||
         this.repeatsCall(step)
       )

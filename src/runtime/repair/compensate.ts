@@ -50,7 +50,7 @@ function planCompensation(session: Session, write: Step, undo: Capability): void
     verify: check?.id,
   });
 
-  const replyLost = write.completedBy !== "call";
+  const replyLost = write.completedBy !== "call" && write.completedBy !== "receipt";
   const missing = undo.needs.find((name) => {
     const entry = facts.find(([held]) => held === name);
     if (entry === undefined) return !isGiven(session, write.track, name);

@@ -27,6 +27,8 @@ export function stepStarted(state: RunState, event: RunEvent<"PLAN_STEP_STARTED"
   step.idempotencyKey = event.write?.idempotencyKey;
   noteSending(state, step);
   step.batchKey = event.write?.batch;
+  step.needsReceipt = event.write?.needsReceipt === true;
+  step.receipt = undefined;
   step.sentUnder = event.write && { pin: event.write.pin, compensation: event.write.compensation };
   step.appliedAtPosition = undefined;
   if (step.grant !== undefined && !step.doubt) {
@@ -34,6 +36,19 @@ export function stepStarted(state: RunState, event: RunEvent<"PLAN_STEP_STARTED"
     const pin = write.compensation === undefined ? undefined : step.track.plan?.pins.capabilities[write.compensation];
     step.approvedUndo = { pin, confirmations };
   }
+}
+
+export function receiptRecorded(state: RunState, event: RunEvent<"RECEIPT_RECORDED">): void {
+  const { receipt: ref, outputs, untrusted } = event;
+  state.step(event.stepId).receipt = { ref, completion: { outputs, untrusted }, inquiries: 0 };
+}
+
+export function receiptChecked(state: RunState, event: RunEvent<"RECEIPT_CHECKED">): void {
+  const step = state.step(event.stepId);
+  step.receipt = undefined;
+  if (event.finding !== "notApplied") return;
+  step.firstSending = undefined;
+  setDoubt(step, false);
 }
 
 export function stepCompleted(state: RunState, event: RunEvent<"PLAN_STEP_COMPLETED">): void {
@@ -45,6 +60,7 @@ export function stepCompleted(state: RunState, event: RunEvent<"PLAN_STEP_COMPLE
   if (step.pollingSince !== undefined && step.reopened === undefined) step.track.polls++;
   provide(state, step, event);
   for (const id of event.leavesUnchecked ?? []) state.step(id).hasOtherSubject = true;
+  step.receipt = undefined;
   setDoubt(step, false);
   setStatus(state, step, "COMPLETED");
   if (step.isWrite && step.compensates === undefined) addToApplied(state, step);
@@ -104,6 +120,7 @@ export function stepFailed(state: RunState, event: RunEvent<"PLAN_STEP_FAILED">)
   if (event.inDoubt) noteUnanswered(step);
   step.error = { class: event.class, message: event.message, details: event.details };
   setDoubt(step, event.inDoubt === true);
+  step.receipt = step.doubt && step.receipt ? { ...step.receipt, crashed: event.crashed } : undefined;
   addUsage(state, event.usage);
   if (event.delivery === "partial" && !step.doubt) {
     step.partial = true;
@@ -129,7 +146,9 @@ export function stepDeferred(state: RunState, event: RunEvent<"PLAN_STEP_DEFERRE
     step.endedAt = event.at;
     step.attempts = 0;
   }
-  putToSleep(state, step, { until: event.until, reason: event.reason });
+  if (step.receipt !== undefined) step.receipt.inquiries++;
+  // The write may yet be sent again, so the run waits for it as for a retry.
+  putToSleep(state, step, { until: event.until, reason: event.reason === "inquiry" ? "retry" : event.reason });
 }
 
 export function stepInterrupted(state: RunState, event: RunEvent<"PLAN_STEP_INTERRUPTED">): void {

@@ -58,6 +58,8 @@ const APPLY: { [Type in RunEvent["type"]]: ((state: RunState, event: RunEvent<Ty
   ITEM_ENDED: plans.itemEnded,
 
   PLAN_STEP_STARTED: steps.stepStarted,
+  RECEIPT_RECORDED: steps.receiptRecorded,
+  RECEIPT_CHECKED: steps.receiptChecked,
   PLAN_STEP_COMPLETED: steps.stepCompleted,
   PLAN_STEP_SKIPPED: steps.stepSkipped,
   PLAN_STEP_FAILED: steps.stepFailed,

@@ -43,6 +43,17 @@ export interface Grant {
   frozen: boolean;
 }
 
+/** The receipt of a write's latest call, for as long as it may yet have to say what became of that call. */
+export interface Receipt {
+  ref: ValueRef;
+  /** How the step completes if the write took effect. */
+  completion: { outputs: FactRefs; untrusted?: boolean | undefined };
+  /** The inquiries that have brought no answer. */
+  inquiries: number;
+  /** Rumo's own process died during the call. */
+  crashed?: boolean | undefined;
+}
+
 export class Step {
   readonly id: string;
   readonly capabilityId: string;
@@ -83,7 +94,7 @@ export class Step {
   endedAt: number | undefined;
   outputs: readonly FactInstance[] = [];
   revision = 0;
-  completedBy: "call" | "evidence" | "verification" | "review" | "answer" | undefined;
+  completedBy: "call" | "evidence" | "verification" | "receipt" | "review" | "answer" | undefined;
   error: { class: ErrorClass; message: ValueRef; details?: ValueRef | undefined } | undefined;
 
   /** When its value was really read, and the count of waits and journal position at which that was last accepted. */
@@ -108,6 +119,9 @@ export class Step {
   idempotencyKey: string | undefined;
   firstSending: FirstSending | undefined;
   batchKey: string | undefined;
+  /** Its latest call could not take effect without a receipt. */
+  needsReceipt = false;
+  receipt: Receipt | undefined;
   /** The digest of its capability when it was last sent, and the compensation that this named. */
   sentUnder: { pin: string | undefined; compensation: string | undefined } | undefined;
   /** The journal position at which it first counted as applied. A failed check does not move it. */

@@ -23,7 +23,7 @@ export function mayStart(session: Session, step: Step): boolean {
   if (session.suspended) return false;
   if (step.verifies?.status === "IN_DOUBT") return step.status === "PENDING" || track.ready.has(step);
   if (!track.ready.has(step)) return false;
-  if (step.doubt) return true;
+  if (step.doubt) return step.receipt === undefined;
   if (step.unmet > 0) return false;
   if (step.verifies !== undefined || step.copyFor !== undefined) return true;
   if (track.invalid !== undefined || track.reviews.length > 0) return false;

@@ -1,6 +1,7 @@
 import type { Capability } from "../../model/capability.js";
 import type { EventData, FactRefs } from "../../model/events.js";
-import type { CallOutcome } from "../../model/failure.js";
+import type { CallOutcome, Failure } from "../../model/failure.js";
+import type { Prepared } from "../../model/receipt.js";
 import type { Scope } from "../../policy/expression.js";
 import { judgeCondition } from "../../policy/step.js";
 import { settleByCheck } from "../repair/doubt.js";
@@ -23,8 +24,11 @@ export function takeOutcome(session: Session, allowed: Allowed, outcome: CallOut
     failStep(session, step, outcome.failure, { jitter, usage: outcome.usage });
     return;
   }
-  const { facts, principal } = allowed.view.scope;
-  const scope: Scope = { facts, principal, now: session.now, result: outcome.result, response: outcome.response };
+  if (step.receipt !== undefined) {
+    completeStep(session, step, capability, step.receipt.completion);
+    return;
+  }
+  const scope = replyScope(session, allowed, outcome);
   if (capability.poll !== undefined && keepsPolling(session, step, capability.poll, scope)) return;
 
   const reading = readResult(session, capability, scope);
@@ -42,7 +46,6 @@ export function takeOutcome(session: Session, allowed: Allowed, outcome: CallOut
     });
     return;
   }
-  const untrusted = allowed.gathered.untrusted || capability.untrusted || namesUntrusted(session, reading.outputs);
   const byTimeAlone = changedByTimeAlone(session, allowed, scope, reading.outputs);
   const unchecked = writesLeftUnchecked(session, allowed, reading.outputs);
   const [firstPageOf] = outcome.hasMore ? [capability.origin] : (allowed.gathered.firstPages?.values() ?? []);
@@ -51,12 +54,35 @@ export function takeOutcome(session: Session, allowed: Allowed, outcome: CallOut
     leavesUnchecked: unchecked.length > 0 ? unchecked : undefined,
     byTimeAlone: byTimeAlone.length > 0 ? byTimeAlone : undefined,
     firstPageOf: step.isWrite ? undefined : firstPageOf,
-    untrusted: untrusted || undefined,
+    untrusted: isUntrusted(session, allowed, reading.outputs) || undefined,
     usage: outcome.usage,
   });
 }
 
-function namesUntrusted(session: Session, outputs: FactRefs): boolean {
+/** The result is read before the write takes effect, so one that cannot be used is a refusal and leaves no doubt. */
+export function takeReceipt(session: Session, allowed: Allowed, prepared: Prepared): Failure | undefined {
+  const reading = readResult(session, allowed.capability, replyScope(session, allowed, prepared));
+  if (!reading.ok) return { class: reading.class, message: reading.message, delivery: "refused", transient: false };
+  session.emit("RECEIPT_RECORDED", {
+    stepId: allowed.step.id,
+    receipt: session.vault.put(prepared.receipt),
+    outputs: reading.outputs,
+    untrusted: isUntrusted(session, allowed, reading.outputs) || undefined,
+  });
+  return undefined;
+}
+
+function replyScope(
+  session: Session,
+  { view }: Allowed,
+  { result, response }: Pick<Scope, "result" | "response">,
+): Scope {
+  const { facts, principal } = view.scope;
+  return { facts, principal, now: session.now, result, response };
+}
+
+function isUntrusted(session: Session, { gathered, capability }: Allowed, outputs: FactRefs): boolean {
+  if (gathered.untrusted || capability.untrusted) return true;
   const { facts } = session.world.catalog;
   return facts.size > 0 && outputs.some(([name]) => facts.get(name)?.untrusted === true);
 }

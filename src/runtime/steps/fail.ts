@@ -82,6 +82,8 @@ function nextAttemptAt(
 ): number | undefined {
   const capability = session.capabilityOf(step);
   if (capability === undefined || !failure.transient) return undefined;
+  // Its receipt will tell, which is surer than a key.
+  if (inDoubt && step.receipt !== undefined) return undefined;
   if ((inDoubt || !step.isWrite) && !capability.idempotent) return undefined;
   // A check or a compensation is owed whatever becomes of the goal.
   const owed = step.verifies !== undefined || step.compensates !== undefined;

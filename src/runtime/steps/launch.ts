@@ -1,5 +1,6 @@
 import type { Call, CallItem } from "../../model/call.js";
 import type { EventData } from "../../model/events.js";
+import { givesReceipts } from "../../model/receipt.js";
 import type { Expression } from "../../policy/expression.js";
 import { meaningOf } from "../../policy/write-meaning.js";
 import { callRefs, grantOf, isCovered } from "../confirmation/coverage.js";
@@ -7,7 +8,7 @@ import type { Input, Ticket } from "../protocol.js";
 import type { Session } from "../session.js";
 import { marked } from "../state/write-marks.js";
 import type { Admitted } from "./admit.js";
-import { takeOutcome } from "./complete.js";
+import { takeOutcome, takeReceipt } from "./complete.js";
 import { failStep } from "./fail.js";
 import { passModelOn, tokensLeft } from "./model-budget.js";
 import { pay } from "./spending.js";
@@ -47,6 +48,7 @@ export function launch(session: Session, { members, batch, units }: Launch): voi
     isOvertaken: () => session.world !== world || courseOf(session, members) !== course,
     steps: members.map((member) => member.step),
     write: first.step.isWrite,
+    prepare: first.step.needsReceipt ? (prepared) => takeReceipt(session, first, prepared) : undefined,
     answer(input: Input): void {
       finish();
       if (input.type === "called") takeOutcomes(session, members, input);
@@ -123,6 +125,7 @@ function intentOf(session: Session, member: Admitted, sent: { key: string; batch
     key: grant?.write.key,
     records,
     batch: sent.batch,
+    needsReceipt: (sent.batch === undefined && givesReceipts(member.capability.run)) || undefined,
     untrusted: member.gathered.untrusted || undefined,
   };
 }
