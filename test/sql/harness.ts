@@ -147,5 +147,5 @@ export function watch(rumo: Rumo, type: string): object[] {
 
 export async function expectCleanAudit(rumo: Rumo): Promise<void> {
   expect((await rumo.auditVerify()).problems).toEqual([]);
-  expect((await rumo.metrics()).safety.findings).toEqual([]);
+  expect((await rumo.metrics()).findings).toEqual([]);
 }
