@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
+import type { CatalogDefinition } from "../../src/index.js";
 import { eventually } from "../cluster/harness.js";
 import { approve, open, outcomes, REQUESTER, SUPERVISED } from "../runs/harness.js";
 import { describeEngines } from "../scenarios/engines.js";
+import { PATIENTLY, serve } from "../server/harness.js";
 import { describePostgres } from "../store/databases.js";
 import {
   BANK,
@@ -76,6 +78,15 @@ describePostgres("a sql write", (newDatabase) => {
     expect([run.status, outcomes(run), findings.length]).toEqual(["FAILED", { credit: "compensated" }, 1]);
     expect(await db.books()).toEqual(["100,100,100", ""]);
     await expectCleanAudit(rumo);
+  });
+
+  it.each(LOSSES)("is applied once by the service when %s is lost", async (_what, lose) => {
+    const db = await withTables(await newDatabase());
+    const relay = await startRelay(db.url);
+    const site = await serve({ catalog: bankCatalog() as CatalogDefinition, env: { DB: relay.url } });
+    void relay.catch("COMMIT").then(lose);
+    const run = await (await site.as("ana")).run("main", { input: { id: 1 }, ...PATIENTLY });
+    expect([run.status, ...(await db.books())]).toEqual(["COMPLETED", "105,100,100", "105"]);
   });
 
   it("waits for a commit that is still on its way, also when the run is cancelled", async () => {

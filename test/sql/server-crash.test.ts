@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { eventually } from "../cluster/harness.js";
 import { open } from "../runs/harness.js";
@@ -85,9 +87,22 @@ describe.skipIf(!programs)("a sql write whose database stops during the commit",
       commit.cut();
       expect(await running).toMatchObject({ status: "REQUIRES_REVIEW", error: { code: "WRITE_IN_DOUBT" } });
       expect(await db.books()).toEqual(["100,100,100", ""]);
-      console.log(what, db.status);
     },
   );
+
+  it("waits while the database is a standby, and does not believe a commit once it has been promoted", async () => {
+    const { pauses, running, commit } = await stage();
+    const [folder = ""] = await (await session(server.address)).column("SHOW data_directory");
+    await commit.deliver();
+    await server.crash();
+    writeFileSync(join(folder, "standby.signal"), "");
+    await server.start();
+    commit.cut();
+    await eventually(() => expect(pauses).not.toEqual([]));
+    await onServer(server.address, "SELECT pg_promote()");
+    const message = expect.stringContaining("failed over");
+    expect(await running).toMatchObject({ status: "REQUIRES_REVIEW", error: { message } });
+  });
 
   it.each([
     ["has not reached the id", false, "has not reached"],
