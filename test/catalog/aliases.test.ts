@@ -193,3 +193,12 @@ describe("rebinding", () => {
     expect(rebind("has(facts.a)", bindings)).toBeUndefined();
   });
 });
+
+it("lets an alias's `expect` compare its result with the fact that it renames", async () => {
+  const catalog = await loadYaml(`
+capabilities:
+  - { id: get, requires: [id], provides: [pull] }
+  - { id: again, use: get, as: { pull: after }, expect: result.sha == facts.pull.sha }
+  - { id: third, use: again, as: { after: last } }`);
+  for (const id of ["again", "third"]) expect(capabilityOf(catalog, id).needs).toEqual(["id", "pull"]);
+});

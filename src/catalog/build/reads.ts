@@ -82,12 +82,20 @@ export interface Reads {
   all: readonly string[];
 }
 
-export function readsOf({ capability, requires, optional }: Draft, snippets = snippetsOf(capability)): Reads {
+export function readsOf(draft: Draft, snippets = snippetsOf(draft.capability)): Reads {
+  const { capability, requires, optional } = draft;
   const context = factsIn(snippets?.context);
   const call = distinct(requires, optional, factsIn(snippets?.call), context);
   const guard = distinct(capability.guards.flatMap(factsReadBy), factsIn(snippets?.condition), context);
   const outcome = factsIn(snippets?.outcome).filter((name) => !capability.outputs.includes(name));
-  return { call, guard, all: distinct(call, guard, outcome) };
+  return { call, guard, all: distinct(call, guard, outcome, expectedOf(draft)) };
+}
+
+/** An alias's own `expect` speaks the plan's names, so a fact that `as` renames is no longer its own result. */
+function expectedOf({ base, declared, capability }: Draft): readonly string[] {
+  if (base === undefined) return NO_NAMES;
+  const own = declared.expect === undefined ? NO_NAMES : factsOf(declared.expect);
+  return [...expectedOf(base), ...own.filter((name) => !capability.provides.includes(name))];
 }
 
 function factsIn(snippets: readonly Snippet[] | undefined): readonly string[] {
