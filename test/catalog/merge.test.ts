@@ -146,3 +146,8 @@ it("resolves each path against the file that wrote it", async () => {
     { run: { folder: there, spec: { logPath: join(here, "mine.log") } } },
   ]);
 });
+
+it("does not call a fact unused because it was renamed", async () => {
+  const api = `${API}facts: [{ id: things }, { id: thigns }]`;
+  expect(await faults("- { merge: list, provides: [stock] }", api)).toEqual(["UNUSED_FACT api.yaml:13"]);
+});

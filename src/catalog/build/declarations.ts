@@ -32,6 +32,8 @@ export interface Entry<Value> {
   broken: boolean;
   /** Before it was parsed. A `merge` works on this, since parsing changes a handler's form. */
   written?: unknown;
+  /** A capability before any `patch` or `merge`, if it has had one. */
+  original?: CapabilityFields;
 }
 
 type ById<Value> = ReadonlyMap<string, Entry<Value>>;

@@ -34,11 +34,11 @@ export function applyPatches(
     if (target === undefined) {
       const hint = problems.suggest(id, capabilities.keys());
       problems.error("UNKNOWN_CAPABILITY", at(place, how), `${how} names the unknown capability "${id}".`, hint);
-    } else if (how === "patch") {
-      patch(target, entry);
-    } else {
-      merge(target, entry, problems);
+      continue;
     }
+    target.original ??= target.value;
+    if (how === "patch") patch(target, entry);
+    else merge(target, entry, problems);
   }
 }
 

@@ -35,6 +35,10 @@ function factsInUse(declarations: Declarations, drafts: ReadonlyMap<string, Draf
     for (const list of lists) for (const name of list ?? []) used.add(name);
   }
   for (const { capability } of drafts.values()) add(capability.needs, capability.optional, capability.provides);
+  // A fact that a patch has put out of use is not misspelt, and its file may be an import that is not to be edited.
+  for (const { original } of declarations.capabilities.values()) {
+    add(original?.requires, original?.optional, original?.provides);
+  }
   for (const { value: goal } of declarations.goals.values()) add(goal.inputs, goal.optional, goal.given);
   return used;
 }
