@@ -78,6 +78,8 @@ function validatorOf(validate: ValidateFunction): Validator {
 /** ajv knows only doubles, so it judges one in the place of each long number. Only what holds one is copied. */
 function withDoubles(value: unknown, ids: Map<number, Map<bigint, number>>): unknown {
   if (typeof value === "bigint" || value instanceof Decimal) return standInFor(value, ids);
+  // Bytes are judged by the shape that they have in JSON.
+  if (value instanceof Uint8Array) return { base64: "" };
   if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
   const entries = Object.entries(value);
   const replaced = entries.map(([key, field]) => [key, withDoubles(field, ids)] as const);

@@ -36,11 +36,15 @@ export interface HttpHandler {
   cookies?: Readonly<Record<string, string>>;
   body?: unknown;
   styles?: HttpStyles;
+  /** The body is left out if none of its fields has a value. Otherwise these must. */
+  optionalBody?: { requires: readonly string[] };
   /** Statuses that succeed: a number, or a class such as `"2xx"`. */
   ok?: readonly (number | string)[];
   etag?: string;
   /** Where the next page is, or `false` where one page is meant. */
   next?: HttpPaging | false;
+  /** Its description says that it is paged: the keys that would read every page, if they are known. */
+  paged?: string | true;
   /** An expression over `result` for one page's list. The step's result is all pages' items. */
   items?: string;
   maxPages?: number;
@@ -54,8 +58,8 @@ export type HttpPaging =
   | { by: "url"; url: string }
   /** An expression for the cursor, sent as the query parameter `param`; empty or absent ends. */
   | { by: "cursor"; cursor: string; param: string }
-  /** Counts `param` up from `start` until a page is empty. */
-  | { by: "page"; param: string; start: number };
+  /** Counts `param` up from `start` until a page is empty: by one, or as an `offset` by each page's entries. */
+  | { by: "page"; param: string; start: number; offset?: true };
 
 export interface HumanHandler {
   kind: "human";

@@ -19,14 +19,14 @@ export interface Body {
 
 /** A request's body, written as its `Content-Type` says. */
 export function bodyOf(
-  { body, method, styles }: HttpHandler,
+  { body, method, styles, optionalBody }: HttpHandler,
   statedType: string | undefined,
   attempt: Attempt,
   renderer: Renderer,
 ): Body | undefined {
   if (body === null || (body === undefined && !BODY_METHODS.has(method))) return undefined;
   const data = body === undefined ? attempt.input : renderer.data(body, "body");
-  if (data === undefined) return undefined;
+  if (data === undefined || (optionalBody && isLeftOut(data, optionalBody.requires))) return undefined;
   if (data instanceof Uint8Array) return { content: data, type: statedType ?? OCTET_STREAM };
 
   const type = statedType ?? "application/json";
@@ -38,6 +38,15 @@ export function bodyOf(
     return asText(textBody(renderer.pieces(body, "body"), type));
   if (FORM.test(type)) return asText(formBody(data, styles?.body, type));
   return isBytes(data) ? { content: bytesOf(data, "body"), type } : asText(stringifyJson(data));
+}
+
+/** An optional body is sent whole or not at all. */
+function isLeftOut(data: unknown, requires: readonly string[]): boolean {
+  if (!isRecord(data)) return false;
+  const given = Object.keys(data);
+  const missing = requires.filter((name) => !given.includes(name));
+  if (given.length === 0 || missing.length === 0) return given.length === 0;
+  throw unsent(`Cannot render body: it has ${given.join(", ")}, so it also needs ${missing.join(", ")}`);
 }
 
 function fieldsOf(data: unknown): Record<string, unknown> {

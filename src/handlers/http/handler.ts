@@ -24,6 +24,7 @@ export async function callHttp(
   }
   const page = await conversation.fetch(request);
   attempt.response = page.response;
-  attempt.hasMore = !attempt.call.write && handler.next !== false && saysThereIsMore(page);
+  attempt.hasMore =
+    !attempt.call.write && handler.next !== false && (handler.paged !== undefined || saysThereIsMore(page));
   return page.result;
 }

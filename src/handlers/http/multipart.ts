@@ -18,7 +18,10 @@ interface Part {
 /** A `multipart/form-data` body. Null is left out, a list repeats its name, and an object is sent as JSON. */
 export function multipartBody(fields: Readonly<Record<string, unknown>>, styles: StyleMap | undefined): Body {
   const boundary = `rumo-${randomUUID()}`;
-  const chunks = Object.entries(fields).flatMap(([name, value]) => {
+  const entries = Object.entries(fields).flatMap((entry) =>
+    styleOf(styles, entry[0])?.style === "deepObject" ? bracketed(entry) : [entry],
+  );
+  const chunks = entries.flatMap(([name, value]) => {
     const style = styleOf(styles, name)?.style;
     const values = Array.isArray(value) && style !== "json" ? value : [value];
     return values
@@ -28,6 +31,15 @@ export function multipartBody(fields: Readonly<Record<string, unknown>>, styles:
   });
   const content = Buffer.concat([...chunks, `--${boundary}--\r\n`].map((chunk) => Buffer.from(chunk)));
   return { content, type: `multipart/form-data; boundary=${boundary}` };
+}
+
+/** `a[0][b]`, for each plain value or file within a field. */
+function bracketed([name, value]: [string, unknown]): [string, unknown][] {
+  if (isBytes(value) || !(Array.isArray(value) || hasFields(value))) return [[name, value]];
+  return Object.entries(value).flatMap(([key, inner]) => {
+    if (/[[\]]/.test(key)) throw unsent(`Cannot render body.${name}: one of its keys has a bracket`);
+    return bracketed([`${name}[${key}]`, inner]);
+  });
 }
 
 function partOf(name: string, value: unknown, style: HttpStyle["style"] | undefined): Part {

@@ -32,6 +32,7 @@ export class Pager {
     const seen = new Set<string>();
     let entries = 0;
     let more = false;
+    let offset = 0;
     let request: HttpRequest | undefined = paging?.by === "page" ? withPage(first, paging.param, paging.start) : first;
 
     for (let count = 1; request !== undefined; count++) {
@@ -55,9 +56,12 @@ export class Pager {
         throw unusable(`Page ${count} repeats an earlier page; does the server know the parameter ${paging.param}?`);
       }
       for (const item of found) items.push(item);
-      request = paging && this.#nextRequest(paging, request, page, count);
+      // An offset counts the server's entries, of which a function in `items` may keep only some.
+      offset += this.handler.items?.includes("(") ? onPage : found.length;
+      request = paging && this.#nextRequest(paging, request, page, count, offset);
       // A `next` that finds nothing on a first page which says that there is more looks in the wrong place.
-      this.attempt.hasMore = more && count === 1 && next !== false && this.#findsNothing(paging, page);
+      const mayGoOn = more || (next === undefined && this.handler.paged !== undefined);
+      this.attempt.hasMore = mayGoOn && count === 1 && next !== false && this.#findsNothing(paging, page);
       // Numbered pages end with an empty one, which does not count.
       const pagesKnown = paging?.by === "page" || request === undefined ? count : count + 1;
       if (pagesKnown > maxPages) throw unusable(`There are more than ${maxPages} pages (maxPages)`);
@@ -89,15 +93,30 @@ export class Pager {
     if (page.response.status === 204) return [];
     if (items === undefined) {
       if (Array.isArray(page.result)) return page.result;
+      if (this.#isEmptyList(page.result, page)) return [];
       throw unusable(`Page ${count} is not a list; name its list with \`items\``);
     }
     const evaluation = this.#evaluate(items, page);
     if (evaluation.known && Array.isArray(evaluation.value)) return evaluation.value;
+    if (evaluation.known && this.#isEmptyList(evaluation.value, page)) return [];
     throw unusable(`\`items\` is not a list on page ${count}${evaluation.known ? "" : `: ${evaluation.reason}`}`);
   }
 
-  #nextRequest(paging: HttpPaging, request: HttpRequest, page: Page, count: number): HttpRequest | undefined {
-    if (paging.by === "page") return withPage(request, paging.param, paging.start + count);
+  /** Servers written in Go, such as Gitea, give the empty page that ends a list as null. */
+  #isEmptyList(list: unknown, page: Page): boolean {
+    const { next } = this.handler;
+    const isNumbered = next !== false && next?.by === "page";
+    return isNumbered && list === null && page.content.length > 0 && !saysThereIsMore(page);
+  }
+
+  #nextRequest(
+    paging: HttpPaging,
+    request: HttpRequest,
+    page: Page,
+    count: number,
+    offset: number,
+  ): HttpRequest | undefined {
+    if (paging.by === "page") return withPage(request, paging.param, paging.start + (paging.offset ? offset : count));
     if (paging.by === "cursor") {
       const cursor = this.#pointer(paging.cursor, page, count);
       return cursor === undefined ? undefined : withPage(request, paging.param, cursor);

@@ -35,6 +35,8 @@ export function buildRequest(
   };
   Object.assign(headers, withCookies(handler, headers.cookie, attempt, renderer));
   const body = bodyOf(handler, headers["content-type"], attempt, renderer);
+  // Where a body was left out, a server would try to read the one that the header promises.
+  if (body === undefined && handler.body) delete headers["content-type"];
   if (body === undefined) return { method: handler.method, url, headers };
   return { method: handler.method, url, headers: { ...headers, "content-type": body.type }, body: body.content };
 }

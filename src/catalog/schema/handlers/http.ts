@@ -42,16 +42,18 @@ const pagingFields = object({
   cursor: text.describe("An expression for the next page's cursor. Empty or absent ends the list.").optional(),
   param: text.describe("The query parameter that carries the cursor.").optional(),
   page: text.describe("The query parameter that counts pages, until one is empty.").optional(),
-  start: count.describe("The first page's number. Default 1.").optional(),
+  offset: text.describe("The query parameter that counts entries, until a page is empty.").optional(),
+  start: count.describe("The first page's number, by default 1, or the first offset, by default 0.").optional(),
 });
 
 const paging = z.union([
   z.literal(false),
   text.transform((url): HttpPaging => (url.toLowerCase() === "link" ? { by: "link" } : { by: "url", url })),
-  pagingFields.transform(({ cursor, param, page, start }, context): HttpPaging => {
-    if (cursor && param && !page && start === undefined) return { by: "cursor", cursor, param };
-    if (page && !cursor && !param) return { by: "page", param: page, start: start ?? 1 };
-    return complain(context, "must be either { cursor, param } or { page, start }", {
+  pagingFields.transform(({ cursor, param, page, offset, start }, context): HttpPaging => {
+    if (cursor && param && !page && !offset && start === undefined) return { by: "cursor", cursor, param };
+    if (page && !offset && !cursor && !param) return { by: "page", param: page, start: start ?? 1 };
+    if (offset && !page && !cursor && !param) return { by: "page", param: offset, start: start ?? 0, offset: true };
+    return complain(context, "must be either { cursor, param } or { page, start } or { offset, start }", {
       hint: "For example: { cursor: result.next, param: after }",
     });
   }),
@@ -83,12 +85,19 @@ const fields = object({
   cookies: mapOf(scalarText).describe("Cookie templates.").optional(),
   styles: styles.describe("How lists and objects are written, by field; under `path`, by fact.").optional(),
   body: data.describe("Sent as JSON. Strings are templates. Default for POST, PUT and PATCH: the input.").optional(),
+  optionalBody: object({ requires: oneOrMany(text) })
+    .describe("No body is sent if none of its fields has a value. Otherwise those in `requires` must have one.")
+    .optional(),
   ok: oneOrMany(status).describe("The statuses that succeed, such as [2xx, 404].").optional(),
   etag: text.describe("A template, sent as If-Match.").optional(),
   next: paging
     .describe(
       "The next page: `link`, an expression for its URL, a cursor or a page number. `false`: one page is meant.",
     )
+    .optional(),
+  paged: z
+    .union([z.literal(true), text])
+    .describe("It is paged, so `each` and guards need a `next`. An import gives the keys that it suggests.")
     .optional(),
   items: text.describe("An expression for one page's list. The result is every page's items.").optional(),
   maxPages: positiveCount.describe("The call fails if there are more pages than this.").optional(),
