@@ -8,6 +8,7 @@ import { type Declarations, declarationsOf } from "./build/declarations.js";
 import type { CatalogDefinition } from "./definition.js";
 import { Problems } from "./problems.js";
 import { readDocuments } from "./reading/documents.js";
+import { withReadableNames } from "./reading/readable-names.js";
 
 /** The path of a YAML, JSON, JavaScript or TypeScript file, or an object of the same shape. */
 export type CatalogSource = string | CatalogDefinition;
@@ -35,7 +36,7 @@ const sources = new WeakMap<Catalog, { files: readonly string[]; rules: SharedRu
 export async function checkCatalog(source: CatalogSource, options: CheckOptions = {}): Promise<CatalogCheck> {
   const problems = new Problems(options.all);
   const { documents, complete } = await readDocuments(source, problems);
-  const declarations = declarationsOf(documents, complete, problems);
+  const declarations = declarationsOf(withReadableNames(documents, problems), complete, problems);
   const content = await contentOf(declarations, problems);
   const diagnostics = problems.diagnostics();
   const { leftOut } = problems;

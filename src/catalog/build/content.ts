@@ -4,6 +4,7 @@ import { checkAliases } from "../checks/aliases.js";
 import { checkCapability } from "../checks/capabilities.js";
 import { checkConstraint } from "../checks/constraints.js";
 import { checkFactDeclarations } from "../checks/facts.js";
+import { checkFirstPages } from "../checks/first-pages.js";
 import { checkGoal } from "../checks/goals.js";
 import { checkModels } from "../checks/models.js";
 import { checkOrganisation } from "../checks/organisation.js";
@@ -55,6 +56,7 @@ export async function contentOf(declarations: Declarations, problems: Problems):
   for (const entry of declarations.goals.values()) checkGoal(entry, declarations, references, problems);
   checkFactDeclarations(declarations, drafts, problems);
   checkUnknowableFacts(declarations, drafts, problems);
+  checkFirstPages(declarations, drafts, problems);
   checkModels(declarations, problems);
   checkOrganisation(declarations, references, problems);
   const templates = templatesOf(declarations, references, problems);

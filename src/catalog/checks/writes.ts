@@ -1,5 +1,6 @@
 import { isWrite } from "../../model/capability.js";
 import { lacksVerify } from "../../policy/critical.js";
+import { judgesTheRecord } from "../../policy/success-flag.js";
 import type { Draft } from "../build/draft.js";
 import { at } from "../place.js";
 import type { Problems } from "../problems.js";
@@ -35,8 +36,9 @@ function warnOfVerify(
     problems.warn("NO_VERIFY", at(place, key), `it is ${what} and has no \`verify\`, so it will be denied.`, hint);
   }
   const check = typeof declared.verify === "string" ? drafts.get(declared.verify) : undefined;
-  if (check === undefined || check.broken || isWrite(check.capability) || check.capability.expect !== undefined) return;
-  const message = `its verify, "${check.capability.id}", has no \`expect\`, so any answer passes, and a write in doubt goes to a person.`;
+  if (check === undefined || check.broken || isWrite(check.capability) || judgesTheRecord(check.capability.expect))
+    return;
+  const message = `its verify, "${check.capability.id}", has no \`expect\`${check.capability.expect ? " beyond its success flag" : ""}, so any answer passes, and a write in doubt goes to a person.`;
   problems.warn(
     "VERIFY_WITHOUT_EXPECT",
     at(place, "verify"),

@@ -4,6 +4,7 @@ import { RISK_LEVELS } from "../../model/risk.js";
 import { availability } from "./availability.js";
 import { handler } from "./handlers/index.js";
 import {
+  aka,
   amount,
   choice,
   count,
@@ -23,6 +24,7 @@ import { signature } from "./signature.js";
 
 const basics = {
   id: text.describe("Its unique name, and its action in policy."),
+  aka,
   version: label.describe('Default "1".'),
   description: z.string().describe("What it does, for people and models."),
   requires: names.describe("The facts that must hold first. They are the handler's input."),

@@ -148,3 +148,5 @@ export function soleValue<Value>(
   if (value !== undefined && others.length === 0) return value;
   return complain(context, "must have exactly one key", { hint: `Give one of: ${keys}.` });
 }
+
+export const aka = text.describe("For an imported id that ends in a hash: the name to write in its place.");

@@ -5,6 +5,7 @@ import type { FactDeclaration } from "../../model/facts.js";
 import { TEMPLATE_REVIEW_STAGES, TEMPLATE_STATUSES } from "../../model/plan-template.js";
 import { RISK_LEVELS } from "../../model/risk.js";
 import {
+  aka,
   amount,
   choice,
   expression,
@@ -20,6 +21,7 @@ import {
 
 export const factSchema = object({
   id: text.describe("The fact's name."),
+  aka: aka.optional(),
   schema: jsonSchema.describe("The JSON Schema of its value.").optional(),
   sensitive: flag.describe("Its value is withheld from outputs.").optional(),
   literal: flag

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { ServiceAuth } from "../../model/service.js";
 import { isPostgresUrl } from "../../model/sql-handler.js";
 import { address, headers } from "./handlers/http.js";
-import { complain, moduleReference, object, soleValue, text } from "./primitives.js";
+import { aka, complain, moduleReference, object, soleValue, text } from "./primitives.js";
 
 const url = text.superRefine((given, context) => {
   if (isPostgresUrl(given) || address.safeParse(given).success) return;
@@ -32,6 +32,7 @@ const auth = object({
 
 export const serviceSchema = object({
   id: text.describe("Its unique name."),
+  aka: aka.optional(),
   url: url.describe("A template for the base of every `path`, or for a PostgreSQL database's URL."),
   headers: headers.describe("Header templates, sent with every call.").optional(),
   auth: auth.describe("Credentials. They are fetched when a call is made, and are never facts.").optional(),

@@ -1,6 +1,7 @@
 import type { Capability } from "../../model/capability.js";
 import type { FactRefs } from "../../model/events.js";
 import { compileExpression } from "../../policy/expression.js";
+import { judgesTheRecord } from "../../policy/success-flag.js";
 import { compileTemplate, templatesIn } from "../../policy/template.js";
 import type { Session } from "../session.js";
 import type { Step } from "../state/step.js";
@@ -21,7 +22,7 @@ export function reviewWrite(session: Session, write: Step, why: string): void {
 
 /** The check of a write in doubt has passed. If it could have failed, the write was applied. */
 export function settleByCheck(session: Session, write: Step, check: Step): void {
-  if (session.capabilityOf(check)?.expect === undefined) {
+  if (!judgesTheRecord(session.capabilityOf(check)?.expect)) {
     reviewWrite(session, write, `its check, "${check.capabilityId}", has no \`expect\`, so an answer proves nothing.`);
     return;
   }
