@@ -5,8 +5,8 @@ import { oneLine } from "./text.js";
 export interface Comments {
   /** The lines at the top. */
   heading: readonly string[];
-  /** A line above a capability, by its id. */
-  notes?: ReadonlyMap<string, string>;
+  /** The lines above a capability, by its id. */
+  notes?: ReadonlyMap<string, string | readonly string[]>;
 }
 
 /** The depth from which each section is written on one line. */
@@ -27,8 +27,8 @@ export function withYaml(result: Omit<ImportResult, "yaml">, { heading, notes }:
     if (entries === undefined) continue;
     lines.push("", entries.length === 0 ? `${section}: []` : `${section}:`);
     for (const entry of entries) {
-      const note = section === "capabilities" ? notes?.get(entry.id ?? "") : undefined;
-      if (note !== undefined) lines.push(`  # ${oneLine(note)}`);
+      const above = section === "capabilities" ? notes?.get(entry.id ?? "") : undefined;
+      for (const note of [above ?? []].flat()) lines.push(`  # ${oneLine(note)}`);
       const text = dump([entry], { noRefs: true, lineWidth: -1, flowLevel: FLOW_LEVELS[section] });
       lines.push(text.replace(/\n$/, "").replace(/(^|\n)/g, "$1  "));
     }

@@ -46,8 +46,12 @@ function isPattern(value: unknown): boolean {
   }
 }
 
-export function typesOf({ type }: Fields): string[] {
-  return [...new Set([type].flat())].filter((each): each is string => TYPES.has(each as string));
+export function typesOf(schema: Fields): string[] {
+  // Kubernetes says `type: string` of a port or a count that may also be a number.
+  const isIntOrString = schema.format === "int-or-string" || schema["x-kubernetes-int-or-string"] === true;
+  return [...new Set([schema.type, isIntOrString ? ["integer", "string"] : []].flat())].filter((each): each is string =>
+    TYPES.has(each as string),
+  );
 }
 
 /** A schema's own assertions in JSON Schema 2020-12, from any draft or OpenAPI dialect. */

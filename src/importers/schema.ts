@@ -119,12 +119,15 @@ export interface FlatSchema extends Fields {
   /** A property that `allOf` repeats has all of its schemas. */
   properties: Map<string, unknown>;
   required: Set<string>;
+  /** What any of its parts lists under `anyOf` or `oneOf`. */
+  choices: unknown[];
 }
 
 /** One level of a schema, with its references followed and its `allOf` merged. */
 export function flattened(node: unknown, follow: Follow): FlatSchema {
   const properties = new Map<string, unknown>();
   const required = new Set<string>();
+  const choices: unknown[] = [];
   let keywords: Fields = {};
   // A set's iterator also visits what is added to it on the way, and nothing twice.
   const parts = new Set([node]);
@@ -133,10 +136,23 @@ export function flattened(node: unknown, follow: Follow): FlatSchema {
     keywords = { ...part, ...keywords };
     if (typeof part.$ref === "string") parts.add(follow(part));
     for (const inner of Array.isArray(part.allOf) ? part.allOf : []) parts.add(inner);
+    for (const list of [part.anyOf, part.oneOf]) if (Array.isArray(list)) choices.push(...list);
     for (const name of Array.isArray(part.required) ? part.required : []) required.add(String(name));
     for (const [name, schema] of Object.entries(isRecord(part.properties) ? part.properties : {})) {
       properties.set(name, properties.has(name) ? { allOf: [properties.get(name), schema] } : schema);
     }
   }
-  return { ...keywords, properties, required };
+  return { ...keywords, properties, required, choices };
+}
+
+/** A schema, and then each choice under its `anyOf` and `oneOf`, at any depth. */
+export function alternativesOf(node: unknown, follow: Follow): FlatSchema[] {
+  const found: FlatSchema[] = [];
+  const nodes = new Set([node]);
+  for (const each of nodes) {
+    const flat = flattened(each, follow);
+    found.push(flat);
+    for (const choice of flat.choices) nodes.add(choice);
+  }
+  return found;
 }

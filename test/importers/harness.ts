@@ -1,8 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ImportResult, importOpenApi, type OpenApiImportOptions, type Rumo } from "../../src/index.js";
+import { serve } from "../handlers/harness.js";
 import { tempProject } from "../support/cli.js";
 import { openForTest } from "../support/context.js";
+import type { RecordedRequest } from "../support/loopback.js";
 
 export const PERMIT_ALL = [{ text: "permit(principal, action, resource);" }];
 
@@ -28,4 +30,25 @@ export function byId(imported: ImportResult, id: string): ImportResult["catalog"
 
 export function warningsOf({ warnings }: ImportResult): string {
   return warnings.map(({ code, message }) => `${code} ${message}`).join("\n");
+}
+
+type Input = Record<string, unknown>;
+
+/** Runs the operation `op`, and gives the last request that the server got. */
+export async function send(
+  imported: ImportResult,
+  input: Input,
+  env: Record<string, string> = {},
+): Promise<RecordedRequest> {
+  const server = await serve(() => ({ json: { access_token: "issued", token_type: "bearer" } }));
+  const goals = [{ id: "g", inputs: Object.keys(input), achieve: ["op.result"] }];
+  const urls = { SHOP_URL: `${server.url}/v1`, SHOP_OAUTH_TOKEN_URL: `${server.url}/token` };
+  const rumo = await including(imported, { goals, policies: PERMIT_ALL }, { ...urls, ...env });
+  const run = await rumo.run("g", { input });
+  if (run.status !== "COMPLETED") throw new Error(`${server.requests.length} sent: ${run.error?.message}`);
+  return server.requests.at(-1) as RecordedRequest;
+}
+
+export function operation(path: string, method: string, fields: object, others: object = {}): Promise<ImportResult> {
+  return importApi({ paths: { [path]: { [method]: { operationId: "op", ...fields } } }, ...others });
 }

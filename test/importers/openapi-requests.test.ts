@@ -1,25 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { ImportResult } from "../../src/index.js";
 import { serve } from "../handlers/harness.js";
-import type { RecordedRequest } from "../support/loopback.js";
-import { byId, importApi, including, PERMIT_ALL, warningsOf } from "./harness.js";
-
-type Input = Record<string, unknown>;
-
-/** Runs the operation `op`, and gives the last request that the server got. */
-async function send(imported: ImportResult, input: Input, env: Record<string, string> = {}): Promise<RecordedRequest> {
-  const server = await serve(() => ({ json: { access_token: "issued", token_type: "bearer" } }));
-  const goals = [{ id: "g", inputs: Object.keys(input), achieve: ["op.result"] }];
-  const urls = { SHOP_URL: `${server.url}/v1`, SHOP_OAUTH_TOKEN_URL: `${server.url}/token` };
-  const rumo = await including(imported, { goals, policies: PERMIT_ALL }, { ...urls, ...env });
-  const run = await rumo.run("g", { input });
-  if (run.status !== "COMPLETED") throw new Error(`${server.requests.length} sent: ${run.error?.message}`);
-  return server.requests.at(-1) as RecordedRequest;
-}
-
-function operation(path: string, method: string, fields: object, others: object = {}): Promise<ImportResult> {
-  return importApi({ paths: { [path]: { [method]: { operationId: "op", ...fields } } }, ...others });
-}
+import { byId, importApi, including, operation, PERMIT_ALL, send, warningsOf } from "./harness.js";
 
 const LIST = ["a,1", "b"];
 const OBJECT = { r: 1, g: "x y" };

@@ -2,9 +2,10 @@ import type { CapabilityDefinition } from "../../catalog/definition.js";
 import { HTTP_METHODS, type StyleMap } from "../../model/http-style.js";
 import { compact } from "../imported.js";
 import { celString, descriptionOf, factTemplate, literal } from "../text.js";
+import { mayHaveBody } from "./body.js";
 import type { Provision, Provisions } from "./chains.js";
 import type { FactNames } from "./fact-names.js";
-import { isRead, type Operation } from "./operations.js";
+import type { Operation } from "./operations.js";
 import { type Parameter, PLACEHOLDER } from "./parameters.js";
 import type { ApiRequest } from "./request.js";
 import type { Access } from "./services.js";
@@ -16,7 +17,7 @@ export function capabilityOf(
   domain: string,
 ): CapabilityDefinition {
   const { operation, parameters, access } = request;
-  const { id, method, fields } = operation;
+  const { id, aka, method, fields } = operation;
   const factsThat = (required: boolean): string[] =>
     parameters.filter((each) => each.required === required).map((each) => names.of(operation, each));
   const result = names.resultOf(operation);
@@ -26,6 +27,7 @@ export function capabilityOf(
   const resource = resourcePath(request);
   return compact({
     id,
+    aka,
     description: descriptionOf(fields.deprecated === true && "Deprecated", fields.summary, fields.description),
     domain,
     effect: effectOf(operation),
@@ -34,7 +36,8 @@ export function capabilityOf(
     provides: Object.keys(extract),
     extract: chained.length === 0 ? undefined : extract,
     resource: access && resource !== "" ? domain + path(resource) : undefined,
-    summary: access && !isRead(operation) ? `${method} ${path(operation.path)}` : undefined,
+    summary: access && !operation.isRead ? `${method} ${path(operation.path)}` : undefined,
+    expect: request.expect,
     run: access && handlerOf(request, access, names),
   });
 }
@@ -47,7 +50,7 @@ function resourcePath({ operation: { path }, parameters }: ApiRequest): string {
 }
 
 function effectOf(operation: Operation): CapabilityDefinition["effect"] {
-  if (isRead(operation)) return "read";
+  if (operation.isRead) return "read";
   return operation.method === "DELETE" ? "irreversible" : "write";
 }
 
@@ -68,7 +71,8 @@ function pathTemplate(path: string, { operation, parameters }: ApiRequest, names
 }
 
 function handlerOf(request: ApiRequest, access: Access, names: FactNames): CapabilityDefinition["run"] {
-  const { operation, parameters, mediaType } = request;
+  const { operation, parameters, body, paged } = request;
+  const mediaType = body?.mediaType;
   const at = (place: Parameter["place"]): Parameter[] => parameters.filter((each) => each.place === place);
   const templates = (place: Parameter["place"], fixed: Iterable<[string, string]> = []): Record<string, string> =>
     Object.fromEntries([...at(place).map((each) => [each.name, factTemplate(names.of(operation, each))]), ...fixed]);
@@ -89,10 +93,12 @@ function handlerOf(request: ApiRequest, access: Access, names: FactNames): Capab
       query: stylesAt("query"),
       headers: stylesAt("headers"),
       cookies: stylesAt("cookies"),
-      body: stylesAt("body"),
+      body: body?.styles,
     }),
+    paged,
+    optionalBody: body?.requires && { requires: body.requires },
   });
-  if (isRead(operation)) return { http };
+  if (!mayHaveBody(operation)) return { http };
   // Without `body: null`, the handler would send the facts themselves.
   return { http: { ...http, body: mediaType === undefined ? null : (templates("whole").body ?? templates("body")) } };
 }

@@ -6,7 +6,6 @@ import { type Fields, typesOf } from "../schema-keywords.js";
 import { celString } from "../text.js";
 import { type ApiDocument, recordOf } from "./document.js";
 import { sharedKey } from "./fact-names.js";
-import { isRead } from "./operations.js";
 import type { Parameter } from "./parameters.js";
 import type { ApiRequest } from "./request.js";
 import { type ResourceKey, resourceKeysOf } from "./resources.js";
@@ -81,7 +80,7 @@ export class Chains {
   #follow(source: ApiRequest, link: Fields, taken: ReadonlySet<string>): Provisions | string {
     const target = this.#targetOf(link);
     if (target === undefined) return "it names no one operation of this document";
-    if (!isRead(target.operation)) return `${target.operation.id} is a write, whose target the caller chooses`;
+    if (!target.operation.isRead) return `${target.operation.id} is a write, whose target the caller chooses`;
     if (!isRunnableRead(source)) return "a plan could then make this call only to get a read's parameter";
     const provisions: Provisions = new Map();
     for (const [name, value] of Object.entries(recordOf(link.parameters))) {
@@ -100,8 +99,8 @@ export class Chains {
   #targetOf(link: Fields): ApiRequest | undefined {
     const { operationRef, operationId } = link;
     const referred = typeof operationRef === "string" ? this.document.target(operationRef, link) : undefined;
-    const matches = this.requests.filter(({ operation: { fields } }) =>
-      operationId === undefined ? fields === referred : fields.operationId === operationId,
+    const matches = this.requests.filter(({ operation: { node, fields } }) =>
+      operationId === undefined ? node === referred || fields === referred : fields.operationId === operationId,
     );
     return matches.length === 1 ? matches[0] : undefined;
   }
@@ -140,7 +139,7 @@ export class Chains {
 }
 
 function isRunnableRead({ operation, access }: ApiRequest): boolean {
-  return isRead(operation) && access !== undefined;
+  return operation.isRead && access !== undefined;
 }
 
 function withoutSchemas(key: string, value: unknown): unknown {

@@ -82,9 +82,21 @@ export class ApiDocument {
       overrides = { ...siblings, ...overrides };
       const next = this.follow(current);
       if (next === undefined) return undefined;
-      current = recordOf(next);
+      if (!isRecord(next)) {
+        const file = this.#fileOf.get(current) ?? this.file;
+        throw invalid({ code: "BROKEN_REFERENCE", message: `The reference "${$ref}" points to no mapping.`, file });
+      }
+      current = next;
     }
     return Object.keys(overrides).length === 0 ? current : { ...current, ...overrides };
+  }
+
+  /** A list that may be written as a reference to one. */
+  list(node: unknown): readonly unknown[] {
+    if (!isRecord(node) || typeof node.$ref !== "string") return listOf(node);
+    const target = this.follow(node);
+    // Anything else is left for the caller to resolve, as the list's one entry.
+    return Array.isArray(target) ? target : [node];
   }
 
   #load(file: string): unknown {

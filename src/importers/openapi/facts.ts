@@ -30,7 +30,7 @@ export function factsOf(
     const schema = documentedAs(resultSchemaOf(operation, document), document.follow);
     return compact({ id: names.resultOf(operation), schema });
   });
-  return [...inputs, ...results];
+  return [...inputs, ...results].map(({ id, ...fact }) => compact({ id, aka: names.akas.get(id), ...fact }));
 }
 
 function parameterFact(id: string, uses: Parameter[], isChained: boolean, document: ApiDocument): FactDefinition {

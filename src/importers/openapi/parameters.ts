@@ -50,7 +50,7 @@ export function declaredParameters(operation: Operation, document: ApiDocument):
     const name = String(fields.name ?? "");
     if (name === "" || fields.in === undefined) throw new Unsendable("one of its parameters has no `name` or no `in`");
     const place = String(fields.in).trim().toLowerCase().replace("formdata", "formData");
-    const required = String(fields.required).toLowerCase() === "true";
+    const required = fields.required === undefined ? undefined : String(fields.required).toLowerCase() === "true";
     declared.set(`${place} ${place === "header" ? name.toLowerCase() : name}`, {
       ...fields,
       name,

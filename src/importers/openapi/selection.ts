@@ -18,9 +18,8 @@ export function selectedIds(
   { only = [], tags = [] }: Selection,
   prefix: string,
 ): Set<string> | undefined {
-  const namesOf = ({ id, fields, method, path }: Operation): string[] => [
-    id,
-    id.slice(prefix.length),
+  const namesOf = ({ id, aka = id, fields, method, path }: Operation): string[] => [
+    ...[id, aka].flatMap((name) => [name, name.slice(prefix.length)]),
     String(fields.operationId ?? id),
     `${method} ${path}`,
   ];

@@ -1,5 +1,6 @@
 import { compact, type ImportResult, type ServiceDefinition } from "../imported.js";
-import { badOption, envName, suffixOf, uniqueNames } from "../names.js";
+import { badOption, envName, idOf, suffixOf, uniqueNames, wordsOf } from "../names.js";
+import { readableNames } from "../readable-names.js";
 import type { Fields } from "../schema-keywords.js";
 import { celString, envTemplate, literal } from "../text.js";
 import { type ApiDocument, listOf, recordOf } from "./document.js";
@@ -20,6 +21,10 @@ export interface Access {
 export class ServiceBuilder {
   readonly #services = new Map<string, ServiceDefinition>();
   readonly #environment = new Map<string, string>();
+  /** For each service whose id has a hash, the names that it could go by. */
+  readonly #spellings = new Map<string, string[]>();
+  /** A word or a few for each URL that only some operations use. */
+  readonly #serverNames: ReadonlyMap<string, string>;
   readonly #schemes: Fields;
   readonly #envPrefixOf: (scheme: string) => string;
 
@@ -27,9 +32,12 @@ export class ServiceBuilder {
     private readonly document: ApiDocument,
     private readonly name: string,
     private readonly preferred: string | undefined,
+    operations: readonly Operation[],
   ) {
     const { root } = document;
-    this.#schemes = recordOf(root.securityDefinitions ?? recordOf(root.components).securitySchemes);
+    this.#serverNames = serverNamesOf(operations, documentUrl(document));
+    this.#schemes =
+      document.resolved(root.securityDefinitions ?? document.resolved(root.components)?.securitySchemes) ?? {};
     const names = Object.keys(this.#schemes);
     this.#envPrefixOf = uniqueNames(new Map(names.map((scheme) => [scheme, envName(name, scheme)])));
     if (preferred !== undefined && !names.includes(preferred)) {
@@ -38,7 +46,8 @@ export class ServiceBuilder {
   }
 
   get services(): ServiceDefinition[] {
-    return [...this.#services.values()];
+    const akas = readableNames(this.#spellings, this.#services.keys());
+    return [...this.#services.values()].map(({ id, ...service }) => compact({ id, aka: akas.get(id), ...service }));
   }
 
   get environment(): ImportResult["environment"] {
@@ -50,7 +59,8 @@ export class ServiceBuilder {
     const access: Access = { service: server.id, query: new Map(), cookies: new Map(), headers: new Map() };
     const alternatives = listOf(operation.fields.security ?? this.document.root.security).map(recordOf);
     const optional = alternatives.some((each) => Object.keys(each).length === 0);
-    for (const [scheme, scopes] of Object.entries(this.#choose(alternatives, operation))) {
+    const chosen = this.#choose(alternatives, operation);
+    for (const [scheme, scopes] of Object.entries(chosen)) {
       this.#apply(scheme, listOf(scopes).map(String), optional, access);
     }
     if (authorization !== undefined && access.auth === undefined && !access.headers.has("authorization")) {
@@ -59,17 +69,32 @@ export class ServiceBuilder {
     }
     const settings = compact({ url: server.url, headers: Object.fromEntries(access.headers), auth: access.auth });
     if (Object.keys(settings).length > 1) access.service += `-${suffixOf(JSON.stringify(settings))}`;
-    this.#services.set(access.service, { id: access.service, ...settings });
+    this.#services.set(access.service, { id: access.service, ...settings, url: server.readUrl ?? server.url });
+    if (access.service !== this.name) {
+      const details = [
+        [],
+        [...Object.keys(chosen), optional ? "optional" : ""],
+        Object.values(chosen).flat().slice(0, 1),
+      ];
+      const spelled = (count: number): string =>
+        [server.name, ...wordsOf(idOf(details.slice(0, count).flat().join(" ").toLowerCase()))].join("-");
+      this.#spellings.set(access.service, [1, 2, 3].map(spelled));
+    }
     return access;
   }
 
   /** The document's own address is only quoted: a call goes where the operator says, never to production by default. */
-  #serverOf({ servers }: Operation): { id: string; url: string } {
+  #serverOf({ servers }: Operation): { id: string; name: string; url: string; readUrl?: string } {
     const usual = documentUrl(this.document);
     const own = servers.length === 0 ? usual : serverUrl(servers[0]);
-    const id = own === usual ? this.name : `${this.name}-${suffixOf(own)}`;
     const description = own === "" ? "The base URL." : `The base URL. The document gives ${own}`;
-    return { id, url: envTemplate(this.#variable(envName(this.name, id.slice(this.name.length), "url"), description)) };
+    const name = own === usual ? this.name : `${this.name}-${this.#serverNames.get(own)}`;
+    const variable = envName(name, "url");
+    if (own === usual) return { id: name, name, url: envTemplate(this.#variable(variable, description)) };
+    const hashed = envName(this.name, suffixOf(own), "url");
+    this.#variable(variable, `${description} (or set ${hashed})`);
+    const readUrl = `\${!has(env.${variable}) && has(env.${hashed}) ? env.${hashed} : env.${variable}}`;
+    return { id: `${this.name}-${suffixOf(own)}`, name, url: envTemplate(hashed), readUrl };
   }
 
   #choose(alternatives: readonly Fields[], { id }: Operation): Fields {
@@ -158,6 +183,17 @@ function kindOf(scheme: Fields): "apiKey" | "basic" | "bearer" | "clientCredenti
 function secretTemplate(name: string, optional: boolean, before = ""): string {
   if (!optional) return before + envTemplate(name);
   return `\${has(env.${name}) ? ${before === "" ? "" : `${celString(before)} + `}env.${name} : null}`;
+}
+
+/** By the words in which each differs from the usual URL: `uploads` for uploads.shop.example. */
+function serverNamesOf(operations: readonly Operation[], usual: string): Map<string, string> {
+  const common = new Set(["http", "https", ...wordsOf(idOf(usual))]);
+  const urls = operations.flatMap(({ servers }) => (servers.length === 0 ? [] : serverUrl(servers[0])));
+  const nameOf = (url: string): string =>
+    wordsOf(idOf(url))
+      .filter((word) => !common.has(word))
+      .join("-") || "other";
+  return readableNames(new Map(urls.filter((url) => url !== usual).map((url) => [url, [nameOf(url)]])), []);
 }
 
 function documentUrl({ root, isSwagger }: ApiDocument): string {
