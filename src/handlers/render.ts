@@ -15,8 +15,8 @@ export type Piece =
       encoded?: string;
     };
 
-/** Which absent values may be left out: those of optional facts, or a missing field of any fact too. */
-export type Omission = "optional" | "absent";
+/** Which absent values may be left out: none, those of optional facts, or a missing field of any fact too. */
+export type Omission = "none" | "optional" | "absent";
 
 /** Renders one attempt's templates. `where` names the field for messages, which never quote a value. */
 export class Renderer {
@@ -68,7 +68,7 @@ export class Renderer {
     const template = this.#compile(source, where);
     const evaluation = template.evaluate(this.#scope);
     if (evaluation.known) return evaluation.value;
-    const mayOmit = omit === "absent" || template.facts.some((name) => this.#isOptional(name));
+    const mayOmit = omit === "absent" || (omit === "optional" && template.facts.some((name) => this.#isOptional(name)));
     if (evaluation.absent && mayOmit && this.#missingEnv(template) === undefined) return undefined;
     throw this.#failure(template, evaluation, where);
   }

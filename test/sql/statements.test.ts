@@ -118,6 +118,12 @@ describePostgres("a sql statement", (newDatabase) => {
     }
   });
 
+  it("does not shorten a list by an entry that is absent", async () => {
+    const { fails } = await stage();
+    const failure = await fails("SELECT $1::int[]", [1], { params: [["${facts.p0}", "${facts.other}"]] });
+    expect(failure).toMatchObject({ delivery: "unsent", message: expect.stringContaining("params[0]") });
+  });
+
   it("loses no column", async () => {
     const { row, fails } = await stage();
     expect(Object.entries((await row('SELECT 1 AS "__proto__"')) ?? {})).toEqual([["__proto__", 1]]);

@@ -10,7 +10,7 @@ const { BYTEA, JSON: JSON_TEXT, JSONB } = pg.types.builtins;
 
 export function renderParameters(params: readonly unknown[], renderer: Renderer): unknown[] {
   return params.map((param, index) => {
-    const value = renderer.data(param, `params[${index}]`);
+    const value = renderer.data(param, `params[${index}]`, "none");
     if (value !== undefined) return value;
     throw unsent(`Cannot render params[${index}]: its value is absent. Give it a default, such as null`);
   });
