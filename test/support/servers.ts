@@ -69,11 +69,19 @@ export async function startTemporal(program: string): Promise<TestServer> {
     ...["--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=OFF"],
     ...["--dynamic-config-value", "frontend.enableServerVersionCheck=false"],
   ];
-  const answers = (): Promise<boolean> =>
-    run(program, ["workflow", "count", "--address", address], { env, timeout: 20_000 }).then(
-      () => true,
-      () => false,
-    );
+  const answers = (): Promise<unknown> =>
+    run(program, ["workflow", "count", "--address", address], { env, timeout: 20_000 });
+  return spawned(folder, address, [program, ...args], env, answers);
+}
+
+/** A server that is one child process. It has started when `answers` gives something true. */
+export function spawned(
+  folder: string,
+  address: string,
+  [program = "", ...args]: readonly string[],
+  env: NodeJS.ProcessEnv,
+  answers: () => Promise<unknown>,
+): Promise<TestServer> {
   let child: ChildProcess | undefined;
   const isRunning = (): boolean => child?.exitCode === null && child.signalCode === null;
   return started(folder, {
@@ -81,8 +89,8 @@ export async function startTemporal(program: string): Promise<TestServer> {
     async start() {
       child = spawn(program, args, { env, stdio: ["ignore", "ignore", "inherit"] });
       const givesUpAt = Date.now() + START_LIMIT_MS;
-      while (!(await answers())) {
-        if (!isRunning() || Date.now() > givesUpAt) throw new Error(`Temporal did not start on ${address}.`);
+      while (!(await answers().catch(() => false))) {
+        if (!isRunning() || Date.now() > givesUpAt) throw new Error(`${program} did not start on ${address}.`);
         await sleep(300);
       }
     },

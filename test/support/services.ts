@@ -27,6 +27,10 @@ export function temporalAddress(): string | undefined {
   return needed("Temporal", process.env.RUMO_TEST_TEMPORAL, "RUMO_TEST_TEMPORAL holds no address");
 }
 
+export function giteaPath(): string | undefined {
+  return needed("Gitea", findProgram("gitea"), "gitea is not on the PATH");
+}
+
 export function browserPath(): string | undefined {
   const found = process.env.RUMO_TEST_BROWSER || findProgram("chromium") || findProgram("chromium-browser");
   return needed("browser", found, "chromium is not on the PATH, and RUMO_TEST_BROWSER names no other");
