@@ -111,6 +111,12 @@ describePostgres("a sql statement", (newDatabase) => {
     });
   });
 
+  it("takes bytes and long numbers in the form that JSON gives them", async () => {
+    const { row } = await stage();
+    const got = await row("SELECT $1::bytea AS b, $2::int8 AS n", [{ base64: "AP8=" }, "1234567890123456789"]);
+    expect(got).toEqual({ b: new Uint8Array([0, 255]), n: 1234567890123456789n });
+  });
+
   it("refuses a value that would not arrive as it is", async () => {
     const { fails } = await stage();
     for (const value of [undefined, "a\0b", "\ud800", { a: 1 }, [1], new Uint8Array(1)]) {

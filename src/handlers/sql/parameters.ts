@@ -3,6 +3,7 @@ import { isExactNumber } from "../../model/decimal.js";
 import { messageOf } from "../../model/diagnostic.js";
 import { stringifyJson } from "../../model/json.js";
 import { unsent } from "../call-error.js";
+import { bytesOf, isBytes } from "../http/bytes.js";
 import type { Renderer } from "../render.js";
 import type { SqlType } from "./types.js";
 
@@ -34,9 +35,9 @@ function encode(value: unknown, type: SqlType): string {
   }
   if (isExactNumber(value) || typeof value === "boolean") return String(value);
   if (value instanceof Date) return value.toISOString();
-  if (value instanceof Uint8Array) {
+  if (isBytes(value)) {
     if (type !== BYTEA) throw new Error("it is bytes, and the statement does not take bytea there");
-    return `\\x${Buffer.from(value).toString("hex")}`;
+    return `\\x${Buffer.from(bytesOf(value, "it")).toString("hex")}`;
   }
   if (!Array.isArray(value)) throw new Error("it is an object, and the statement does not take json or jsonb there");
   if (typeof type === "number") throw new Error("it is a list, and the statement takes no array, json or jsonb there");
