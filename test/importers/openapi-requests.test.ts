@@ -148,6 +148,16 @@ describe("credentials", () => {
     await expect(send(imported, {}, { SHOP_HEADER: "h", SHOP_COOKIE: "c" })).rejects.toThrow(/^0 sent.*SHOP_QUERY/);
   });
 
+  it("names the alternative that it passes over, unless the user chose", async () => {
+    const api = {
+      paths: { "/a": { get: {} } },
+      security: [{ basic: [] }, { jwt: [] }],
+      components: { securitySchemes },
+    };
+    expect(warningsOf(await importApi(api))).toContain("ALTERNATIVE_UNUSED");
+    expect(warningsOf(await importApi(api, { auth: "jwt" }))).not.toContain("ALTERNATIVE_UNUSED");
+  });
+
   it.each([
     [[{ basic: [] }], login, "Basic dTpw"],
     [[{}, { basic: [] }], login, "Basic dTpw"],

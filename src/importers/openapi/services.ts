@@ -107,12 +107,13 @@ export class ServiceBuilder {
       const message = `${id}: it is sent with no credentials, since ${offered.map(label).join(" or ")} is not supported.`;
       warnings.add("UNSUPPORTED_SECURITY", message, "Patch `run` to use a service with an `auth` module.");
     }
-    for (const other of chosen === undefined ? [] : offered) {
-      if (chosen === undefined || label(other) === label(chosen)) continue;
+    if (chosen === undefined || (this.preferred !== undefined && this.preferred in chosen)) return chosen ?? {};
+    for (const other of offered) {
+      if (label(other) === label(chosen)) continue;
       const message = `Where ${label(chosen)} and ${label(other)} are alternatives, ${label(chosen)} is used.`;
       warnings.add("ALTERNATIVE_UNUSED", message, "Choose with --auth SCHEME.");
     }
-    return chosen ?? {};
+    return chosen;
   }
 
   #scheme(name: string): Fields {
