@@ -1,3 +1,4 @@
+import { isWrite } from "../model/capability.js";
 import { newFacts } from "../model/facts.js";
 import type { Agent } from "../model/organisation.js";
 import { BUILT_IN_CONTEXT } from "./built-in-context.js";
@@ -5,8 +6,9 @@ import { alwaysConfirmed, both, denial, NONE } from "./combination.js";
 import { isCriticalWrite, lacksVerify } from "./critical.js";
 import type { PolicyDecision, PolicyEngine, PolicyQuestion } from "./decision.js";
 import { compileExpression } from "./expression.js";
+import { firstPageProblem } from "./guards.js";
 import { resolveResources } from "./resources.js";
-import type { StepView } from "./view.js";
+import { firstPageBehind, type StepView } from "./view.js";
 
 export { checkGuards, type GuardVerdict, judgeCondition, type Truth } from "./guards.js";
 export { type StepView, viewStep } from "./view.js";
@@ -46,16 +48,20 @@ export function judgeStep(
 }
 
 function questionFor(
-  { capability, scope, pending }: StepView,
+  view: StepView,
   given: Circumstances,
   resources: readonly string[] | undefined,
 ): PolicyQuestion | PolicyDecision {
+  const { capability, scope, pending } = view;
   let context = NO_CONTEXT as Record<string, unknown>;
   let unknownContext = NONE;
   for (const key in capability.context) {
     const source = capability.context[key];
     if (source === undefined || BUILT_IN_CONTEXT.has(key)) continue;
-    const evaluation = compileExpression(source).evaluate(scope, pending);
+    const expression = compileExpression(source);
+    const partlyRead = isWrite(capability) ? firstPageBehind(expression, view) : undefined;
+    if (partlyRead !== undefined) return denial(`context.${key} cannot be judged: ${firstPageProblem(partlyRead)}`);
+    const evaluation = expression.evaluate(scope, pending);
     if (evaluation.known) {
       if (context === NO_CONTEXT) context = newFacts();
       context[key] = evaluation.value;

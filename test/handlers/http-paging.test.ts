@@ -137,3 +137,44 @@ describe("numbered pages", () => {
     expect(resultOf(await call())).toEqual([2]);
   });
 });
+
+describe("the end of a list", () => {
+  const BY_PAGE: HttpPaging = { by: "page", param: "p", start: 1 };
+  const over = async (next: HttpPaging | undefined, pages: object[], headers = {}) => {
+    const fields = { method: "GET", next, items: next && items } as const;
+    return (await overHttp(fields, ({ query }) => ({ json: pages[Number(query.get("p") ?? 1) - 1], headers }))).call();
+  };
+
+  it.each([
+    [BY_CURSOR, { ok: false, list: [] }],
+    [BY_PAGE, { errors: [{ message: "timeout" }], list: null }],
+  ])("is not a page that reports an error", async (next, second) => {
+    expect(failureOf(await over(next, [{ list: [1], cursor: 2 }, second])).message).toContain("reports an error");
+  });
+
+  it("is not an empty page that says there is more", async () => {
+    const pages = [{ list: [1] }, { list: [], has_more: true }, { list: [3] }, { list: [] }];
+    expect(await over(BY_PAGE, pages)).toMatchObject({ result: [1, 3] });
+  });
+
+  it("is not a page that says there is more and has no cursor", async () => {
+    const pages = [
+      { list: [1], cursor: 2 },
+      { list: [2], has_more: true, cursor: null },
+    ];
+    expect(await over(BY_CURSOR, pages)).toMatchObject({ result: [1, 2], hasMore: true });
+  });
+
+  it.each([
+    [[1, 2], { "content-range": "0-1/9" }, true],
+    [[1, 2], { "content-range": "items 0-1/2" }, false],
+    [{ Items: [1], LastEvaluatedKey: { id: { S: "2" } } }, {}, true],
+    [{ records: [1], offset: "itrX/recY" }, {}, true],
+    [{ records: [1], offset: 20 }, {}, false],
+    [{ resourceType: "Bundle", id: "b", entry: [1], link: [{ relation: "next" }] }, {}, true],
+    [{ hits: { hits: [1], total: { value: 9, relation: "eq" } } }, {}, true],
+    [{ data: [1], additional_data: { pagination: { more_items_in_collection: true } } }, {}, true],
+  ])("is not reached in %j with %j: %s", async (page, headers, hasMore) => {
+    expect("hasMore" in (await over(undefined, [page], headers))).toBe(hasMore);
+  });
+});

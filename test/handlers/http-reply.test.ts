@@ -215,3 +215,10 @@ describe("a redirect", () => {
     expect(requests).toHaveLength(6);
   });
 });
+
+it("gives a file's own bytes to a read that asks for bytes", async () => {
+  const body = '\uFEFF{ "price": 1.10 }\n';
+  const fields = { method: "GET", headers: { Accept: "application/octet-stream" } } as const;
+  const { call } = await overHttp(fields, () => ({ body, headers: { "content-type": "text/plain" } }));
+  expect(Buffer.from(resultOf(await call()) as Uint8Array).toString()).toBe(body);
+});

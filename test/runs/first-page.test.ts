@@ -111,3 +111,14 @@ it.each([
   const run = await rumo.run("all", { yes: true });
   expect([calls.length, ADVICE.test(run.error?.message ?? "")]).toEqual([writes, writes === 0]);
 });
+
+it.each([{ when: NONE_FAILED }, { context: { green: NONE_FAILED } }])(
+  "a write with %j is not judged on a first page",
+  async (fields) => {
+    const { rumo, calls } = await withChecks({}, (log) => [merge(log, fields)]);
+    expect([(await rumo.run("main", { yes: true })).error?.message, calls]).toEqual([
+      expect.stringMatching(ADVICE),
+      [],
+    ]);
+  },
+);

@@ -46,7 +46,7 @@ function partOf(name: string, value: unknown, style: HttpStyle["style"] | undefi
   if (value instanceof Uint8Array) return fileOf(name, { base64: value });
   if (style === "file" || (style !== "json" && isBytes(value))) return fileOf(name, value);
   if (style === "json" || hasFields(value)) return { content: stringifyJson(value), type: "application/json" };
-  return { content: textOf(value) };
+  return { content: encodeText(textOf(value), undefined, `body.${name}`) };
 }
 
 /** Its text, or `{ filename, type, text | base64 }`. A value never names a file to read. */

@@ -7,10 +7,10 @@ import type { Attempt } from "../attempt.js";
 import { CallError, unsent, unusable } from "../call-error.js";
 import type { Conversation, Page } from "./conversation.js";
 import { nextLink } from "./headers.js";
-import { entriesIn, saysThereIsMore } from "./more-pages.js";
+import { entriesIn, saysThereIsMore, statesMore } from "./more-pages.js";
 import { isSuccess } from "./reply.js";
 import type { HttpRequest } from "./transport.js";
-import { withParameter } from "./url.js";
+import { hasFields, withParameter } from "./url.js";
 
 const DEFAULT_MAX_PAGES = 1000;
 
@@ -46,12 +46,16 @@ export class Pager {
       if (!isSuccess(page.response.status)) break;
 
       const found = this.#itemsOf(page, count);
+      if (paging !== undefined && found.length === 0 && reportsFailure(page.result)) {
+        throw unusable(`Page ${count} is empty, and reports an error`);
+      }
+      const goesOn = statesMore(page) === true;
       const onPage = entriesIn(page.result) ?? found.length;
       more = saysThereIsMore(page, { pages: count - 1, entries });
       entries += onPage;
       // `items` may filter out all of a page that is not the last.
       const isFilteredOut = onPage > 0 && (more || Array.isArray(page.result));
-      if (paging?.by === "page" && found.length === 0 && !isFilteredOut) break;
+      if (paging?.by === "page" && found.length === 0 && !isFilteredOut && !goesOn) break;
       if (paging?.by === "page" && !addNew(seen, sha256(page.content))) {
         throw unusable(`Page ${count} repeats an earlier page; does the server know the parameter ${paging.param}?`);
       }
@@ -59,9 +63,10 @@ export class Pager {
       // An offset counts the server's entries, of which a function in `items` may keep only some.
       offset += this.handler.items?.includes("(") ? onPage : found.length;
       request = paging && this.#nextRequest(paging, request, page, count, offset);
-      // A `next` that finds nothing on a first page which says that there is more looks in the wrong place.
+      // A `next` that finds nothing on a page which says that there is more looks in the wrong place.
       const mayGoOn = more || (next === undefined && this.handler.paged !== undefined);
-      this.attempt.hasMore = mayGoOn && count === 1 && next !== false && this.#findsNothing(paging, page);
+      const isLost = (goesOn && request === undefined) || (mayGoOn && count === 1 && this.#findsNothing(paging, page));
+      this.attempt.hasMore = isLost && next !== false;
       // Numbered pages end with an empty one, which does not count.
       const pagesKnown = paging?.by === "page" || request === undefined ? count : count + 1;
       if (pagesKnown > maxPages) throw unusable(`There are more than ${maxPages} pages (maxPages)`);
@@ -141,6 +146,14 @@ export class Pager {
   #evaluate(source: string, { result, response }: Page): Evaluation {
     return compileExpression(source).evaluate({ ...this.attempt.scope(), result, response });
   }
+}
+
+/** Slack and GraphQL services fail with status 200, and that must not pass for the end of a list. */
+function reportsFailure(result: unknown): boolean {
+  if (!hasFields(result)) return false;
+  const { ok, success, error, errors } = result;
+  const isStated = (value: unknown): boolean => Object.keys(value ?? {}).length > 0;
+  return ok === false || success === false || isStated(error) || isStated(errors);
 }
 
 function withPage(request: HttpRequest, parameter: string, value: string | number): HttpRequest {

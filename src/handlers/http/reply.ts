@@ -5,7 +5,7 @@ import { decodeText } from "../../model/text.js";
 import { CallError, unusable } from "../call-error.js";
 import { statusFailure } from "../classify.js";
 import { retryAfterMs } from "./headers.js";
-import { charsetOf, isBinary, JSON_TYPE } from "./media-type.js";
+import { charsetOf, isBinary, JSON_TYPE, OCTET_STREAM } from "./media-type.js";
 import { isRateLimit, rateLimitPauseMs } from "./rate-limit.js";
 import { type HttpRequest, type RawReply, tooLarge } from "./transport.js";
 
@@ -49,7 +49,8 @@ export function textIn(content: Uint8Array, { headers }: RawReply): string | und
 export function parseContent(content: Buffer, reply: RawReply, asked: HttpRequest): unknown {
   const { status, headers } = reply;
   const type = headers["content-type"] ?? "";
-  if (isBinary(type)) return binaryContent(content, reply, asked);
+  const wantsBytes = asked.headers.accept === OCTET_STREAM && isSuccess(status);
+  if (wantsBytes || isBinary(type)) return binaryContent(content, reply, asked);
   const text = content.length === 0 ? "" : textIn(content, reply);
   if (text === undefined) return new Uint8Array(content);
   if (text.trim() === "") return null;

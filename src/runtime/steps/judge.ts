@@ -95,7 +95,9 @@ export function objectionTo(step: Step, view: StepView): Objection | undefined {
 
   // No other provider can stand in for a check or a compensation, so their `when` is no branch.
   if (capability.when !== undefined && step.verifies === undefined && step.compensates === undefined) {
-    const applies = judgeCondition(capability.when, view.scope, view.pending);
+    const applies = step.isWrite
+      ? judgeOnWholeLists(capability.when, view)
+      : judgeCondition(capability.when, view.scope, view.pending);
     if (applies.truth === "false") return { verdict: "branch" };
     if (applies.truth === "unknown") return undecided("when", capability, applies.reason);
     // Guards on a side that may not be taken have nothing to say yet.
