@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type { Ajv2020, ErrorObject, ValidateFunction } from "ajv/dist/2020.js";
 import type { Validator } from "../model/capability.js";
-import { compareExactly, Decimal } from "../model/decimal.js";
+import { aligned, compareExactly, Decimal } from "../model/decimal.js";
 import { messageOf, RumoError } from "../model/diagnostic.js";
 import type { JsonSchema } from "../model/facts.js";
 
@@ -27,6 +27,18 @@ function createCompiler(): Ajv2020 {
     code: { optimize: false },
   });
   addFormats(created);
+  // In binary, 19.99 is no multiple of 0.01.
+  created.removeKeyword("multipleOf").addKeyword({
+    keyword: "multipleOf",
+    type: "number",
+    schemaType: "number",
+    error: { message: ({ schema }) => `must be multiple of ${schema}` },
+    errors: false,
+    validate(divisor: number, value: number): boolean {
+      const { a, b } = aligned(value, divisor);
+      return a % b === 0n;
+    },
+  });
   return created;
 }
 

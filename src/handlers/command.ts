@@ -112,5 +112,7 @@ function collect(stream: Readable | null, limit: number, onOverflow: () => void)
 function resultOf(stdout: Buffer): unknown {
   const text = decodeText(stdout)?.replace(/\r?\n$/, "");
   if (text === undefined) return new Uint8Array(stdout);
+  // No JSON writer spells a number as 12345e67, but a short commit hash may.
+  if (/^\d{2,}e\d+$/.test(text)) return text;
   return text === "" ? null : parseJsonOrText(text);
 }

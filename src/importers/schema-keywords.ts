@@ -24,8 +24,7 @@ const PLAIN_KEYWORDS: Readonly<Record<string, (value: unknown) => boolean>> = {
   maximum: Number.isFinite,
   exclusiveMinimum: Number.isFinite,
   exclusiveMaximum: Number.isFinite,
-  // Binary fractions would refuse 0.07 as a multiple of 0.01.
-  multipleOf: (value) => isCount(value) && value !== 0,
+  multipleOf: (value) => Number.isFinite(value) && Number(value) > 0,
   minItems: isCount,
   maxItems: isCount,
   uniqueItems: (value) => typeof value === "boolean",

@@ -7,6 +7,8 @@ export interface McpHandler {
   kind: "mcp";
   server: McpServer;
   tool: string;
+  /** One page is meant, though the result says that there are more. */
+  next?: false;
   /** Strings at any depth are templates. Without it, the input. */
   arguments?: Readonly<Record<string, unknown>>;
   /** Of the tool's definition when it was imported. */

@@ -78,11 +78,12 @@ describe("importing", () => {
       tool("twin"),
       tool("twin", { description: "another" }),
       null,
+      tool(""),
     ];
     const { command, log } = stdioServer([{ tools, nextCursor: null }]);
     const imported = await importMcp({ command });
     expect(imported.catalog.capabilities.map(({ id }) => id)).toEqual(["bare", "lists", "save"]);
-    for (const name of ["odd", "vague", "twin", "number 8"])
+    for (const name of ["odd", "vague", "twin", "number 8", "number 9"])
       expect(warningsOf(imported)).toContain(`${name} was left out`);
     expect((await check(imported.catalog)).valid).toBe(true);
 

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import type { AgentOperationalEvent, Rumo } from "../../src/index.js";
 import { readNumber } from "../../src/learning/events/number.js";
-import { isoTime, readInstant } from "../../src/learning/events/time.js";
+import { isoTime, readInstant, readTime } from "../../src/learning/events/time.js";
 import { timeReaderFor } from "../../src/learning/events/time-format.js";
 import { visibleText } from "../../src/learning/events/words.js";
 import { Decimal } from "../../src/model/decimal.js";
@@ -257,4 +257,8 @@ describe("long numbers", () => {
     const { problems } = await (await open(undefined)).learn.import(fileOf(log(`1.23457E+18,a,${AT}`)));
     expect(problems[0]?.message).toMatch(/rounded by a spreadsheet/);
   });
+});
+
+it("does not take an hour written as ten digits for seconds since 1970", () => {
+  expect([readTime("2026032514"), readTime("1774447200")]).toEqual([undefined, 1_774_447_200_000]);
 });

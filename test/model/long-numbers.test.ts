@@ -97,6 +97,8 @@ it.each([
   [{ maximum: 100 }, "99.999999999999999999", true],
   [{ type: "integer" }, "1.000000000000000001", false],
   [{ type: "integer", format: "int64" }, "1234567890123456789", true],
+  [{ multipleOf: 0.01 }, "19.99", true],
+  [{ multipleOf: 0.01 }, "19.991", false],
   [{ type: "object" }, "1.000000000000000001", false],
   [{ uniqueItems: true }, "[1234567890123456789,1234567890123456790]", true],
   [{ uniqueItems: true }, "[1234567890123456789,1234567890123456789]", false],

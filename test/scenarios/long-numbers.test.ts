@@ -7,7 +7,7 @@ import { Decimal, importMcp } from "../../src/index.js";
 import { digestOf } from "../../src/model/digest.js";
 import { newFacts } from "../../src/model/facts.js";
 import { PlannerThread } from "../../src/server/planning/thread.js";
-import { serve as mock, resultOf, subject } from "../handlers/harness.js";
+import { failureOf, serve as mock, resultOf, subject } from "../handlers/harness.js";
 import { bearer, PATIENTLY, serve } from "../server/harness.js";
 import { CLI, runCli, tempProject } from "../support/cli.js";
 
@@ -112,7 +112,7 @@ function answer(line: string): string | undefined {
 
 describe("an MCP tool takes and gives long numbers", () => {
   const script = `require("readline").createInterface({ input: process.stdin }).on("line", (line) => console.log((${answer})(line) ?? ""))`;
-  const overHttp = async (type: string, frame: (json: string) => string) => {
+  const overHttp = async (type: string, frame: (json: string) => string | Buffer) => {
     const { url } = await mock(({ method, body }) => {
       const json = method === "POST" ? answer(body) : undefined;
       return json
@@ -132,9 +132,29 @@ describe("an MCP tool takes and gives long numbers", () => {
     expect(resultOf(await tested.call({ ...VALUES, note: `é ${ID}` }))).toEqual({ ...VALUES, note: `é ${ID}` });
   });
 
+  it("and text in its stated charset, or not at all", async () => {
+    const inLatin1 = async (type: string) => {
+      const server = await overHttp(type, (json) => Buffer.from(json, "latin1"));
+      return subject({ kind: "mcp", server, tool: "echo" }).call({ name: "José" });
+    };
+    expect(resultOf(await inLatin1("application/json; charset=iso-8859-1"))).toEqual({ name: "José" });
+    expect(failureOf(await inLatin1("application/json")).message).toContain("not text in UTF-8");
+  });
+
+  it("and a first page, which is marked unless one page is meant", async () => {
+    const server = await overHttp("application/json", (json) => json);
+    const read = (next?: false) =>
+      subject({ kind: "mcp", server, tool: "echo", next }).call({ nextCursor: "a" }, { write: false });
+    expect([(await read()).hasMore, (await read(false)).hasMore]).toEqual([true, undefined]);
+  });
+
   it("and its digest is that of its rounded definition, as catalogs have stored it", async () => {
     const { yaml } = await importMcp(await overHttp("application/json", (json) => json));
     const [tool] = JSON.parse(answer('{"id":1,"method":"tools/list"}') ?? "").result.tools;
     expect(yaml).toContain(`sha256:${digestOf(tool)}`);
   });
+});
+
+it("a command's short commit hash stays text", async () => {
+  expect(resultOf(await subject({ kind: "command", argv: ["echo", "12345e67"], cwd: "." }).call())).toBe("12345e67");
 });

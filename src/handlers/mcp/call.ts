@@ -8,6 +8,7 @@ import type { Attempt } from "../attempt.js";
 import { CallError, unsent } from "../call-error.js";
 import { networkClassOf, statusFailure } from "../classify.js";
 import { checkedHeaders } from "../http/headers.js";
+import { saysThereIsMore } from "../http/more-pages.js";
 import { MAX_TIMER_MS } from "../pending-call.js";
 import { Renderer } from "../render.js";
 import type { Connection, ServerAddress } from "./connection.js";
@@ -37,7 +38,9 @@ export async function callTool(handler: McpHandler, attempt: Attempt, pool: Conn
     const reply = await client.callTool({ name: handler.tool, arguments: args, ...meta }, options).catch((error) => {
       throw new CallError(failureOf(error, lease.connection));
     });
-    return resultOf(reply, toolDefinition);
+    const result = resultOf(reply, toolDefinition);
+    attempt.hasMore = !write && handler.next !== false && saysThereIsMore({ result });
+    return result;
   } finally {
     lease.release();
   }

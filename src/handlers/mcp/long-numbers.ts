@@ -2,8 +2,11 @@
  * The MCP SDK reads with `JSON.parse` and writes with `JSON.stringify`, which round. So a long number passes through it
  * as a marked string: the wire's text is marked on its way in and unmarked on its way out, and so are Rumo's values.
  */
+
 import { Readable, Writable } from "node:stream";
 import { markLongNumbers, reviveNumbers, stringifyJson, unmarkNumbers } from "../../model/json.js";
+import { decodeText } from "../../model/text.js";
+import { charsetOf } from "../http/media-type.js";
 
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 
@@ -18,9 +21,8 @@ export function fromSdk<Value>(value: Value, read?: (digits: string) => unknown)
 type Bytes = AsyncIterable<Uint8Array>;
 
 /** For JSON and for a stream of events, whose `id:` lines are not JSON. No string of JSON spans two lines. */
-export function incoming(source: Bytes): Readable {
-  const mark = (line: string): string => (/^(id|event|retry):/.test(line) ? line : markLongNumbers(line));
-  return Readable.from(byLine(source, mark), { objectMode: false });
+export function incoming(source: Bytes, charset?: string): Readable {
+  return Readable.from(markedLines(source, charset), { objectMode: false });
 }
 
 export function outgoing(target: Writable): Writable {
@@ -42,21 +44,34 @@ export function withLongNumbers(send: typeof fetch): typeof fetch {
     const body = typeof init?.body === "string" ? unmarkNumbers(init.body) : init?.body;
     const response = await send(url, { ...init, headers, body });
     if (!response.ok || response.body === null) return response;
-    return new Response(Readable.toWeb(incoming(response.body)) as ReadableStream, response);
+    const charset = charsetOf(response.headers.get("content-type") ?? undefined);
+    return new Response(Readable.toWeb(incoming(response.body, charset)) as ReadableStream, response);
   };
 }
 
-/** Latin-1 keeps every byte as it is, and numbers and marks are ASCII. */
-async function* byLine(source: Bytes, change: (line: string) => string): AsyncGenerator<Buffer> {
+async function* markedLines(source: Bytes, charset: string | undefined): AsyncGenerator<string> {
+  // Latin-1 holds each byte as it is, until its line is whole.
   let rest = "";
   for await (const chunk of source) {
-    const [first = "", ...others] = Buffer.from(chunk)
+    const pieces = Buffer.from(chunk)
       .toString("latin1")
       .split(/(?<=[\r\n])/);
-    const lines = [rest + first, ...others];
-    rest = /[\r\n]/.test((others.at(-1) ?? first).slice(-1)) ? "" : (lines.pop() ?? "");
-    if (rest.length > MAX_MESSAGE_BYTES) throw new Error(`A message is over ${MAX_MESSAGE_BYTES} bytes`);
-    if (lines.length > 0) yield Buffer.from(lines.map(change).join(""), "latin1");
+    for (const piece of pieces) {
+      rest += piece;
+      if (rest.length > MAX_MESSAGE_BYTES) throw new Error(`A message is over ${MAX_MESSAGE_BYTES} bytes`);
+      if (!/[\r\n]/.test(piece.slice(-1))) continue;
+      yield marked(rest, charset);
+      rest = "";
+    }
   }
-  yield Buffer.from(change(rest), "latin1");
+  yield marked(rest, charset);
+}
+
+/** The SDK would put U+FFFD in the place of bytes that do not decode, and that would then be written. */
+function marked(bytes: string, charset: string | undefined): string {
+  const line = decodeText(Buffer.from(bytes, "latin1"), charset);
+  if (line !== undefined) return /^(id|event|retry):/.test(line) ? line : markLongNumbers(line);
+  // With no string in it, it is a server's noise.
+  if (!bytes.includes('"')) return "";
+  throw new Error(`A message is not text in ${charset ?? "UTF-8"}`);
 }

@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
+import { messageOf } from "../../model/diagnostic.js";
 import { unmarkNumbers } from "../../model/json.js";
 import { ProcessGroup } from "../process-group.js";
 import { incoming, MAX_MESSAGE_BYTES } from "./long-numbers.js";
@@ -71,7 +72,10 @@ export class GroupTransport implements Transport {
     try {
       for await (const lines of incoming(output)) this.#read(lines);
     } catch (error) {
-      this.onerror?.(error as Error);
+      // Closing the server cuts its output short, which is no fault of its own.
+      if (this.#group === undefined) return;
+      // It is then among the last words that the failure of the call quotes.
+      this.onStderr(Buffer.from(`\n(${messageOf(error)}.)`));
       void this.close();
     }
   }

@@ -39,12 +39,13 @@ function addTool({ tools, unusable }: ToolList, listed: unknown): void {
   // Servers write `{}`, or nothing, for a tool with no arguments. Arguments are always an object.
   const inputSchema = isRecord(given) ? { type: "object", ...withoutNulls(given, ["properties", "required"]) } : given;
   const checked = specTypeSchemas.Tool["~standard"].validate({ ...fields, inputSchema });
-  if (checked.issues === undefined) {
+  if (checked.issues === undefined && fields.name !== "") {
     tools.push(fromSdk(checked.value));
     return;
   }
-  const name = typeof fields.name === "string" ? fields.name : `number ${tools.length + unusable.size + 1}`;
-  const [{ path = [], message } = { message: "" }] = checked.issues;
+  const name =
+    typeof fields.name === "string" && fields.name !== "" ? fields.name : `number ${tools.length + unusable.size + 1}`;
+  const { path = [], message } = checked.issues?.[0] ?? { path: ["name"], message: "it is empty" };
   unusable.set(name, `its definition breaks the protocol at \`${path.join(".")}\` (${message})`);
 }
 

@@ -65,7 +65,7 @@ function inputOf(json: string): unknown {
 
 /** Some local servers leave a model's reasoning at the start of its answer. If it never ends, there is no answer. */
 function withoutThinking(text: string): string {
-  return text.replace(/^\s*<think>.*?(<\/think>\s*|$)/s, "");
+  return text.replace(/^\s*<(think|thought)>.*?(<\/\1>\s*|$)/s, "");
 }
 
 /** Gemini and xAI count reasoning in the total alone, and charge it as output. */

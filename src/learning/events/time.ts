@@ -116,6 +116,8 @@ function plainClock(_: string, date: string, _mark: string, ...clock: (string | 
 function timeOfNumber(whole: string, decimals: string): Instant | undefined {
   const number = Number(`${whole}.${decimals}`);
   if (number >= 20_000 && number < 80_000) return { at: SPREADSHEET_EPOCH + Math.round(number * DAY_MS) };
+  // 2026032514 may be an hour of 2026, or a second of 2034.
+  if (/^20[0-3]\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])$/.test(whole) && decimals === "") return undefined;
   const unit = [1e8, 1e11, 1e14, 1e17].findIndex((least) => number >= least && number < least * 100);
   if (unit < 0) return undefined;
   // The digits are cut as text, since a double does not hold them all.

@@ -17,6 +17,7 @@ const fields = object({
   url: address.describe("A server on streamable HTTP, in place of `command`.").optional(),
   headers: headers.describe("With `url`: header templates.").optional(),
   arguments: mapOf(data).describe("The tool's arguments. Strings are templates. Default: the input.").optional(),
+  next: z.literal(false).describe("One page is meant, though the result says that there are more.").optional(),
   digest: digest.describe("The call is refused if the tool's definition no longer has this digest.").optional(),
 });
 
