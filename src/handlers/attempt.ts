@@ -24,6 +24,8 @@ export class Attempt {
   hasMore = false;
   usage: Usage | undefined;
 
+  #queuedMs = 0;
+  #queuedSince: number | undefined;
   #stopReason: Error | undefined;
   #controller: AbortController | undefined;
   #env: Env | undefined;
@@ -44,6 +46,19 @@ export class Attempt {
       if (this.#stopReason !== undefined) this.#controller.abort(this.#stopReason);
     }
     return this.#controller.signal;
+  }
+
+  /** The time spent behind other calls for a connection, which the time-out leaves out. */
+  get queuedMs(): number {
+    return this.#queuedMs + (this.#queuedSince === undefined ? 0 : performance.now() - this.#queuedSince);
+  }
+
+  whileQueued<Value>(turn: Promise<Value>): Promise<Value> {
+    this.#queuedSince = performance.now();
+    return turn.finally(() => {
+      this.#queuedMs = this.queuedMs;
+      this.#queuedSince = undefined;
+    });
   }
 
   get env(): Env {

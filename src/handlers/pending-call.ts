@@ -37,9 +37,13 @@ export class PendingCall {
   #watch(startedAt: number): void {
     if (this.#resolve === undefined) return;
     const { timeoutMs } = this.#attempt.call;
-    const left = Math.ceil(timeoutMs - (performance.now() - startedAt));
+    const { queuedMs } = this.#attempt;
+    const left = Math.ceil(timeoutMs + queuedMs - (performance.now() - startedAt));
     const message = `Timed out after ${timeoutMs} ms`;
-    const timeOut = (): void => this.#interrupt("TimeoutError", { class: "TIMEOUT", message, transient: true });
+    const timeOut = (): void => {
+      if (this.#attempt.queuedMs > queuedMs) this.#watch(startedAt);
+      else this.#interrupt("TimeoutError", { class: "TIMEOUT", message, transient: true });
+    };
     this.#timer = setTimeout(timeOut, Math.min(Math.max(left, 1), MAX_TIMER_MS));
     this.#inFlight.add(this);
   }

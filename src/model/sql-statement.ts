@@ -7,6 +7,8 @@ export interface StatementOutline {
   parameters: ReadonlySet<number>;
   /** It is one INSERT, UPDATE, DELETE or MERGE with none inside it, so the count that it reports is of changed rows. */
   countsItsChanges: boolean;
+  /** Its main part is one of those four, whatever its WITH changes too. */
+  endsInChange: boolean;
 }
 
 const CHANGING = new Set(["INSERT", "UPDATE", "DELETE", "MERGE"]);
@@ -34,6 +36,7 @@ export function outlineOf(query: string): StatementOutline {
     isSeveral: tokens.includes(";"),
     parameters: new Set(tokens.filter((token) => /^\$\d/.test(token)).map((token) => Number(token.slice(1)))),
     countsItsChanges: CHANGING.has(verb) || (verb === "WITH" && changeDepths.join() === "0"),
+    endsInChange: changeDepths.includes(0),
   };
 }
 

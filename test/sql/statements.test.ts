@@ -154,6 +154,7 @@ describePostgres("a sql statement", (newDatabase) => {
       ["UPDATE accounts SET cents = 0 WHERE false", 1, 0],
       ["WITH u AS (UPDATE accounts SET cents = 0 RETURNING id) SELECT count(*) FROM u", 1, 3],
       ["WITH d AS (DELETE FROM accounts) INSERT INTO notes VALUES (1)", 1, 3],
+      ["WITH n AS (INSERT INTO notes VALUES (1)) UPDATE accounts SET cents = 0 WHERE false", 1, 0],
       ["SELECT zero(2)", 1, 2],
       ["SELECT zero(0)", 1, 0],
       ["CALL wipe()", { max: 1 }, 3],
@@ -168,6 +169,18 @@ describePostgres("a sql statement", (newDatabase) => {
     const move = "WITH d AS (DELETE FROM accounts WHERE id = 3 RETURNING cents) INSERT INTO notes SELECT * FROM d";
     expect(resultOf(await call(move, [], { rows: 1 }))).toEqual({ rowCount: 1, rows: [] });
     expect(await db.books()).toEqual(["0,105", "100"]);
+  });
+
+  it("does not count the wait for a free connection against the time-out", async () => {
+    const { db, start } = await stage();
+    await db.run("SELECT pg_advisory_lock(7)");
+    const holders = Array.from({ length: 10 }, () => start("SELECT pg_advisory_xact_lock_shared(7)"));
+    await eventually(async () => expect(await db.waiting()).toHaveLength(10));
+    const queued = start("SELECT 1 AS one", [], {}, { timeoutMs: 2000 });
+    await new Promise((resolve) => setTimeout(resolve, 2200));
+    await db.run("SELECT pg_advisory_unlock(7)");
+    await Promise.all(holders.map(({ outcomes }) => outcomes));
+    expect(resultOf((await queued.outcomes)[0])).toMatchObject({ rows: [{ one: 1 }] });
   });
 
   it("changes nothing as a read or a dry run, and never runs two statements", async () => {

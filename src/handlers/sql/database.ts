@@ -1,6 +1,7 @@
 import { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
+import type { Attempt } from "../attempt.js";
 import { unsent } from "../call-error.js";
 import { sqlFailure } from "./errors.js";
 import { Link, type Rows } from "./link.js";
@@ -30,13 +31,18 @@ export class Database {
   }
 
   /** A connection on which `opening` has run. The caller must release it. */
-  async begin(opening: string, signal: AbortSignal): Promise<Link> {
-    return (await this.#open(this.#statements, opening, signal)).link;
+  async begin(opening: string, attempt: Attempt): Promise<Link> {
+    const pool = this.#statements;
+    const connect = (): Promise<pg.PoolClient> => {
+      const isFull = pool.totalCount >= STATEMENT_CONNECTIONS && pool.idleCount <= pool.waitingCount;
+      return isFull ? attempt.whileQueued(pool.connect()) : pool.connect();
+    };
+    return (await this.#open(connect, opening, attempt.signal)).link;
   }
 
   /** The rows of the last of these statements, run on a connection of their own. */
   async ask(statements: string, signal: AbortSignal): Promise<Rows> {
-    const { link, rows } = await this.#open(this.#side, statements, signal);
+    const { link, rows } = await this.#open(() => this.#side.connect(), statements, signal);
     link.release();
     return rows;
   }
@@ -49,9 +55,13 @@ export class Database {
   }
 
   /** A connection that died while it was idle is replaced, and uses up no attempt. */
-  async #open(pool: pg.Pool, statements: string, signal: AbortSignal): Promise<{ link: Link; rows: Rows }> {
+  async #open(
+    connect: () => Promise<pg.PoolClient>,
+    statements: string,
+    signal: AbortSignal,
+  ): Promise<{ link: Link; rows: Rows }> {
     for (;;) {
-      const client = await pool.connect();
+      const client = await connect();
       const wasIdle = this.#used.has(client);
       this.#used.add(client);
       if (signal.aborted) {

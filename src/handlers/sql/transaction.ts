@@ -36,7 +36,7 @@ export async function runStatement(
   let link: Link | undefined;
   let committed = false;
   try {
-    link = await database.begin(opening(changes, timeoutMs), attempt.signal);
+    link = await database.begin(opening(changes, timeoutMs), attempt);
     const result = await perform(handler, values, link, changes);
     if (!write) return result;
 
@@ -72,10 +72,14 @@ async function perform(handler: SqlHandler, values: unknown[], link: Link, chang
   const types = await typesOf(link, [...parameters, ...columns.map(({ dataTypeID }) => dataTypeID)]);
   const texts = values.map((value, index) => encodeParameter(value, types[index] as SqlType, index + 1));
 
-  const countChanges = changes && !outlineOf(query).countsItsChanges ? await watchChanges(link) : undefined;
+  const { countsItsChanges, endsInChange } = outlineOf(query);
+  const countChanges = changes && !countsItsChanges ? await watchChanges(link) : undefined;
   const reply = await link.execute(query, texts, maxResponseBytes);
-  const rowCount = (await countChanges?.()) ?? reply.rowCount ?? reply.rows.length;
-  requireRowCount(rowCount, handler.rows, changes);
+  const reported = reply.rowCount ?? reply.rows.length;
+  const changed = (await countChanges?.()) ?? reported;
+  // A row that a WITH logs must not stand in for the one that the main part missed.
+  const rowCount = endsInChange ? reported : changed;
+  for (const count of [changed, rowCount]) requireRowCount(count, handler.rows, changes);
   return { rowCount, rows: readRows(reply.rows, names, types.slice(parameters.length)) };
 }
 

@@ -85,7 +85,14 @@ export class Gateway {
     const path = url.pathname;
     const capabilityId = CAPABILITY_AT[path] ?? "pay.undo";
     const sentAt = this.stage.time.now;
-    return { ...JSON.parse(new TextDecoder().decode(body)), capabilityId, path, key: headers["idempotency-key"], sentAt, isAwaited };
+    return {
+      ...JSON.parse(new TextDecoder().decode(body)),
+      capabilityId,
+      path,
+      key: headers["idempotency-key"],
+      sentAt,
+      isAwaited,
+    };
   }
 
   private passRead(url: URL, { reply }: Exchange): void {
