@@ -1,3 +1,5 @@
+import { operationsByName, perform } from "../../../src/operations/operation.js";
+import { runOperations } from "../../../src/runs/operations.js";
 import { FaultBudget } from "../faults.js";
 import { Random } from "../random.js";
 import type { SimulateOptions } from "../simulate.js";
@@ -12,6 +14,9 @@ import { blueprintFor } from "./world/rulebook.js";
 
 /** Many times what the longest history that settles takes. */
 const MOST_TASKS = 20_000;
+
+// A handler loads on its first call. That takes real time, which virtual time does not wait for, so each gets one now.
+await Promise.allSettled(operationsByName(runOperations).map(([, declared]) => perform(declared, {}, {})));
 
 /**
  * Takes a few runs from their start to their end, on two real nodes. The same seed always gives the same history.
