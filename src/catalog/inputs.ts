@@ -9,6 +9,13 @@ import { suggestion } from "../model/nearest.js";
 import { loneFact } from "./build/rebind.js";
 import { compileSchema } from "./json-schema.js";
 
+/** A schema's `type` or `format`, and how a value of it is written. */
+const KINDS: readonly (readonly [kind: string, start: RegExp])[] = [
+  ["object", /^\s*\{/],
+  ["array", /^\s*\[/],
+  ["int-or-string", /^(0|-?[1-9]\d*)$/],
+];
+
 export function goalOf(catalog: Catalog, id: string): Goal {
   const goal = catalog.goals.get(id);
   if (goal !== undefined) return goal;
@@ -23,11 +30,29 @@ export function goalOf(catalog: Catalog, id: string): Goal {
  */
 export function coerceInput(catalog: Catalog, name: string, text: string): unknown {
   const schemas = schemasOf(catalog, name);
-  if (accept(schemas, text)) return text;
+  if (accept(schemas, text)) return textOrNamedKind(schemas, name, text);
   const value = parseJsonOrText(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);
   // An ill-formed string, such as one that is too short, should be refused as that and not as a number.
   const wantsText = schemas.some((schema) => isRecord(schema) && schema.type === "string");
   return wantsText ? text : value;
+}
+
+/** Where a schema takes text and names another kind too, as a file's does, that kind's JSON must not be sent as text. */
+function textOrNamedKind(schemas: readonly JsonSchema[], name: string, text: string): unknown {
+  const startsAsNamedKind = (given: string): boolean =>
+    KINDS.some(([kind, start]) => start.test(given) && schemas.some((schema) => namesKind(schema, kind)));
+  const value = parseJsonOrText(text);
+  if (!startsAsNamedKind(text)) return typeof value === "string" && startsAsNamedKind(value) ? value : text;
+  if (typeof value !== "string") return value;
+  const message = `The input "${name}" starts like JSON, but is not.`;
+  const hint = "To give text, put it in JSON quotes.";
+  throw new RumoError("invalid", "INVALID_INPUT", message, [{ code: "INVALID_INPUT", message, hint }]);
+}
+
+function namesKind(schema: unknown, kind: string): boolean {
+  if (!isRecord(schema)) return false;
+  const { type, format, anyOf, oneOf, allOf } = schema;
+  return [type, format].flat().includes(kind) || [anyOf, oneOf, allOf].flat().some((each) => namesKind(each, kind));
 }
 
 /**

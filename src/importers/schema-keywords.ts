@@ -45,11 +45,14 @@ function isPattern(value: unknown): boolean {
   }
 }
 
+/** Kubernetes says `type: string` of a port or a count that may also be a number. */
+function isIntOrString(schema: Fields): boolean {
+  return schema.format === "int-or-string" || schema["x-kubernetes-int-or-string"] === true;
+}
+
 export function typesOf(schema: Fields): string[] {
-  // Kubernetes says `type: string` of a port or a count that may also be a number.
-  const isIntOrString = schema.format === "int-or-string" || schema["x-kubernetes-int-or-string"] === true;
-  return [...new Set([schema.type, isIntOrString ? ["integer", "string"] : []].flat())].filter((each): each is string =>
-    TYPES.has(each as string),
+  return [...new Set([schema.type, isIntOrString(schema) ? ["integer", "string"] : []].flat())].filter(
+    (each): each is string => TYPES.has(each as string),
   );
 }
 
@@ -66,6 +69,7 @@ export function plainKeywords(schema: Fields, dropped: Set<string>): Record<stri
     if (isValid(given[keyword])) kept[keyword] = JSON.parse(JSON.stringify(given[keyword]));
     else dropped.add(keyword);
   }
+  if (isIntOrString(schema)) kept.format = "int-or-string";
   if (Array.isArray(kept.enum)) kept.enum = choicesOf(kept.enum, types, nullable);
   for (const keyword of LEFT_TO_THE_SERVER) if (schema[keyword] !== undefined) dropped.add(keyword);
   return kept;

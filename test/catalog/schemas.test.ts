@@ -72,6 +72,9 @@ describe("a goal's inputs", () => {
       { id: "urgent", schema: { type: "boolean" } },
       { id: "tags", schema: { type: "array" } },
       { id: "code", schema: { type: "string", minLength: 5 } },
+      { id: "files", schema: { anyOf: [{ type: ["string", "object"] }, { type: "array" }] } },
+      { id: "port", schema: { type: ["string", "integer"], format: "int-or-string" } },
+      { id: "key", schema: { type: ["string", "integer"] } },
     ],
     goals: [{ id: "release", inputs: ["cents"], optional: ["__proto__"], achieve: [] }],
   });
@@ -86,8 +89,24 @@ describe("a goal's inputs", () => {
     ["copies", "2", 2],
     ["urgent", "False", false],
     ["tags", '["a"]', ["a"]],
+    ["files", '{"base64":"UEs="}', { base64: "UEs=" }],
+    ["files", '[{"text":"a"}]', [{ text: "a" }]],
+    ["files", '"{}"', "{}"],
+    ["files", '"quoted"', '"quoted"'],
+    ["files", "12", "12"],
+    ["undeclared", "{}", "{}"],
+    ["port", "8080", 8080],
+    ["port", '"8080"', "8080"],
+    ["port", "25%", "25%"],
+    ["port", "080", "080"],
+    ["key", "7", "7"],
   ])("reads %s=%s", async (name, text, value) => {
     expect(coerceInput(await catalog, name, text)).toEqual(value);
+  });
+
+  it("refuses a file whose JSON has lost its quotes, rather than upload that text", async () => {
+    const loaded = await catalog;
+    expect(() => coerceInput(loaded, "files", "{base64:UEs=}")).toThrow("starts like JSON");
   });
 
   it("keeps the digits of a long number", async () => {
