@@ -60,6 +60,14 @@ describe("values", () => {
     const parts = await send(await taking({ "multipart/form-data": { schema, encoding } }), { "op.tags": ["a", "b"] });
     expect(String(parts.body)).toContain('name="tags[1]"\r\n\r\nb');
   });
+
+  it.each([
+    ["application/x-www-form-urlencoded", /^tags=$/],
+    ["multipart/form-data", /name="tags"\r\n\r\n\r\n/],
+  ])("clear a deepObject list in %s by its name alone", async (type, sent) => {
+    const media = { schema: { properties: { tags: { type: "array" } } }, encoding: { tags: { style: "deepObject" } } };
+    expect(String((await send(await taking({ [type]: media }), { "op.tags": [] })).body)).toMatch(sent);
+  });
 });
 
 describe("an optional body", () => {

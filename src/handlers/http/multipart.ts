@@ -36,6 +36,7 @@ export function multipartBody(fields: Readonly<Record<string, unknown>>, styles:
 /** `a[0][b]`, for each plain value or file within a field. */
 function bracketed([name, value]: [string, unknown]): [string, unknown][] {
   if (isBytes(value) || !(Array.isArray(value) || hasFields(value))) return [[name, value]];
+  if (Array.isArray(value) && value.length === 0) return [[name, ""]];
   return Object.entries(value).flatMap(([key, inner]) => {
     if (/[[\]]/.test(key)) throw unsent(`Cannot render body.${name}: one of its keys has a bracket`);
     return bracketed([`${name}[${key}]`, inner]);

@@ -81,11 +81,13 @@ export function percentEncoded(text: string, where: string): string {
 /**
  * Encodes a query or a form. Null is left out, and an object's fields are `name[field]`.
  * A list of plain values repeats its name, or if `indexed` is `name[0]`, as a list of objects always is.
+ * An empty `indexed` list is `name=`, which clears it: left out, it would change nothing.
  */
 export function encodeFields(fields: Readonly<Record<string, unknown>>, where: string, indexed = false): string {
   const pairs = (name: string, value: unknown): string[] => {
     if (value === undefined || value === null) return [];
     if (Array.isArray(value)) {
+      if (indexed && value.length === 0) return pairs(name, "");
       return value.flatMap((entry, index) => pairs(indexed || hasFields(entry) ? `${name}[${index}]` : name, entry));
     }
     if (hasFields(value)) return Object.entries(value).flatMap(([key, entry]) => pairs(`${name}[${key}]`, entry));
