@@ -16,6 +16,8 @@ export class Problems {
   private readonly counts = { error: 0, warning: 0 };
   private compared = 0;
   private readonly unused = new Map<Document, Set<string>>();
+  /** By id, the readable spellings that the catalog is free to write. A hint offers those. */
+  readonly spellings = new Map<string, string>();
   /** How many warnings were left out for being about an unused entry. */
   leftOut = 0;
 
@@ -71,7 +73,8 @@ export class Problems {
     const message = `${subject ?? "Catalog"}: ${text}`;
     const file = document.file === undefined ? {} : { file: document.file };
     const where = path.length === 0 ? {} : { path: formatPath(path) };
-    this.add({ code, severity, message, ...file, ...document.locate(path), ...where, hint });
+    const readable = hint.replace(/(?<=")[^" ]+(?=")/g, (name) => this.spellings.get(name) ?? name);
+    this.add({ code, severity, message, ...file, ...document.locate(path), ...where, hint: readable });
   }
 }
 

@@ -59,6 +59,15 @@ describe("a name with a hash", () => {
     expect(outputs).toEqual(Object.fromEntries(ids.map((id) => [id, 7])));
   });
 
+  it("is offered by that spelling in a hint", async () => {
+    const folder = tempProject({
+      "rumo.json": { include: "api.yaml", goals: [{ id: "g", achieve: [`${LONG}.result`] }] },
+    });
+    writeFileSync(join(folder, "api.yaml"), (await importApi(API)).yaml);
+    const { diagnostics } = await check(join(folder, "rumo.json"));
+    expect(diagnostics.find(({ code }) => code === "UNREACHABLE_GOAL")?.hint).toContain('"orgs.org"');
+  });
+
   it("is refused where a policy file has one spelling and the catalog the other", async () => {
     const imported = await importApi(API);
     const folder = tempProject({

@@ -36,8 +36,11 @@ export function withReadableNames(documents: readonly Document[], problems: Prob
   return documents.map((document, position) => {
     const renames = new Map<string, string>();
     for (const { section, index, id, aka } of declared[position] ?? []) {
-      if (taken[section].has(aka) || !mentions.some((each) => each[section].has(aka))) continue;
-      if (!mentions.some((each, other) => other !== position && each[section].has(id))) {
+      if (taken[section].has(aka)) continue;
+      const writesId = mentions.some((each, other) => other !== position && each[section].has(id));
+      if (!mentions.some((each) => each[section].has(aka))) {
+        if (!writesId) problems.spellings.set(id, aka);
+      } else if (!writesId) {
         renames.set(id, aka);
         // Beside the id, a fact of that name is the catalog's own, as in an alias that binds one to the other.
       } else if (section !== "facts") {
