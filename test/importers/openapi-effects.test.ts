@@ -56,6 +56,16 @@ describe("a GET", () => {
     ["mail", "/mail/send.json", "send"],
     [undefined, "/orders/{id}:cancel", "cancel"],
     [undefined, "/delete/{id}", "delete"],
+    ["apps_uninstall", "/apps.uninstall", "uninstall"],
+    ["views_publish", "/views.publish", "publish"],
+    ["files_remote_share", "/files.remote.share", "share"],
+    ["GET_RunInstances", "/#Action=RunInstances", "run"],
+    ["GET_AllocateAddress", "/?Action=AllocateAddress", "allocate"],
+    ["GET_DescribeImages", "/#Action=DescribeImages", undefined],
+    ["GET_BatchGetItems", "/#Action=BatchGetItems", undefined],
+    ["users_conversations", "/users.conversations", undefined],
+    ["jobs_runHistory", "/jobs.runHistory", undefined],
+    ["openIssues", "/issues/open", undefined],
     ["getDeletedItems", "/deleted", undefined],
     ["listRuns", "/runs", undefined],
     ["getSendQuota", "/send-quota", undefined],
@@ -74,5 +84,12 @@ describe("a GET", () => {
     expect(byId(imported, "op").effect).toBe("write");
     expect(warningsOf(imported)).toContain("GET_AS_WRITE op");
     expect(await send(imported, {})).toMatchObject({ method: "GET", url: "/v1/logout" });
+  });
+
+  it("whose action is only after a # has no handler, since that is never sent", async () => {
+    expect(warningsOf(await operation("/#Action=RunTask", "get", {}))).toContain("NOT_RUNNABLE op");
+    const parameters = [{ name: "Action", in: "query", required: true }];
+    const declared = await operation("/#Action=RunTask", "get", { parameters });
+    expect((await send(declared, { "op.Action": "RunTask" })).url).toBe("/v1/?Action=RunTask");
   });
 });

@@ -57,6 +57,18 @@ describe("suggested paging", () => {
     expect((await rumo.run("g")).outputs).toEqual({ "op.result": ALL });
   });
 
+  it.each<[object, string | true]>([
+    [{ page: { description: "First page is 0." } }, "next: { page: page, start: 0 }"],
+    [{ page: { description: "Above 0.", minimum: 1 } }, "next: { page: page }"],
+    [{ page: { description: "Page number (0..N)" } }, true],
+    [{ firstResult: NUMBER, maxResults: NUMBER }, "next: { offset: firstResult }"],
+    [{ first: NUMBER, max: NUMBER }, true],
+  ])("for %j is %s", async (query, paged) => {
+    expect((await operation("/things", "get", described(query, LIST))).catalog.capabilities[0]?.run.http.paged).toBe(
+      paged,
+    );
+  });
+
   it("is one warning for many reads, with a comment above each, and none for a record", async () => {
     const paths = Array.from({ length: 30 }, (_, index) => [`/t${index}`, { get: described({ page: NUMBER }, LIST) }]);
     const imported = await importApi({ paths: Object.fromEntries(paths) });

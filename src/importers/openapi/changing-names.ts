@@ -9,12 +9,15 @@ const CHANGES = setOf(`
   update modify rename insert upsert save submit approve reject accept decline confirm enable disable activate
   deactivate reactivate suspend terminate kill restart reboot shutdown subscribe unsubscribe unlock unblock unban unlink
   unarchive unpublish unfollow unassign regenerate rotate renew invalidate execute redeem withdraw
+  uninstall unregister deregister detach
 `);
 /** These are often nouns, so they count only as an operationId's first word. */
 const LEADING_CHANGES = setOf(`
   set start stop pause resume close reopen archive restore publish trigger run deploy merge move transfer refund charge
   pay invite assign lock block ban mark toggle edit change upload sync register void drop kick join leave grant refresh
 `);
+/** And these only as the verb of a method such as /views.open. */
+const METHOD_CHANGES = setOf("open push share install post put write copy import complete finish exchange");
 const READ_VERBS = setOf(`
   get list search find fetch read retrieve show view describe query lookup resolve check count download preview estimate
   validate is has can should
@@ -27,6 +30,13 @@ const REPORTS = setOf(`
 
 /** The word by which a GET's name says that it changes something. The name is its `operationId`, or its path's end. */
 export function changeNamedBy(operationId: unknown, path: string): string | undefined {
+  const [action] = wordsIn(/[#?&]Action=(?:Batch)?(\w+)/.exec(path)?.[1] ?? "");
+  // A service that takes its action in the query sends every one by GET.
+  if (action !== undefined) return READ_VERBS.has(action) ? undefined : action;
+  const method = wordsIn(/\w\.(\w+)$/.exec(path)?.[1] ?? "");
+  const [methodVerb = ""] = method;
+  if ((LEADING_CHANGES.has(methodVerb) || METHOD_CHANGES.has(methodVerb)) && !isReading(method)) return methodVerb;
+
   const segments = path.replace(PLACEHOLDER, "").split(/[/:]/).map(wordsIn);
   const inPath = segments.flat();
   const name = wordsIn(typeof operationId === "string" ? operationId : "");

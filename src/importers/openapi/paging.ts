@@ -13,13 +13,13 @@ export type Paging = string | true;
 
 // Names are compared by their letters alone, in lower case.
 const PAGE = /^((current)?page|page(number|num|no|index))$/;
-const OFFSET = /^((page)?offset|skip|start(at|index))$/;
+const OFFSET = /^((page)?offset|skip|start(at|index)|firstresult)$/;
 const CURSOR =
   /^((page|next|start)?cursor|(next|page|nextpage|pagination|continuation|skip)token|continue|(next)?marker|(starting|page)after)$/;
 /** These are positions only beside a size. */
-const LOOSE_POSITION = /^(after|before|start|from|since(id)?|maxid)$/;
+const LOOSE_POSITION = /^(after|before|start|first|from|since(id)?|maxid)$/;
 const PAGE_SIZE = /^(perpage|page(size|len|limit))$/;
-const SIZE = /^(limit|count|size|top|maxresults)$/;
+const SIZE = /^(limit|count|size|top|max(results)?)$/;
 const NEXT_URL = /^(odata)?next(page|records)?(url|uri|link)$/;
 const NEXT_CURSOR = /^(next(page)?(cursor|token|marker)|endcursor|continuationtoken|continue)$/;
 const LOOSE_CURSOR = /^(next|cursor|after|(page|pagination)token|marker)$/;
@@ -94,7 +94,8 @@ function nextOf(
     if (pointer && typesOf(flattened(page.schema, document.follow)).includes("string")) {
       return `{ cursor: ${yamlText(pointer.path)}, param: ${yamlText(page.name)} }`;
     }
-    return `{ page: ${yamlText(page.name)}${countsFromZero(page, document) ? ", start: 0" : ""} }`;
+    const first = firstPageOf(page, document);
+    return first === undefined ? undefined : `{ page: ${yamlText(page.name)}${first === 0 ? ", start: 0" : ""} }`;
   }
   const offset = named(counters, OFFSET);
   if (offset !== undefined && isNumeric(offset, document)) {
@@ -108,7 +109,9 @@ function hintsAtPages(query: readonly Parameter[], fields: readonly Field[], { f
   const untimed = query.filter(({ schema }) => !/^date/.test(String(flattened(schema, follow).format)));
   const hasParameter = [PAGE, OFFSET, CURSOR, PAGE_SIZE].some((pattern) => named(query, pattern));
   const hasField = [HAS_MORE, NEXT_CURSOR].some((pattern) => named(fields, pattern));
-  return hasParameter || hasField || (named(query, SIZE) !== undefined && named(untimed, LOOSE_POSITION) !== undefined);
+  const isDescribed = query.some(({ description }) => /\bpag(ing|inat)/i.test(String(description)));
+  const hasWindow = named(query, SIZE) !== undefined && named(untimed, LOOSE_POSITION) !== undefined;
+  return hasParameter || hasField || isDescribed || hasWindow;
 }
 
 function isNumeric({ schema }: Parameter, { follow }: ApiDocument): boolean {
@@ -117,10 +120,13 @@ function isNumeric({ schema }: Parameter, { follow }: ApiDocument): boolean {
     .some((type) => type === "string" || type === "boolean");
 }
 
-function countsFromZero({ schema, description }: Parameter, { follow }: ApiDocument): boolean {
+/** Undefined where the description speaks of a zero that may be the first page: a wrong start would skip it. */
+function firstPageOf({ schema, description }: Parameter, { follow }: ApiDocument): 0 | 1 | undefined {
   const flat = flattened(schema, follow);
-  const saysSo = /\b(zero|0)[- ](based|indexed)|\b(start\w*|begin\w*) (at|from|with) (zero|0)\b/i;
-  return String(flat.default ?? flat.minimum) === "0" || saysSo.test(String(description ?? flat.description));
+  const [stated, text] = [String(flat.default ?? flat.minimum), String(description ?? flat.description)];
+  const saysZero = /\b(zero|0)[- ](based|indexed)|\b((start|begin)\w* (at|from|with)|first page is) (zero|0)\b/i;
+  if (stated === "0" || saysZero.test(text)) return 0;
+  return stated === "1" || !/\b(zero|0)\b/i.test(text) ? 1 : undefined;
 }
 
 /** A reply's fields, and those of the objects in which replies describe themselves. */

@@ -79,6 +79,11 @@ export function parametersOf(operation: Operation, declared: readonly Fields[], 
     else if (place === "path" && !placeholders.delete(name)) warn(`its path has no {${name}}, so that was left out.`);
     else parameters.push(parameter);
   }
+  // Some documents tell the operations on one path apart by a fragment, which HTTP never sends.
+  const marker = /#([^=&]+)=/.exec(operation.path)?.[1];
+  if (marker !== undefined && !declared.some(({ name }) => String(name).toLowerCase() === marker.toLowerCase())) {
+    throw new Unsendable(`its path gives "${marker}" after a #, and no parameter sends that`);
+  }
   for (const name of placeholders) {
     warn(`{${name}} is not declared, so it is taken as text.`);
     parameters.push({ place: "path", name, required: true, schema: { type: "string" } });
