@@ -87,7 +87,7 @@ export class Database {
 
 function clientFor({ href, password }: DatabaseUrl, stream: () => Socket): new () => pg.Client {
   const noPassword = (): never => {
-    throw unsent("PostgreSQL asks for a password, and the service's URL has none", "AUTHORIZATION_ERROR");
+    throw unsent("The database asks for a password, and the service's URL has none", "AUTHORIZATION_ERROR");
   };
   return class extends pg.Client {
     constructor() {

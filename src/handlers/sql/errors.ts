@@ -44,14 +44,14 @@ export function sqlFailure(error: unknown, stage: "statement" | "commit"): CallE
     const network = networkClassOf(error) ?? (LOST.test(text) ? "NETWORK" : undefined);
     return new CallError({
       class: network ?? "SYSTEM_ERROR",
-      message: `The connection to PostgreSQL failed: ${text}`,
+      message: `The connection to the database failed: ${text}`,
       delivery: stage === "commit" ? "unknown" : "unsent",
       transient: network !== undefined,
     });
   }
   const [errorClass, transient] = KINDS[state] ?? KINDS[state.slice(0, 2)] ?? ["SYSTEM_ERROR", false];
   const delivery: Delivery = stage === "commit" && MAY_FOLLOW_COMMIT.test(state) ? "unknown" : "refused";
-  return new CallError({ class: errorClass, message: `PostgreSQL answered ${state}: ${text}`, delivery, transient });
+  return new CallError({ class: errorClass, message: `The database answered ${state}: ${text}`, delivery, transient });
 }
 
 /** The statement ran, and Rumo rolls it back. */

@@ -29,7 +29,7 @@ export function encodeParameter(value: unknown, type: SqlType, position: number)
 function encode(value: unknown, type: SqlType): string {
   if (type === JSON_TEXT || type === JSONB) return stringifyJson(value);
   if (typeof value === "string") {
-    if (/[\0\p{Surrogate}]/u.test(value)) throw new Error("PostgreSQL holds no NUL and no half of a surrogate pair");
+    if (/[\0\p{Surrogate}]/u.test(value)) throw new Error("the database holds no NUL and no half of a surrogate pair");
     // PostgreSQL would read its backslashes as escapes.
     return type === BYTEA ? encode(Buffer.from(value), type) : value;
   }
