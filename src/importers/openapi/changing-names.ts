@@ -15,6 +15,7 @@ const CHANGES = setOf(`
 const LEADING_CHANGES = setOf(`
   set start stop pause resume close reopen archive restore publish trigger run deploy merge move transfer refund charge
   pay invite assign lock block ban mark toggle edit change upload sync register void drop kick join leave grant refresh
+  place empty build
 `);
 /** And these only as the verb of a method such as /views.open. */
 const METHOD_CHANGES = setOf("open push share install post put write copy import complete finish exchange");
@@ -46,10 +47,13 @@ export function changeNamedBy(operationId: unknown, path: string): string | unde
   const [first = ""] = words;
   // deleteList and clearHistory are changes whatever follows.
   if (CHANGES.has(first)) return first;
+  const ending = segments.findLast((segment) => segment.length > 0) ?? [];
+  // In getUserDelete at /users/{id}/delete, `get` is the method.
+  const last = words.at(-1) ?? "";
+  if (first === "get" && CHANGES.has(last) && ending.join(" ") === last) return last;
   if (isReading(words)) return undefined;
   // In runDetails under /runs, it is the resource.
   if (LEADING_CHANGES.has(first) && !inPath.includes(`${first}s`)) return first;
-  const ending = segments.findLast((segment) => segment.length > 0) ?? [];
   return [...words, ...(isReading(ending) ? [] : ending)].find((word) => CHANGES.has(word));
 }
 
@@ -61,6 +65,6 @@ function wordsIn(text: string): string[] {
   const joined = wordsOf(text)
     .join(" ")
     .replace(/\b(log|sign) (out|off)\b|\b(add) (ons?)\b/g, "$1$2$3$4")
-    .replace(/ using get( \d+)?$/, "");
+    .replace(/ using get( \d+)?$|(?<=^mark.*) read$/, "");
   return joined === "" ? [] : joined.split(" ");
 }
