@@ -43,8 +43,8 @@ function textOrNamedKind(schemas: readonly JsonSchema[], name: string, text: str
     KINDS.some(([kind, start]) => start.test(given) && schemas.some((schema) => namesKind(schema, kind)));
   const value = parseJsonOrText(text);
   if (!startsAsNamedKind(text)) return typeof value === "string" && startsAsNamedKind(value) ? value : text;
-  if (typeof value !== "string") return value;
-  const message = `The input "${name}" starts like JSON, but is not.`;
+  if (typeof value !== "string" && accept(schemas, value)) return value;
+  const message = `The input "${name}" starts like JSON, but is no JSON that its schema takes.`;
   const hint = "To give text, put it in JSON quotes.";
   throw new RumoError("invalid", "INVALID_INPUT", message, [{ code: "INVALID_INPUT", message, hint }]);
 }

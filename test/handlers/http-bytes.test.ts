@@ -182,3 +182,20 @@ it("numbers a list in the style deepObject, in a query and a form", async () => 
     expected,
   ]);
 });
+
+it.each([
+  ["application/octet-stream", "${facts.value}", { base64: "AA==", name: "a" }],
+  ["multipart/form-data", { file: "${facts.value}" }, { text: "hello", channel: "a" }],
+])("refuses a file with a field that %s would lose", async (type, body, value) => {
+  const styles = { body: { file: { style: "file" } } } as const;
+  const { call, requests } = await overHttp({ method: "POST", headers: typed(type), body, styles });
+  expect(failureOf(await call({ value })).message).toContain("Cannot render body");
+  expect(requests).toEqual([]);
+});
+
+it("takes {} for an empty page of a cursor, and no other reply without the list", async () => {
+  const paging = { next: { by: "cursor", cursor: "result.next", param: "after" }, items: "result.files" } as const;
+  const answering = async (body: string) => (await overHttp(paging, () => ({ body }))).call();
+  expect(resultOf(await answering("{}"))).toEqual([]);
+  expect(failureOf(await answering('{"folders":[1]}')).message).toContain("not a list");
+});

@@ -47,6 +47,14 @@ describe("values", () => {
       expect(String((await send(imported, { "op.body": body })).body)).toBe("PK");
     }
     await expect(send(imported, { "op.body": { path: "a.png" } })).rejects.toThrow("base64");
+    await expect(send(imported, { "op.body": { base64: "UEs=", name: "a" } })).rejects.toThrow("invalid");
+  });
+
+  it("refuse an empty list for a required parameter, which would not be sent", async () => {
+    const parameters = [{ name: "ids", in: "query", required: true, schema: { type: "array" } }];
+    const imported = await operation("/things", "post", { parameters });
+    expect((await send(imported, { "op.ids": [1] })).url).toBe("/v1/things?ids=1");
+    await expect(send(imported, { "op.ids": [] })).rejects.toThrow("invalid");
   });
 
   it("index a deepObject list, in a form with fixed fields or open ones, and in parts", async () => {

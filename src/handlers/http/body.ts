@@ -37,7 +37,9 @@ export function bodyOf(
   if (typeof body === "string" && typeof data === "string")
     return asText(textBody(renderer.pieces(body, "body"), type));
   if (FORM.test(type)) return asText(formBody(data, styles?.body, type));
-  return isBytes(data) ? { content: bytesOf(data, "body"), type } : asText(stringifyJson(data));
+  if (isBytes(data)) return { content: bytesOf(data, "body"), type };
+  if (isRecord(data) && "base64" in data) throw unsent("Cannot render body: bytes are { base64 }, with no other field");
+  return asText(stringifyJson(data));
 }
 
 /** An optional body is sent whole or not at all. */

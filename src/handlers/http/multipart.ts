@@ -52,8 +52,19 @@ function partOf(name: string, value: unknown, style: HttpStyle["style"] | undefi
 
 /** Its text, or `{ filename, type, text | base64 }`. A value never names a file to read. */
 function fileOf(name: string, value: unknown): Part {
-  const { filename = name, type = OCTET_STREAM, text, base64 } = hasFields(value) ? value : { text: textOf(value) };
-  if (typeof filename === "string" && typeof type === "string" && /^[ -~]+$/.test(type)) {
+  const {
+    filename = name,
+    type = OCTET_STREAM,
+    text,
+    base64,
+    ...others
+  } = hasFields(value) ? value : { text: textOf(value) };
+  if (
+    Object.keys(others).length === 0 &&
+    typeof filename === "string" &&
+    typeof type === "string" &&
+    /^[ -~]+$/.test(type)
+  ) {
     const where = `body.${name}`;
     if (typeof text === "string" && base64 === undefined)
       return { content: encodeText(text, type, where), filename, type };

@@ -95,7 +95,7 @@ export class Pager {
 
   #itemsOf(page: Page, count: number): unknown[] {
     const { items } = this.handler;
-    if (page.response.status === 204) return [];
+    if (page.response.status === 204 || this.#hasNoFields(page)) return [];
     if (items === undefined) {
       if (Array.isArray(page.result)) return page.result;
       if (this.#isEmptyList(page.result, page)) return [];
@@ -105,6 +105,12 @@ export class Pager {
     if (evaluation.known && Array.isArray(evaluation.value)) return evaluation.value;
     if (evaluation.known && this.#isEmptyList(evaluation.value, page)) return [];
     throw unusable(`\`items\` is not a list on page ${count}${evaluation.known ? "" : `: ${evaluation.reason}`}`);
+  }
+
+  /** Google's services leave an empty list out of a page, as they do its cursor. */
+  #hasNoFields({ result }: Page): boolean {
+    const { next } = this.handler;
+    return next !== false && next?.by === "cursor" && hasFields(result) && Object.keys(result).length === 0;
   }
 
   /** Servers written in Go, such as Gitea, give the empty page that ends a list as null. */

@@ -4,11 +4,18 @@ import { type Fields, typesOf } from "../schema-keywords.js";
 import type { ApiDocument } from "./document.js";
 import { JSON_MEDIA, styleOf } from "./parameters.js";
 
-const FILE = { type: ["string", "object"], description: "Its text, or { filename, type } with `text` or `base64`." };
+const FILE = {
+  type: ["string", "object"],
+  properties: { filename: {}, type: {}, text: {}, base64: {} },
+  additionalProperties: false,
+  description: "Its text, or { filename, type } with `text` or `base64`.",
+};
 
 export const TEXT_OR_BYTES = {
   type: ["string", "object"],
   required: ["base64"],
+  properties: { filename: {}, type: {}, base64: {} },
+  additionalProperties: false,
   description: "Its text, its bytes, or { base64 }.",
 };
 

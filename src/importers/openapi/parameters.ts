@@ -102,8 +102,12 @@ function parameterOf(fields: Fields, document: ApiDocument): Parameter {
   const schema = fields.schema ?? recordOf(media).schema ?? (document.isSwagger ? fields : undefined);
   const style = JSON_MEDIA.test(mediaType) ? { style: "json" as const } : styleOf(fields, place, schema, document);
   const required = place === "path" || fields.required === true;
-  const composite = typesOf(flattened(schema, document.follow)).some((type) => /array|object|boolean/.test(type));
-  return { place, name, required, schema, description: fields.description, composite, style };
+  const types = typesOf(flattened(schema, document.follow));
+  const composite = types.some((type) => /array|object|boolean/.test(type));
+  // An empty list repeats its name no times, and a write would go without its filter.
+  const canVanish = required && place === "query" && style === undefined && types.includes("array");
+  const sendable = canVanish ? { allOf: [schema], minItems: 1 } : schema;
+  return { place, name, required, schema: sendable, description: fields.description, composite, style };
 }
 
 /** From a parameter object, or from a form field's encoding object. */
