@@ -25,8 +25,8 @@ export function goalOf(catalog: Catalog, id: string): Goal {
 }
 
 /**
- * The value of `--input name=text`. It stays a string unless the fact's schema, or failing that a
- * capability's `input`, allows none. Then it is read as JSON, and left as it is if that does not fit either.
+ * The value of `--input name=text`. It stays a string unless the fact's schema, or failing that a capability's `input`,
+ * names the kind that it is written as, or allows no string. Then it is read as JSON.
  */
 export function coerceInput(catalog: Catalog, name: string, text: string): unknown {
   const schemas = schemasOf(catalog, name);
@@ -39,10 +39,14 @@ export function coerceInput(catalog: Catalog, name: string, text: string): unkno
 
 /** Where a schema takes text and names another kind too, as a file's does, that kind's JSON must not be sent as text. */
 function textOrNamedKind(schemas: readonly JsonSchema[], name: string, text: string): unknown {
-  const startsAsNamedKind = (given: string): boolean =>
-    KINDS.some(([kind, start]) => start.test(given) && schemas.some((schema) => namesKind(schema, kind)));
+  const named = KINDS.filter(([kind]) => schemas.some((schema) => namesKind(schema, kind)));
+  if (named.length === 0) return text;
+  const startsAsNamedKind = (given: string): boolean => named.some(([, start]) => start.test(given));
   const value = parseJsonOrText(text);
-  if (!startsAsNamedKind(text)) return typeof value === "string" && startsAsNamedKind(value) ? value : text;
+  if (!startsAsNamedKind(text)) {
+    // JSON quotes come off only where they were needed.
+    return typeof value === "string" && startsAsNamedKind(value) ? value : text;
+  }
   if (typeof value !== "string" && accept(schemas, value)) return value;
   const message = `The input "${name}" starts like JSON, but is no JSON that its schema takes.`;
   const hint = "To give text, put it in JSON quotes.";
