@@ -38,12 +38,11 @@ export function withReadableNames(documents: readonly Document[], problems: Prob
     for (const { section, index, id, aka } of declared[position] ?? []) {
       if (taken[section].has(aka)) continue;
       const writesId = mentions.some((each, other) => other !== position && each[section].has(id));
-      if (!mentions.some((each) => each[section].has(aka))) {
-        if (!writesId) problems.spellings.set(id, aka);
-      } else if (!writesId) {
-        renames.set(id, aka);
+      const writesAka = mentions.some((each) => each[section].has(aka));
+      if (!writesId) {
+        (writesAka ? renames : problems.spellings).set(id, aka);
         // Beside the id, a fact of that name is the catalog's own, as in an alias that binds one to the other.
-      } else if (section !== "facts") {
+      } else if (writesAka && section !== "facts") {
         const message = `The catalog writes both "${id}" and "${aka}".`;
         problems.error(
           "TWO_SPELLINGS",
