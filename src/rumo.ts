@@ -7,6 +7,7 @@ import { remainderPlannerOf } from "./ask/asked-runs.js";
 import { askOperations } from "./ask/operations.js";
 import { traceRuns } from "./audit/tracing.js";
 import { DueCalls } from "./calls/due-calls.js";
+import { ServerTools } from "./calls/servers/server-tools.js";
 import type { CallContext } from "./calls/tool-call.js";
 import { ToolRegistry } from "./calls/tool-registry.js";
 import type { CatalogSource } from "./catalog/load.js";
@@ -181,11 +182,12 @@ export async function openParts(options: RumoOptions, own: OwnParts = {}): Promi
     if (onError !== undefined) onError(error, { tenant, runId });
     else process.emitWarning(`Run ${runId}: ${messageOf(error)}`, "RumoWarning");
   };
+  const servers = new ServerTools({ catalogs, storage, env, report });
   const tools = new ToolRegistry(catalogs, storage, env);
   const planRemainder = own.planRemainder ?? remainderPlannerOf(env);
   const engines = new Engines({ catalogs, storage, tools, planRemainder, temporal, currentRoles, report });
   const settings = { observesCalls: options.estimates !== "declared", usesTemporal: temporal !== undefined };
-  return { env, catalogs, storage, engines, tools, report, ...settings };
+  return { env, catalogs, storage, engines, tools, servers, report, ...settings };
 }
 
 /** The only place where the parts are put together. */
@@ -227,11 +229,11 @@ async function recover(context: RumoContext): Promise<number> {
   return (await context.dueCalls.look()) + (await (await context.engine()).recover(MOST_RECOVERED_AT_ONCE));
 }
 
-async function close({ recorded, dueCalls, storage, engines, catalogs }: RumoContext): Promise<void> {
+async function close({ recorded, dueCalls, storage, engines, catalogs, servers }: RumoContext): Promise<void> {
   await Promise.all([dueCalls.close(), recorded.close()]);
   const memory = await storage.stop();
   await engines.close();
-  await catalogs.close();
+  await Promise.all([catalogs.close(), servers.close()]);
   await memory?.estimates?.save();
   await memory?.store.close();
 }

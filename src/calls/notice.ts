@@ -21,6 +21,8 @@ export interface ToolNotice {
   /** With `AWAITING_CONFIRMATION`: what `rumo.approve` takes, and the roles that must approve. */
   fingerprint?: string;
   roles?: readonly string[];
+  /** With `DENIED`: the guard that said no, if one did. */
+  constraintId?: string;
   /** With `ALREADY_DONE`: what the earlier call returned. */
   result?: unknown;
 }

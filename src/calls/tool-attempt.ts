@@ -44,6 +44,7 @@ export async function attempt(live: LiveCall, input: unknown, context: HandlerCo
 }
 
 function failureOf(thrown: unknown): Failure {
+  if (thrown instanceof CallError) return thrown.failure;
   const failure = thrownFailure(thrown);
   if (failure.delivery !== "errored") return failure;
   if (rejectsArguments(thrown)) return { ...failure, class: "VALIDATION_ERROR", delivery: "refused" };

@@ -12,14 +12,16 @@ import type { Call, Caller, Outcome } from "./call.js";
 import type { DueCalls } from "./due-calls.js";
 import { blockedNotice, deniedNotice, isDenial, noticeOf, repeatNotice } from "./notice.js";
 import { makeCall } from "./protocol.js";
+import type { ServerTools } from "./servers/server-tools.js";
 import { type GovernedTool, toolIdOf } from "./tool.js";
 import type { LiveCall } from "./tool-attempt.js";
 import type { ToolRegistry } from "./tool-registry.js";
-import { isReadTool } from "./tool-settings.js";
+import { isReadTool, type ToolSettings } from "./tool-settings.js";
 
 /** What an adapter is given. */
 export interface CallContext extends Context {
   readonly tools: ToolRegistry;
+  readonly servers: ServerTools;
   readonly dueCalls: DueCalls;
   /** Runs are left to Temporal workers. */
   readonly usesTemporal: boolean;
@@ -60,13 +62,18 @@ export async function callTool(
     if (error.problems.some(({ code }) => isDenial(code))) return deniedNotice(reasons);
     throw new RumoError("unavailable", error.problems[0]?.code ?? error.code, reasons);
   }
+  return answerTo(outcome, context.tools.settingsOf(tool));
+}
+
+/** What the model is given for an outcome, as `callTool` gives it. */
+export function answerTo(outcome: ToolOutcome, { repeatable }: ToolSettings): unknown {
   if ("blockedBy" in outcome) return blockedNotice(outcome.blockedBy);
 
   const { run, isRepeat, failure } = outcome;
   // A write that a person vouched for, or whose values are erased, has no result to give.
   const isBare = !isRepeat && isRecord(run.outputs[TOOL_RESULT_FACT]);
   if (wasCarriedOut(run)) return isBare ? resultOf(run) : repeatNotice(outcome, resultOf(run));
-  const notice = noticeOf(run, tool.settings.repeatable === true);
+  const notice = noticeOf(run, repeatable === true);
   if (notice !== undefined) return notice;
   if (failure !== undefined && !isRepeat) {
     if ("answered" in failure) return failure.answered;
@@ -83,7 +90,7 @@ export function resultOf({ outputs }: Run): unknown {
   return isRecord(stored) ? stored.value : undefined;
 }
 
-type ToolOutcome = Outcome & Pick<LiveCall, "failure">;
+export type ToolOutcome = Outcome & Pick<LiveCall, "failure">;
 
 /** For a caller that words the outcome itself. */
 export async function makeToolCall(

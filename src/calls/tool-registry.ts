@@ -1,3 +1,4 @@
+import { rulesFor } from "../catalog/tool-rules.js";
 import type { Catalogs } from "../engines/catalogs.js";
 import type { CompiledCatalog, Environment } from "../engines/compiled-catalog.js";
 import type { GovernedTools } from "../engines/tool-calls.js";
@@ -19,7 +20,7 @@ import { keepLatest } from "./keep-latest.js";
 import { type GovernedTool, toolIdOf } from "./tool.js";
 import { attempt, type LiveCall } from "./tool-attempt.js";
 import { ToolCatalogs } from "./tool-catalogs.js";
-import { capabilityOfTool, checkSettings, definitionDigest, isReadTool } from "./tool-settings.js";
+import { capabilityOfTool, checkSettings, definitionDigest, isReadTool, type ToolSettings } from "./tool-settings.js";
 
 type Owner = Pick<Principal, "tenant" | "user">;
 
@@ -59,6 +60,11 @@ export class ToolRegistry implements GovernedTools {
       this.#subjects.set(tool.name, subjectOf(tool));
       keepLatest(kept, keyOf(tool), tool);
     }
+  }
+
+  /** Its own settings, with the catalog's laid over them. */
+  settingsOf({ name, settings }: Pick<GovernedTool, "name" | "settings">): ToolSettings {
+    return { ...settings, ...rulesFor(this.#catalogs.inForceIfAny?.catalog.tools ?? [], name) };
   }
 
   /** Whether this process could carry out that call. */

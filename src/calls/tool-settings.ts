@@ -19,14 +19,16 @@ const CAPABILITY_FIELDS = [
   "timeoutMs",
   "retry",
   "uses",
+  "verify",
+  "compensation",
+  "untrusted",
 ] as const;
-const SETTINGS = [...CAPABILITY_FIELDS, "verify", "version", "origin", "repeatable", "refusedWhen"];
+const SETTINGS = [...CAPABILITY_FIELDS, "version", "origin", "repeatable", "refusedWhen", "hidden", "amendable"];
 /** A tool had no time limit before it was governed, and a write that meets one is left in doubt. */
 const DEFAULT_TIMEOUT_MS = 300_000;
 
 /** Fields of a capability, whose expressions and templates read the tool's input as `facts.input`, and a tool's own. */
 export type ToolSettings = Pick<CapabilityDefinition, (typeof CAPABILITY_FIELDS)[number]> & {
-  verify?: false;
   /** Stands for the tool's code. Change it when that changes, and a call that waits asks again. */
   version?: string;
   /** Where it acts, such as its server's URL. The same name at another origin is another tool. */
@@ -35,6 +37,10 @@ export type ToolSettings = Pick<CapabilityDefinition, (typeof CAPABILITY_FIELDS)
   repeatable?: boolean;
   /** An expression over `error`. Where it holds, the tool changed nothing. */
   refusedWhen?: string;
+  /** No agent is offered it. A capability may still call it. */
+  hidden?: boolean;
+  /** The inputs that an approver may change, such as `input.cents`. */
+  amendable?: string | readonly string[];
 };
 
 /** Throws for a setting that is unknown, and for one of a tool's own that is wrong. The catalog checks the others. */
@@ -74,7 +80,7 @@ export function definitionDigest(settings: ToolSettings, code: string): string {
 
 /** The capability that stands for a tool, without its handler. */
 export function capabilityOfTool(name: string, settings: ToolSettings, version: string): CapabilityDefinition {
-  const { repeatable: _, refusedWhen: __, origin: ___, ...fields } = settings;
+  const { repeatable: _, refusedWhen: __, origin: ___, hidden: _h, amendable: _a, ...fields } = settings;
   return {
     ...fields,
     id: name,

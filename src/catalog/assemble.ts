@@ -10,6 +10,7 @@ import { groupBy } from "../model/multimap.js";
 import type { Agent, Tenant } from "../model/organisation.js";
 import type { PlanTemplate } from "../model/plan-template.js";
 import type { Service } from "../model/service.js";
+import type { ToolEntry, ToolServer } from "../model/tool.js";
 import { digestsOf } from "./digests.js";
 import { compileSchema } from "./json-schema.js";
 
@@ -23,6 +24,8 @@ export interface CatalogContent {
   policies: readonly PolicySource[];
   pools: readonly Pool[];
   services: readonly Service[];
+  servers?: readonly ToolServer[];
+  tools?: readonly ToolEntry[];
   models?: readonly ModelEntry[];
   templates: readonly PlanTemplate[];
   agents: readonly Agent[];
@@ -59,6 +62,8 @@ export function assemble(content: CatalogContent, warnings: readonly Diagnostic[
     planConstraints: content.planConstraints,
     policies: content.policies,
     pools: indexById(content.pools),
+    servers: indexById(content.servers ?? []),
+    tools: content.tools ?? [],
     models: indexById(content.models ?? []),
     templates: content.templates,
     agents: indexById(content.agents),

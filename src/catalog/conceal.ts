@@ -6,7 +6,7 @@ const CONCEALED = "[credential]";
 /** Settings that may hold a credential under any name. */
 const SECRET_MAPS = new Set(["headers", "cookies", "env"]);
 const SECRET_FIELDS = new Set(["token", "password", "clientSecret", "apiKey"]);
-/** Where those stand, in a capability, a service, a model or a tenant. */
+/** Where those stand, in a capability, a service, a server, a model or a tenant. */
 const HOLDERS = new Set(["run", "dryRun", "batch", "server", "auth"]);
 const PLAIN_HEADERS = new Set(["accept", "content-type", "user-agent"]);
 
@@ -37,6 +37,7 @@ export function concealCredentials(content: CatalogContent): CatalogContent {
     ...content,
     capabilities: content.capabilities.map(settings),
     services: content.services.map(settings),
+    servers: content.servers?.map(settings),
     models: content.models?.map(settings),
     tenants: content.tenants.map(settings),
   };

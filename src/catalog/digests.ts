@@ -42,7 +42,9 @@ export function digestsOf(content: CatalogContent, indexes: Indexes): Catalog["d
       sections: [goals, facts, pools, templates, agents, tenants, services].map((items) =>
         digestOfSet(items.map(digestOf)),
       ),
-      models: content.models?.length ? digestOfSet(content.models.map(digestOf)) : undefined,
+      models: digestIfAny(content.models),
+      servers: digestIfAny(content.servers?.map((each) => ({ ...each, server: { ...each.server, cwd: undefined } }))),
+      tools: digestIfAny(content.tools),
       limits,
       versions,
     });
@@ -71,6 +73,11 @@ function memoised<Key>(compute: (key: Key) => string): (key: Key) => string {
 
 function digestOfSet(digests: string[]): string {
   return sha256(digests.sort().join());
+}
+
+/** A section that is not used changes no digest. */
+function digestIfAny(items: readonly unknown[] | undefined): string | undefined {
+  return items?.length ? digestOfSet(items.map(digestOf)) : undefined;
 }
 
 function policyDigest({ text, layer, tenant }: PolicySource): string {

@@ -8,6 +8,7 @@ import type { Limits } from "./limits.js";
 import type { Agent, Tenant } from "./organisation.js";
 import type { PlanTemplate } from "./plan-template.js";
 import type { Service } from "./service.js";
+import type { ToolEntry, ToolServer } from "./tool.js";
 
 export const POLICY_LAYERS = ["global", "tenant", "domain", "capability", "resource"] as const;
 
@@ -46,6 +47,8 @@ export interface Catalog {
   readonly policies: readonly PolicySource[];
   readonly pools: ReadonlyMap<string, Pool>;
   readonly services: ReadonlyMap<string, Service>;
+  readonly servers: ReadonlyMap<string, ToolServer>;
+  readonly tools: readonly ToolEntry[];
   readonly models: ReadonlyMap<string, ModelEntry>;
   readonly templates: readonly PlanTemplate[];
   readonly agents: ReadonlyMap<string, Agent>;

@@ -27,7 +27,7 @@ import { attachGuards, byPriority } from "./guards.js";
 import { ModuleFiles } from "./module-files.js";
 import { policyOf } from "./policies.js";
 import { handlersOf } from "./reads.js";
-import { serviceOf } from "./services.js";
+import { serviceOf, toolServerOf } from "./services.js";
 import { templatesOf } from "./templates.js";
 
 /** Resolves and checks the declarations. The content is of use only if no error was reported. */
@@ -75,6 +75,8 @@ export async function contentOf(declarations: Declarations, problems: Problems):
     policies,
     pools: valuesOf(declarations.pools.values()),
     services,
+    servers: Array.from(declarations.servers.values(), (entry) => toolServerOf(entry, problems)),
+    tools: valuesOf(declarations.tools.values()),
     templates,
     models: valuesOf(declarations.models.values()),
     agents: valuesOf(declarations.agents.values()),

@@ -6,6 +6,7 @@ import type { ModelEntry } from "../../model/language-model.js";
 import { DEFAULT_LIMITS, type Limits } from "../../model/limits.js";
 import type { Agent, Tenant } from "../../model/organisation.js";
 import type { Service } from "../../model/service.js";
+import type { ToolEntry, ToolServer } from "../../model/tool.js";
 import { at, type Document, describePlace, type Place } from "../place.js";
 import type { Problems } from "../problems.js";
 import { type CapabilityFields, capabilitySchema, mergeHeadSchema } from "../schema/capability.js";
@@ -23,6 +24,7 @@ import {
   templateSchema,
 } from "../schema/rules.js";
 import { serviceSchema } from "../schema/service.js";
+import { serverSchema, toolRulesSchema } from "../schema/tools.js";
 import { applyPatches } from "./patches.js";
 
 export interface Entry<Value> {
@@ -48,6 +50,8 @@ export interface Declarations {
   constraints: ById<Constraint>;
   pools: ById<Pool>;
   services: ById<Service>;
+  servers: ById<ToolServer>;
+  tools: ById<ToolEntry>;
   models: ById<ModelEntry>;
   agents: ById<Agent>;
   tenants: ById<Tenant>;
@@ -84,6 +88,13 @@ export function declarationsOf(documents: readonly Document[], complete: boolean
     return parsed;
   }
 
+  const tools = frames.flatMap(({ document, frame }) =>
+    Object.entries(frame.tools ?? {}).map(([id, written]): Entry<ToolEntry> => {
+      const place = { document, path: ["tools", id], subject: `Tool "${id}"` };
+      const result = parseShape(toolRulesSchema, written ?? {}, place, problems);
+      return { value: { id, rules: result?.value ?? {} }, broken: result?.broken ?? true, place };
+    }),
+  );
   const declared = entries("capabilities", "Capability", capabilitySchema, mergeHeadSchema);
   const isPatch = ({ value }: Entry<CapabilityFields>): boolean => (value.patch ?? value.merge) !== undefined;
   const patches = declared.filter(isPatch);
@@ -100,6 +111,8 @@ export function declarationsOf(documents: readonly Document[], complete: boolean
     constraints: byId(entries("constraints", "Constraint", constraintSchema), problems),
     pools: byId(entries("pools", "Pool", poolSchema), problems),
     services: byId(entries("services", "Service", serviceSchema), problems),
+    servers: byId(entries("servers", "Server", serverSchema), problems),
+    tools: byId(tools, problems),
     models: byId(entries("models", "Model", modelSchema), problems),
     agents: byId(entries("agents", "Agent", agentSchema), problems),
     tenants: byId(entries("tenants", "Tenant", tenantSchema), problems),

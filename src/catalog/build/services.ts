@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
 import type { Service } from "../../model/service.js";
 import { withoutPassword } from "../../model/sql-handler.js";
+import type { ToolServer } from "../../model/tool.js";
 import { at } from "../place.js";
 import type { Problems } from "../problems.js";
+import { serverSnippets } from "../schema/handlers/mcp.js";
 import { checkSnippets, readsVariable, type Snippet, templatesAt } from "../snippet.js";
 import type { Entry } from "./declarations.js";
 import type { ModuleFiles } from "./module-files.js";
@@ -45,4 +47,10 @@ export function serviceOf(
   const auth = { ...service.auth, path: resolve(place.document.folder, service.auth.path) };
   modules.read(auth, at(place, "auth", "module"));
   return { ...service, auth };
+}
+
+export function toolServerOf({ value, place }: Entry<ToolServer>, problems: Problems): ToolServer {
+  const { server } = value;
+  checkSnippets(serverSnippets(server), place, problems);
+  return "url" in server ? value : { ...value, server: { ...server, cwd: place.document.folder } };
 }

@@ -3,10 +3,11 @@ import { capabilitySchema, mergeSchema } from "./capability.js";
 import { goalSchema } from "./goal.js";
 import { modelSchema } from "./language-model.js";
 import { agentSchema, poolSchema, tenantSchema } from "./organisation.js";
-import { amount, count, label, listOf, object, oneOrMany, positiveCount, text } from "./primitives.js";
+import { amount, count, label, listOf, mapOf, object, oneOrMany, positiveCount, text } from "./primitives.js";
 import { quotaSchema } from "./quota.js";
 import { constraintSchema, factSchema, policySchema, templateSchema } from "./rules.js";
 import { serviceSchema } from "./service.js";
+import { serverSchema, toolRulesSchema } from "./tools.js";
 
 const limits = object({
   maxReplansPerExecution: count.describe("Default 5."),
@@ -41,6 +42,7 @@ const sections = {
   policies: listOf(policySchema).describe("Who may do what, in Cedar."),
   pools: listOf(poolSchema).describe("Limited resources."),
   services: listOf(serviceSchema).describe("Base URLs and their credentials."),
+  servers: listOf(serverSchema).describe("MCP servers whose tools the gateway offers."),
   models: listOf(modelSchema).describe("Language models, and what each is used for."),
   templates: listOf(templateSchema).describe("Known ways to reach a goal."),
   agents: listOf(agentSchema).describe("Those that perform capabilities for Rumo."),
@@ -57,7 +59,11 @@ const settings = {
 export type Section = keyof typeof sections;
 
 /** The whole format, for editors and for the type of a catalog written in code. */
-export const catalogSchema = object({ ...sections, ...settings })
+export const catalogSchema = object({
+  ...sections,
+  tools: mapOf(toolRulesSchema.nullable()).describe("Settings of agents' tools, by name or glob."),
+  ...settings,
+})
   .partial()
   .meta({ title: "Rumo catalog" });
 
@@ -68,5 +74,6 @@ const unreadSections = Object.fromEntries(Object.keys(sections).map((key) => [ke
 /** The top level alone. Entries are parsed one by one, so that a bad one hides nothing in the others. */
 export const frameSchema = object({
   ...(unreadSections as Record<Section, typeof unreadEntries>),
+  tools: mapOf(z.unknown()).nullable(),
   ...settings,
 }).partial();
