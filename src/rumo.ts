@@ -6,6 +6,7 @@ import { type PlanningToolsOptions, planningTools } from "./adapters/ai-sdk/plan
 import { remainderPlannerOf } from "./ask/asked-runs.js";
 import { askOperations } from "./ask/operations.js";
 import { traceRuns } from "./audit/tracing.js";
+import { callForCapability } from "./calls/called-tool.js";
 import { DueCalls } from "./calls/due-calls.js";
 import { ServerTools } from "./calls/servers/server-tools.js";
 import type { CallContext } from "./calls/tool-call.js";
@@ -120,7 +121,7 @@ export interface Rumo extends Methods<typeof OPERATIONS> {
   close(): Promise<void>;
 }
 
-export type RumoContext = LearningContext & Omit<CallContext, keyof Context>;
+export type RumoContext = LearningContext & Omit<CallContext, Exclude<keyof Context, "tools">>;
 
 /** A Rumo with the context of its operations, for the views in this package. */
 export interface OpenRumo {
@@ -172,7 +173,9 @@ export async function openParts(options: RumoOptions, own: OwnParts = {}): Promi
   const { catalog, env = process.env, leaseMs, temporal, currentRoles, onError } = options;
   const db =
     options.db ?? join(typeof catalog === "string" ? dirname(resolve(catalog)) : resolve(), ".rumo", "rumo.db");
-  const catalogs = new Catalogs(catalog, env, db);
+  const catalogs: Catalogs = new Catalogs(catalog, env, db, (name, input, attempt) =>
+    callForCapability(tools, name, input, attempt),
+  );
   await catalogs.reload();
   const storage = new Storage(db, async () => {
     const store = own.store ?? (await openStore(db, { leaseMs }));
@@ -183,7 +186,7 @@ export async function openParts(options: RumoOptions, own: OwnParts = {}): Promi
     else process.emitWarning(`Run ${runId}: ${messageOf(error)}`, "RumoWarning");
   };
   const servers = new ServerTools({ catalogs, storage, env, report });
-  const tools = new ToolRegistry(catalogs, storage, env);
+  const tools: ToolRegistry = new ToolRegistry(catalogs, storage, servers);
   const planRemainder = own.planRemainder ?? remainderPlannerOf(env);
   const engines = new Engines({ catalogs, storage, tools, planRemainder, temporal, currentRoles, report });
   const settings = { observesCalls: options.estimates !== "declared", usesTemporal: temporal !== undefined };

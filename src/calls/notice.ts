@@ -36,14 +36,22 @@ export function isToolNotice(output: unknown): output is ToolNotice {
 }
 
 export function isDenial(code: string | undefined): boolean {
-  return code === "POLICY_DENIED" || code === "CONSTRAINT_VIOLATED";
+  return code === "POLICY_DENIED" || code === "CONSTRAINT_VIOLATED" || code === "CONSTRAINT_UNKNOWN";
 }
 
 export function deniedNotice(reason: string): ToolNotice {
-  return { rumo: "DENIED", message: `Nothing was done. ${reason} Do not try to reach the same effect another way.` };
+  const message = `Nothing was done. ${sentence(reason)} Do not try to reach the same effect another way.`;
+  return { rumo: "DENIED", message };
 }
 
-export function repeatNotice({ run: { runId, updatedAt }, ordinal = 1 }: Reached, result: unknown): ToolNotice {
+function sentence(text: string): string {
+  return /[.!?]$/.test(text) ? text : `${text}.`;
+}
+
+export function repeatNotice({ run, isRepeat, ordinal = 1 }: Reached, result: unknown): ToolNotice {
+  const { runId, updatedAt } = run;
+  if (!isRepeat && result === undefined)
+    return { rumo: "ALREADY_DONE", message: "It was carried out, but its result is not known.", runId };
   const when = ordinal > 1 ? `${ordinal} times, last at ${updatedAt}` : `at ${updatedAt}`;
   const gave = result === undefined ? "" : ", and this is its result";
   const message = `An identical call was carried out ${when}${gave}. It was not repeated. Call again only if it is meant to happen once more.`;
@@ -75,7 +83,24 @@ export function noticeOf(run: Run, repeatable: boolean): ToolNotice | undefined 
   if (status === "CANCELLED") {
     return { rumo: "REJECTED", message: `It was stopped by a person. ${error?.message ?? ""}`.trim(), runId };
   }
-  return error !== undefined && isDenial(error.code) ? { ...deniedNotice(error.message), runId } : undefined;
+  if (error === undefined) return undefined;
+  const { code, message, constraintId } = error;
+  if (isDenial(code)) return { ...deniedNotice(message), runId, ...(constraintId && { constraintId }) };
+  return lacksFacts(run) ? { rumo: "DENIED", message: unreadMessage(message), runId } : undefined;
+}
+
+/** A read that a tool's rules need has failed, so the tool was not called. */
+function lacksFacts({ tool, steps }: Run): boolean {
+  const own = steps.filter(({ capabilityId }) => capabilityId === tool);
+  return (
+    own.length > 0 &&
+    own.every(({ attempts }) => attempts === 0) &&
+    steps.some((step) => step.error && !own.includes(step))
+  );
+}
+
+function unreadMessage(cause: string): string {
+  return `Nothing was done, because the facts that its rules need could not be read. ${sentence(cause)} Check the arguments, or try again later.`;
 }
 
 function doubtMessage({ runId, steps, error }: Run): string {

@@ -1,14 +1,15 @@
 import { CallError } from "../handlers/call-error.js";
-import { describeThrown, statusFailure, thrownFailure } from "../handlers/classify.js";
+import { statusFailure, thrownFailure } from "../handlers/classify.js";
 import { answeredFailure, rejectsArguments, textOfResult } from "../handlers/mcp/tool-errors.js";
+import { fieldsOfThrown, refusedIf } from "../handlers/refusal.js";
 import { encodeValue } from "../model/codec.js";
 import { isRecord, newFacts } from "../model/facts.js";
 import type { Failure } from "../model/failure.js";
 import type { HandlerContext } from "../model/handler.js";
 import { jsonText, stringifyJson } from "../model/json.js";
-import { TOOL_INPUT_FACT } from "../model/tool-call.js";
-import { compileExpression } from "../policy/expression.js";
+import { factsOfCall } from "../model/tool-call.js";
 import type { GovernedTool } from "./tool.js";
+import type { ToolSettings } from "./tool-settings.js";
 
 /** A call that this process may have to carry out. */
 export interface LiveCall {
@@ -21,12 +22,19 @@ export interface LiveCall {
 }
 
 /** Calls the tool once. It throws a `CallError` that says whether the tool refused, or may have written. */
-export async function attempt(live: LiveCall, input: unknown, context: HandlerContext): Promise<unknown> {
+export async function attempt(
+  live: LiveCall,
+  { refusedWhen }: ToolSettings,
+  input: unknown,
+  context: HandlerContext,
+): Promise<unknown> {
   const { tool } = live;
-  const judged = (failure: Failure, error: object): CallError =>
-    new CallError(
-      isRefusal(tool, error, input, context) ? { ...failure, delivery: "refused", details: undefined } : failure,
+  const judged = (failure: Failure, error: object): CallError => {
+    const facts = newFacts(factsOfCall(tool.name, input));
+    return new CallError(
+      refusedIf(refusedWhen, failure, { facts, principal: context.principal, now: Date.now(), error }),
     );
+  };
   live.failure = undefined;
   let result: unknown;
   try {
@@ -34,8 +42,9 @@ export async function attempt(live: LiveCall, input: unknown, context: HandlerCo
   } catch (thrown) {
     if (!context.signal.aborted) live.failure = { thrown };
     const failure = failureOf(thrown);
-    const { name, code, status = failure.status, ...own } = isRecord(thrown) ? thrown : newFacts();
-    throw judged(failure, { ...own, name, code, status, message: describeThrown(thrown) });
+    // A server that fell silent has given no answer to judge.
+    if (thrown instanceof CallError && failure.delivery !== "errored") throw thrown;
+    throw judged(failure, fieldsOfThrown(thrown, failure));
   }
   if (!isRecord(result) || result.isError !== true) return storable(result);
   live.failure = { answered: result };
@@ -50,14 +59,6 @@ function failureOf(thrown: unknown): Failure {
   if (rejectsArguments(thrown)) return { ...failure, class: "VALIDATION_ERROR", delivery: "refused" };
   // A tool is taken for one request, so its status means what it would to the HTTP handler.
   return failure.status === undefined ? failure : statusFailure(failure.status, failure.message);
-}
-
-/** An expression that cannot be decided leaves the doubt. */
-function isRefusal({ settings }: GovernedTool, error: object, input: unknown, { principal }: HandlerContext): boolean {
-  if (settings.refusedWhen === undefined) return false;
-  const scope = { facts: newFacts({ [TOOL_INPUT_FACT]: input }), principal, now: Date.now(), error };
-  const verdict = compileExpression(settings.refusedWhen).evaluate(scope);
-  return verdict.known && verdict.value === true;
 }
 
 /** A client's reply often holds methods. The model would have got its JSON, so that is no reason to doubt the write. */

@@ -1,22 +1,25 @@
+import { sensitivityOf } from "../catalog/sensitivity.js";
 import { RumoError } from "../model/diagnostic.js";
-import { isRecord } from "../model/facts.js";
 import type { Principal } from "../model/principal.js";
-import { hasEnded, type Run, wasCarriedOut } from "../model/run.js";
-import { TOOL_INPUT_FACT, TOOL_MARK, TOOL_RESULT_FACT } from "../model/tool-call.js";
+import { hasEnded, type Run } from "../model/run.js";
 import { PlanRejectedError } from "../model/validation.js";
 import type { Context } from "../operations/context.js";
 import type { RunOptions } from "../runs/options.js";
 import { asStored } from "../runs/planning.js";
-import { oneStep, planProposal } from "../runs/validating.js";
-import type { Call, Caller, Outcome } from "./call.js";
+import { withheldRun } from "../runs/withholding/withheld-views.js";
+import type { Call, Caller } from "./call.js";
 import type { DueCalls } from "./due-calls.js";
-import { blockedNotice, deniedNotice, isDenial, noticeOf, repeatNotice } from "./notice.js";
+import { deniedNotice, isDenial } from "./notice.js";
+import { planCall } from "./plan-call.js";
 import { makeCall } from "./protocol.js";
 import type { ServerTools } from "./servers/server-tools.js";
-import { type GovernedTool, toolIdOf } from "./tool.js";
+import type { GovernedTool } from "./tool.js";
+import { answerTo, type ToolOutcome } from "./tool-answer.js";
 import type { LiveCall } from "./tool-attempt.js";
 import type { ToolRegistry } from "./tool-registry.js";
-import { isReadTool, type ToolSettings } from "./tool-settings.js";
+import { isReadTool } from "./tool-settings.js";
+
+export { answerTo, resultOf, type ToolOutcome } from "./tool-answer.js";
 
 /** What an adapter is given. */
 export interface CallContext extends Context {
@@ -58,39 +61,12 @@ export async function callTool(
     outcome = await makeToolCall(context, tool, input, caller);
   } catch (error) {
     if (!(error instanceof PlanRejectedError)) throw error;
-    const reasons = error.problems.map(({ message }) => message.replace(/^Step "call"/, "This call")).join(" ");
+    const reasons = error.problems.map(({ message }) => message).join(" ");
     if (error.problems.some(({ code }) => isDenial(code))) return deniedNotice(reasons);
     throw new RumoError("unavailable", error.problems[0]?.code ?? error.code, reasons);
   }
   return answerTo(outcome, context.tools.settingsOf(tool));
 }
-
-/** What the model is given for an outcome, as `callTool` gives it. */
-export function answerTo(outcome: ToolOutcome, { repeatable }: ToolSettings): unknown {
-  if ("blockedBy" in outcome) return blockedNotice(outcome.blockedBy);
-
-  const { run, isRepeat, failure } = outcome;
-  // A write that a person vouched for, or whose values are erased, has no result to give.
-  const isBare = !isRepeat && isRecord(run.outputs[TOOL_RESULT_FACT]);
-  if (wasCarriedOut(run)) return isBare ? resultOf(run) : repeatNotice(outcome, resultOf(run));
-  const notice = noticeOf(run, repeatable === true);
-  if (notice !== undefined) return notice;
-  if (failure !== undefined && !isRepeat) {
-    if ("answered" in failure) return failure.answered;
-    throw failure.thrown;
-  }
-  const { code = "FAILED", message = "The call failed." } =
-    run.steps.find((step) => step.error)?.error ?? run.error ?? {};
-  const earlier = `An identical earlier call failed, and changed nothing. Call again to try anew. Its error: ${message}`;
-  throw new RumoError("unavailable", code, isRepeat ? earlier : message);
-}
-
-export function resultOf({ outputs }: Run): unknown {
-  const stored = outputs[TOOL_RESULT_FACT];
-  return isRecord(stored) ? stored.value : undefined;
-}
-
-export type ToolOutcome = Outcome & Pick<LiveCall, "failure">;
 
 /** For a caller that words the outcome itself. */
 export async function makeToolCall(
@@ -129,31 +105,33 @@ export async function makeToolCall(
     const { runId, status } = outcome.run;
     if (runId === unstarted) unstarted = undefined;
     if (hasEnded(status)) tools.forget(runId);
-    return { ...outcome, failure: held.get(runId)?.failure };
+    return { ...outcome, run: await withTextsWithheld(context, outcome.run), failure: held.get(runId)?.failure };
   } finally {
     // Another caller took its place, or it was refused. If it was stored after all, any function of this user's serves it.
     if (unstarted !== undefined) tools.forget(unstarted);
   }
 }
 
-export function toolCallOf({ tools }: CallContext, tool: GovernedTool, given: unknown, caller: ToolCaller): Call {
+export function toolCallOf(context: CallContext, tool: GovernedTool, given: unknown, caller: ToolCaller): Call {
+  const { tools } = context;
   const { input } = asStored({ input: given ?? {} });
+  const settings = tools.settingsOf(tool);
+  if (settings.hidden) throw new RumoError("notFound", "UNKNOWN_TOOL", `There is no tool "${tool.name}".`);
   return {
     ...caller,
     tool: tool.name,
-    toolId: toolIdOf(tool),
+    toolId: tools.idOf(tool),
     input,
-    isRead: isReadTool(tool.settings),
-    repeatable: tool.settings.repeatable,
-    async plan() {
-      const step = oneStep(tool.name, { [TOOL_INPUT_FACT]: caller.prepare ? await caller.prepare(input) : input });
-      // With one way to do it, nothing that is remembered of other runs could change the plan.
-      const planned = await planProposal(await tools.catalogOf(tool), undefined, step, {
-        ...caller.principal,
-        context: caller.context,
-      });
-      planned.run.inputs[TOOL_MARK] = true;
-      return planned;
-    },
+    isRead: isReadTool(settings),
+    repeatable: settings.repeatable,
+    plan: async () => planCall(context, tool, caller.prepare ? await caller.prepare(input) : input, caller),
   };
+}
+
+/** A guard's message or a read's error may quote a sensitive fact, which an agent is not shown. */
+async function withTextsWithheld(context: CallContext, run: Run): Promise<Run> {
+  const hasSecrets = sensitivityOf(context.catalogs.inForce.catalog).facts.size > 0;
+  if (!hasSecrets || run.error === undefined || run.steps.length < 2) return run;
+  const { error, steps } = (await withheldRun(context, run)).run;
+  return { ...run, error, steps };
 }

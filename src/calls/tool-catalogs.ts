@@ -1,40 +1,43 @@
 import type { CapabilityDefinition } from "../catalog/definition.js";
 import { invalidCatalog } from "../catalog/load.js";
-import { toolCatalog } from "../catalog/tool-catalog.js";
-import type { CompiledCatalog, Environment } from "../engines/compiled-catalog.js";
+import { policySubjectsOf } from "../catalog/tool-rules.js";
+import { toolCatalog } from "../catalog/tools/tool-catalog.js";
+import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import { compileToolCatalog } from "../engines/tool-calls.js";
+import type { Catalog } from "../model/catalog.js";
 import { RumoError } from "../model/diagnostic.js";
 import type { PolicySubject } from "../policy/decision.js";
 import { keepLatest } from "./keep-latest.js";
 
+/** The tool as a capability, with the settings that this catalog gives it. */
+type Define = (base: Catalog) => CapabilityDefinition;
+
 /** Each tool's own catalog, made at its first call under each catalog in force. */
 export class ToolCatalogs {
-  readonly #env: Environment;
   readonly #tools: () => PolicySubject[];
   readonly #byBase = new WeakMap<CompiledCatalog, Map<string, CompiledCatalog>>();
 
   /** `tools` gives every governed tool, as policy sees it. */
-  constructor(env: Environment, tools: () => PolicySubject[]) {
-    this.#env = env;
+  constructor(tools: () => PolicySubject[]) {
     this.#tools = tools;
   }
 
-  /** `id` stands for all of the definition. It throws if the tool's settings do not fit the catalog. */
-  of(base: CompiledCatalog, id: string, define: () => CapabilityDefinition): CompiledCatalog {
+  /** `id` stands for all that the tool itself brings. It throws if the tool's settings do not fit the catalog. */
+  of(base: CompiledCatalog, id: string, define: Define): CompiledCatalog {
     const known = this.#byBase.get(base) ?? new Map<string, CompiledCatalog>();
-    const compiled = known.get(id) ?? this.#compile(base, id, define(), known.size === 0);
+    const compiled = known.get(id) ?? this.#compile(base, id, define, known.size === 0);
     this.#byBase.set(base, known);
     keepLatest(known, id, compiled);
     return compiled;
   }
 
-  #compile(base: CompiledCatalog, id: string, definition: CapabilityDefinition, isFirst: boolean): CompiledCatalog {
-    const catalog = toolCatalog(base.catalog, definition);
-    const isRead = [...catalog.capabilities.values()].some(({ effect }) => effect === "read");
-    if (isFirst || isRead) this.#lint(base, isFirst);
-    return compileToolCatalog(catalog, base.policy, this.#env, (inForce) => {
+  #compile(base: CompiledCatalog, id: string, define: Define, isFirst: boolean): CompiledCatalog {
+    const catalog = toolCatalog(base.catalog, define(base.catalog));
+    const [tool] = catalog.capabilities.values();
+    if (isFirst || tool?.effect === "read") this.#lint(base, isFirst);
+    return compileToolCatalog(catalog, base, (inForce) => {
       try {
-        return this.of(inForce, id, () => definition);
+        return this.of(inForce, id, define);
       } catch (error) {
         if (error instanceof RumoError) return undefined;
         throw error;
@@ -44,7 +47,8 @@ export class ToolCatalogs {
 
   /** `rumo check` cannot see the tools. A rule that misspells one, or would confirm a read, holds nothing back. */
   #lint({ catalog, policy }: CompiledCatalog, warns: boolean): void {
-    const diagnostics = policy.lint?.([...catalog.capabilities.values(), ...this.#tools()]) ?? [];
+    const listed = policySubjectsOf(catalog.tools, catalog.policies);
+    const diagnostics = policy.lint?.([...listed, ...catalog.capabilities.values(), ...this.#tools()]) ?? [];
     const errors = diagnostics.filter(({ severity }) => severity === "error");
     if (errors.length > 0) throw invalidCatalog(errors);
     for (const { code, message, hint } of warns ? diagnostics : []) {

@@ -1,46 +1,48 @@
-import { rulesFor } from "../catalog/tool-rules.js";
+import { isGlob } from "../catalog/glob.js";
+import { entriesFor, rulesFor } from "../catalog/tool-rules.js";
+import { fieldsOfTool } from "../catalog/tools/tool-draft.js";
 import type { Catalogs } from "../engines/catalogs.js";
-import type { CompiledCatalog, Environment } from "../engines/compiled-catalog.js";
-import type { GovernedTools } from "../engines/tool-calls.js";
+import type { CompiledCatalog } from "../engines/compiled-catalog.js";
+import type { DescribedTool, GovernedTools } from "../engines/tool-calls.js";
 import { messageOf, RumoError } from "../model/diagnostic.js";
 import { digestOf } from "../model/digest.js";
 import type { Facts } from "../model/facts.js";
 import { Refused } from "../model/failure.js";
-import { type HandlerContext, RUNS_AGENT_CODE } from "../model/handler.js";
+import { type HandlerContext, type HandlerFunction, RUNS_AGENT_CODE } from "../model/handler.js";
 import type { Principal } from "../model/principal.js";
 import type { Run } from "../model/run.js";
 import { TOOL_INPUT_FACT } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
 import type { PolicySubject } from "../policy/decision.js";
 import { refuseIfOvertaken } from "../runs/approving-calls.js";
+import { toolOf } from "../runtime/state/run-state.js";
 import { UNRECORDED } from "../store/call-index.js";
 import type { LoadedRun } from "../store/load-run.js";
 import { formerVersionOf, HANDLER_SOURCE } from "./format-1.js";
 import { keepLatest } from "./keep-latest.js";
-import { type GovernedTool, toolIdOf } from "./tool.js";
+import { type Owner, RegisteredTools } from "./registered-tools.js";
+import type { ServerTools } from "./servers/server-tools.js";
+import { type GovernedTool, listedTool, toolIdOf } from "./tool.js";
 import { attempt, type LiveCall } from "./tool-attempt.js";
 import { ToolCatalogs } from "./tool-catalogs.js";
-import { capabilityOfTool, checkSettings, definitionDigest, isReadTool, type ToolSettings } from "./tool-settings.js";
+import { definitionDigest, isReadTool, type ToolSettings } from "./tool-settings.js";
 
-type Owner = Pick<Principal, "tenant" | "user">;
+type Named = Pick<GovernedTool, "name" | "settings">;
 
 /** The tools that this process governs, and the calls of them that it may have to carry out. */
 export class ToolRegistry implements GovernedTools {
   readonly #catalogs: Catalogs;
   readonly #storage: Context["storage"];
-  readonly #toolCatalogs: ToolCatalogs;
-  readonly #subjects = new Map<string, PolicySubject>();
-  /** By tool: the one last governed with no `user`, which is therefore anyone's. */
-  readonly #shared = new Map<string, GovernedTool>();
-  /** By tool and user. A function that was made for one user never serves another. */
-  readonly #personal = new Map<string, GovernedTool>();
+  readonly #servers: Pick<ServerTools, "find">;
+  readonly #registered = new RegisteredTools();
+  readonly #toolCatalogs = new ToolCatalogs(() => this.#registered.latest.map((tool) => this.#subjectOf(tool)));
   /** By run, until it has ended. */
   readonly #live = new Map<string, LiveCall & { asking?: Promise<Run> | undefined }>();
 
-  constructor(catalogs: Catalogs, storage: Context["storage"], env: Environment) {
+  constructor(catalogs: Catalogs, storage: Context["storage"], servers: Pick<ServerTools, "find">) {
     this.#storage = storage;
     this.#catalogs = catalogs;
-    this.#toolCatalogs = new ToolCatalogs(env, () => [...this.#subjects.values()]);
+    this.#servers = servers;
   }
 
   get liveRuns(): string[] {
@@ -49,27 +51,52 @@ export class ToolRegistry implements GovernedTools {
 
   /** All of them or none. With no `owner`, they serve anyone. */
   register(tools: readonly GovernedTool[], owner: Owner | undefined): void {
-    const kept = owner === undefined ? this.#shared : this.#personal;
-    const keyOf = (tool: GovernedTool): string =>
-      owner === undefined ? toolIdOf(tool) : personalKey(toolIdOf(tool), owner);
-    for (const tool of tools) {
-      checkSettings(tool.name, tool.settings);
-      refuseNamesake(tool, kept.get(keyOf(tool)));
-    }
-    for (const tool of tools) {
-      this.#subjects.set(tool.name, subjectOf(tool));
-      keepLatest(kept, keyOf(tool), tool);
-    }
+    this.#registered.add(
+      tools.map((tool) => [this.idOf(tool), tool]),
+      owner,
+    );
   }
 
   /** Its own settings, with the catalog's laid over them. */
-  settingsOf({ name, settings }: Pick<GovernedTool, "name" | "settings">): ToolSettings {
-    return { ...settings, ...rulesFor(this.#catalogs.inForceIfAny?.catalog.tools ?? [], name) };
+  settingsOf({ name, settings }: Named): ToolSettings {
+    const rules = rulesFor(this.#catalogs.inForceIfAny?.catalog.tools ?? [], name);
+    return rules === undefined ? settings : { ...settings, ...rules };
+  }
+
+  idOf(tool: Named): string {
+    return toolIdOf({ name: tool.name, settings: this.settingsOf(tool) });
   }
 
   /** Whether this process could carry out that call. */
   serves(toolId: string, call: Owner & { runId: string }): boolean {
-    return toolId === UNRECORDED || this.#live.has(call.runId) || this.#toolFor(toolId, call) !== undefined;
+    return toolId === UNRECORDED || this.#live.has(call.runId) || this.#registered.withId(toolId, call) !== undefined;
+  }
+
+  /** The tool that a name means for this user. Of several, the one at the origin of the call that asks. */
+  async find(
+    name: string,
+    { principal, runId }: { principal: Principal; runId?: string },
+  ): Promise<GovernedTool | undefined> {
+    const governed = this.#registered.named(name, principal);
+    const isOwn = governed.some(({ settings }) => settings.origin === undefined);
+    const ofServer = isOwn ? undefined : await this.#servers.find(name, principal);
+    if (ofServer !== undefined || governed.length < 2) return ofServer ?? governed[0];
+    const origin = this.#live.get(runId ?? "")?.tool.settings.origin;
+    const beside = governed.find(({ settings }) => settings.origin === origin);
+    if (beside !== undefined) return beside;
+    throw new RumoError("invalid", "AMBIGUOUS_NAME", `Tools named "${name}" are governed at several origins.`);
+  }
+
+  async described(name: string, principal: Principal): Promise<DescribedTool | undefined> {
+    const { tools = [], servers } = this.#catalogs.inForceIfAny?.catalog ?? {};
+    // Under a glob, the servers say whether there is such a tool.
+    const isListed = entriesFor(tools, name).some(({ id }) => !isGlob(id) || servers?.size === 0);
+    const found = await this.find(name, { principal }).catch((error: unknown) => {
+      if (!isListed) throw error;
+    });
+    const tool = found ?? (isListed ? listedTool(name) : undefined);
+    if (tool === undefined || this.settingsOf(tool).hidden) return undefined;
+    return { compiled: await this.catalogOf(tool), schema: await tool.schema() };
   }
 
   /** The first to ask is kept: a retry that joins the run does not change what was asked. */
@@ -106,8 +133,8 @@ export class ToolRegistry implements GovernedTools {
   async catalogFor({ state, stored }: LoadedRun): Promise<CompiledCatalog | undefined> {
     const { runId, principal } = state;
     const isFormer = stored.tool === UNRECORDED;
-    const toolId = isFormer ? state.root.steps[0]?.capabilityId : stored.tool;
-    const tool = this.#live.get(runId)?.tool ?? this.#toolFor(toolId ?? "", principal);
+    const toolId = isFormer ? toolOf(state) : stored.tool;
+    const tool = this.#live.get(runId)?.tool ?? this.#registered.withId(toolId ?? "", principal);
     if (tool === undefined) return undefined;
     this.hold(runId, tool).isResumed = true;
     if (!isFormer) return this.catalogOf(tool);
@@ -115,15 +142,20 @@ export class ToolRegistry implements GovernedTools {
     return this.#catalogAt(tool, formerVersionOf(tool.code));
   }
 
-  #catalogAt(tool: GovernedTool, version: string): CompiledCatalog {
-    return this.#toolCatalogs.of(this.#catalogs.inForce, `${toolIdOf(tool)} ${version}`, () => {
-      const { runsAgentCode = false, ...declared } = tool.declared ?? {};
-      return { ...capabilityOfTool(tool.name, tool.settings, version), ...declared, run: this.#handler(runsAgentCode) };
+  /** It holds no tool, so a catalog keeps no request alive. */
+  #catalogAt({ name, settings, declared: own }: GovernedTool, version: string): CompiledCatalog {
+    return this.#toolCatalogs.of(this.#catalogs.inForce, `${toolIdOf({ name, settings })} ${version}`, ({ tools }) => {
+      const { runsAgentCode = false, ...declared } = own ?? {};
+      const rules = rulesFor(tools, name);
+      const fields = fieldsOfTool(name, { ...settings, ...rules });
+      const run = this.#handler(name, fields.effect === "read", runsAgentCode);
+      return { ...fields, ...declared, version: rules?.version ? `${version} ${rules.version}` : version, run };
     });
   }
 
-  #toolFor(toolId: string, owner: Owner): GovernedTool | undefined {
-    return this.#personal.get(personalKey(toolId, owner)) ?? this.#shared.get(toolId);
+  #subjectOf(tool: Named): PolicySubject {
+    const effect = isReadTool(this.settingsOf(tool)) ? "read" : "write";
+    return { id: tool.name, origin: tool.name, effect, context: {}, run: { kind: "function" } };
   }
 
   async #refuseIfOvertaken({ principal: { tenant }, runId }: HandlerContext): Promise<void> {
@@ -136,35 +168,19 @@ export class ToolRegistry implements GovernedTools {
     }
   }
 
-  /** It holds no tool, so a catalog keeps no request alive. */
-  #handler(runsAgentCode: boolean): (facts: Facts, context: HandlerContext) => Promise<{ value: unknown }> {
+  #handler(name: string, isRead: boolean, runsAgentCode: boolean): HandlerFunction {
     const handler = async (facts: Facts, context: HandlerContext): Promise<{ value: unknown }> => {
-      const live = this.#live.get(context.runId);
+      // A simulation has no caller, and makes reads.
+      const simulated = isRead && !this.#live.has(context.runId) ? await this.find(name, context) : undefined;
+      const live: LiveCall | undefined = simulated ? { tool: simulated } : this.#live.get(context.runId);
       if (live === undefined) throw new Refused("The tool is no longer governed for this user.");
       if (live.isResumed && context.attempt === 1) await this.#refuseIfOvertaken(context);
-      return { value: await attempt(live, facts[TOOL_INPUT_FACT], context) };
+      return { value: await attempt(live, this.settingsOf(live.tool), facts[TOOL_INPUT_FACT], context) };
     };
     return Object.assign(handler, { toString: () => HANDLER_SOURCE }, runsAgentCode && { [RUNS_AGENT_CODE]: true });
   }
 }
 
-/** Two tools of one name would have their calls taken for each other's repeats. */
-function refuseNamesake({ name, settings, code }: GovernedTool, known: GovernedTool | undefined): void {
-  if (known === undefined || known.settings.version !== settings.version) return;
-  if (definitionDigest(known.settings, known.code) === definitionDigest(settings, code)) return;
-  const message = `A tool named "${name}" is already governed, with other code or other settings. Give this one another name, origin or version.`;
-  throw new RumoError("invalid", "INVALID_OPTION", message);
-}
-
 function versionOf({ name, settings, code }: GovernedTool, schema: unknown): string {
   return digestOf([name, schema, definitionDigest(settings, code)]).slice(0, 16);
-}
-
-function personalKey(toolId: string, { tenant, user }: Owner): string {
-  return JSON.stringify([toolId, tenant, user]);
-}
-
-function subjectOf({ name, settings }: GovernedTool): PolicySubject {
-  const effect = isReadTool(settings) ? "read" : "write";
-  return { id: name, origin: name, effect, context: {}, run: { kind: "function" } };
 }

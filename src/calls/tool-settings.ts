@@ -3,7 +3,6 @@ import { RumoError } from "../model/diagnostic.js";
 import { digestOf } from "../model/digest.js";
 import { isRecord } from "../model/facts.js";
 import { suggestion } from "../model/nearest.js";
-import { TOOL_INPUT_FACT, TOOL_RESULT_FACT } from "../model/tool-call.js";
 import { invalidOption } from "../operations/identity.js";
 import { compileExpression, ExpressionError } from "../policy/expression.js";
 
@@ -24,8 +23,6 @@ const CAPABILITY_FIELDS = [
   "untrusted",
 ] as const;
 const SETTINGS = [...CAPABILITY_FIELDS, "version", "origin", "repeatable", "refusedWhen", "hidden", "amendable"];
-/** A tool had no time limit before it was governed, and a write that meets one is left in doubt. */
-const DEFAULT_TIMEOUT_MS = 300_000;
 
 /** Fields of a capability, whose expressions and templates read the tool's input as `facts.input`, and a tool's own. */
 export type ToolSettings = Pick<CapabilityDefinition, (typeof CAPABILITY_FIELDS)[number]> & {
@@ -51,10 +48,11 @@ export function checkSettings(tool: string, settings: ToolSettings): void {
     const message = `"${unknown}" is not a setting of a tool. ${suggestion(unknown, SETTINGS)}`;
     throw new RumoError("invalid", "INVALID_OPTION", message);
   }
-  const { version = "", origin = "", repeatable = false, refusedWhen } = settings;
+  const { version = "", origin = "", repeatable = false, hidden = false, refusedWhen } = settings;
   if (typeof version !== "string") throw invalidOption(`tools.${tool}.version`, "must be a text");
   if (typeof origin !== "string") throw invalidOption(`tools.${tool}.origin`, "must be a text");
   if (typeof repeatable !== "boolean") throw invalidOption(`tools.${tool}.repeatable`, "must be true or false");
+  if (typeof hidden !== "boolean") throw invalidOption(`tools.${tool}.hidden`, "must be true or false");
   const problem = refusedWhen === undefined ? undefined : problemOfCondition(refusedWhen);
   if (problem !== undefined) throw invalidOption(`tools.${tool}.refusedWhen`, problem);
 }
@@ -76,19 +74,4 @@ export function isReadTool({ effect }: ToolSettings): boolean {
 /** What tells one tool of a name from another. An explicit `version` stands in for the code. */
 export function definitionDigest(settings: ToolSettings, code: string): string {
   return digestOf([JSON.parse(JSON.stringify(settings)), settings.version === undefined ? code : null]);
-}
-
-/** The capability that stands for a tool, without its handler. */
-export function capabilityOfTool(name: string, settings: ToolSettings, version: string): CapabilityDefinition {
-  const { repeatable: _, refusedWhen: __, origin: ___, hidden: _h, amendable: _a, ...fields } = settings;
-  return {
-    ...fields,
-    id: name,
-    version,
-    effect: settings.effect ?? "write",
-    timeoutMs: settings.timeoutMs ?? DEFAULT_TIMEOUT_MS,
-    requires: [TOOL_INPUT_FACT],
-    provides: [TOOL_RESULT_FACT],
-    context: { ...settings.context, input: `facts.${TOOL_INPUT_FACT}` },
-  };
 }

@@ -1,5 +1,6 @@
 import type { CapabilityDefinition } from "../catalog/definition.js";
 import { sha256 } from "../model/digest.js";
+import { Refused } from "../model/failure.js";
 import type { HandlerContext } from "../model/handler.js";
 import type { ToolSettings } from "./tool-settings.js";
 
@@ -18,6 +19,15 @@ export interface GovernedTool {
   execute(input: unknown, context: HandlerContext): unknown;
 }
 
-export function toolIdOf({ name, settings: { origin } }: GovernedTool): string {
+export function toolIdOf({ name, settings: { origin } }: Pick<GovernedTool, "name" | "settings">): string {
   return origin === undefined ? name : `${name}@${sha256(origin).slice(0, 16)}`;
+}
+
+/** A tool that is known only from the catalog's `tools`. */
+export function listedTool(name: string, execute: GovernedTool["execute"] = notHere): GovernedTool {
+  return { name, settings: {}, code: "", schema: () => null, execute };
+}
+
+function notHere(): never {
+  throw new Refused("This process does not have the tool.");
 }

@@ -29,7 +29,17 @@ export function goalOf(catalog: Catalog, id: string): Goal {
  * names the kind that it is written as, or allows no string. Then it is read as JSON.
  */
 export function coerceInput(catalog: Catalog, name: string, text: string): unknown {
-  const schemas = schemasOf(catalog, name);
+  return coerce(schemasOf(catalog, name), name, text);
+}
+
+/** The same for an argument of a tool. One that the tool's schema does not describe is read as JSON if it can be. */
+export function coerceArgument(schema: unknown, name: string, text: string): unknown {
+  const { properties, $defs, definitions } = isRecord(schema) ? schema : newFacts();
+  const property = isRecord(properties) && Object.hasOwn(properties, name) ? properties[name] : undefined;
+  return isRecord(property) ? coerce([{ $defs, definitions, ...property }], name, text) : parseJsonOrText(text);
+}
+
+function coerce(schemas: readonly JsonSchema[], name: string, text: string): unknown {
   if (accept(schemas, text)) return textOrNamedKind(schemas, name, text);
   const value = parseJsonOrText(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);
   // An ill-formed string, such as one that is too short, should be refused as that and not as a number.

@@ -9,6 +9,7 @@ import type { CatalogDefinition } from "./definition.js";
 import { Problems } from "./problems.js";
 import { readDocuments } from "./reading/documents.js";
 import { withReadableNames } from "./reading/readable-names.js";
+import { withEffectsOfTools } from "./tools/effects.js";
 
 /** The path of a YAML, JSON, JavaScript or TypeScript file, or an object of the same shape. */
 export type CatalogSource = string | CatalogDefinition;
@@ -28,7 +29,7 @@ export interface CheckOptions {
 }
 
 /** The declarations that reach a governed tool too. */
-type SharedRules = Pick<Declarations, "constraints" | "facts" | "pools">;
+type SharedRules = Pick<Declarations, "constraints" | "facts" | "pools" | "tools">;
 
 const sources = new WeakMap<Catalog, { files: readonly string[]; rules: SharedRules }>();
 
@@ -36,17 +37,18 @@ const sources = new WeakMap<Catalog, { files: readonly string[]; rules: SharedRu
 export async function checkCatalog(source: CatalogSource, options: CheckOptions = {}): Promise<CatalogCheck> {
   const problems = new Problems(options.all);
   const { documents, complete } = await readDocuments(source, problems);
-  const declarations = declarationsOf(withReadableNames(documents, problems), complete, problems);
+  const written = declarationsOf(withReadableNames(documents, problems), complete, problems);
+  const declarations = withEffectsOfTools(written, problems);
   const content = await contentOf(declarations, problems);
   const diagnostics = problems.diagnostics();
   const { leftOut } = problems;
   if (problems.hasErrors) return { valid: false, diagnostics, leftOut };
   const catalog = assemble({ ...content, file: documents.at(-1)?.file }, diagnostics);
   const files = [...documents, ...content.policies].flatMap(({ file }) => file ?? []);
-  const { constraints, facts, pools } = declarations;
+  const { constraints, facts, pools, tools } = declarations;
   sources.set(catalog, {
     files: [...new Set([...files, ...Object.keys(content.modules)])],
-    rules: { constraints, facts, pools },
+    rules: { constraints, facts, pools, tools },
   });
   return { valid: true, diagnostics, leftOut, catalog };
 }

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Catalog } from "../model/catalog.js";
 import type { Handler } from "../model/handler.js";
+import type { McpServer } from "../model/mcp-handler.js";
 import type { WorkerHandler } from "../model/worker.js";
 import { filesBehind, isFile } from "./load.js";
 
@@ -21,16 +22,20 @@ export function ruleFilesOf(catalog: Catalog): readonly string[] {
 
 function findRuleFiles(catalog: Catalog): string[] {
   const handlers = [...catalog.capabilities.values()].flatMap(({ run, dryRun, batch }) => [run, dryRun, batch?.run]);
-  const files = new Set([...filesBehind(catalog), ...handlers.flatMap(programsOf)].map((file) => resolve(file)));
+  const programs = [...handlers.flatMap(programsOf), ...[...catalog.servers.values()].flatMap(programsOfServer)];
+  const files = new Set([...filesBehind(catalog), ...programs].map((file) => resolve(file)));
   for (const file of files) for (const imported of importsOf(file)) files.add(imported);
   const workers = handlers.filter((handler) => handler?.kind === "worker");
   return [...files, ...workers.flatMap(programsOfWorker)];
 }
 
 function programsOf(handler: Handler | undefined): string[] {
-  if (handler?.kind === "mcp" && "command" in handler.server)
-    return filesAmong(handler.server.command, handler.server.cwd);
+  if (handler?.kind === "mcp") return programsOfServer(handler);
   return handler !== undefined && "argv" in handler ? filesAmong(handler.argv, handler.cwd) : [];
+}
+
+function programsOfServer({ server }: { server: McpServer }): string[] {
+  return "command" in server ? filesAmong(server.command, server.cwd) : [];
 }
 
 /** Only the programs and their scripts: what those are given or import may be just what the worker is to change. */

@@ -122,9 +122,8 @@ function runner(context: Context, isListed: boolean): Callable {
 
 function isToolAllowed({ tools }: CallContext, principal: Principal, tool: GovernedTool): boolean {
   const compiled = tools.catalogNow(tool);
-  return [...compiled.catalog.capabilities.values()].some((capability) =>
-    mayBeAllowed(compiled, principal, capability),
-  );
+  const capability = compiled.catalog.capabilities.get(tool.name);
+  return capability !== undefined && !tools.settingsOf(tool).hidden && mayBeAllowed(compiled, principal, capability);
 }
 
 /** The workspace's capabilities and the user's own, under names that none of `reserved` has. */

@@ -1,4 +1,5 @@
 import { type CatalogSource, loadCatalog } from "../catalog/load.js";
+import type { CallTool } from "../handlers/tool.js";
 import { RumoError } from "../model/diagnostic.js";
 import { type CompiledCatalog, compileCatalog, type Environment } from "./compiled-catalog.js";
 
@@ -7,13 +8,15 @@ export class Catalogs {
   readonly #source: CatalogSource | undefined;
   readonly #env: Environment;
   readonly #db: string;
+  readonly #callTool: CallTool | undefined;
   readonly #listeners = new Set<(compiled: CompiledCatalog) => void>();
   readonly #retired: CompiledCatalog[] = [];
   #current: CompiledCatalog | undefined;
   /** Loads take turns. It never rejects. */
   #loading: Promise<unknown> = Promise.resolve();
 
-  constructor(source: CatalogSource | undefined, env: Environment, db: string) {
+  constructor(source: CatalogSource | undefined, env: Environment, db: string, callTool?: CallTool) {
+    this.#callTool = callTool;
     this.#source = source;
     this.#env = env;
     this.#db = db;
@@ -66,7 +69,7 @@ export class Catalogs {
       const catalog = await loadCatalog(source);
       if (this.#current !== undefined && this.#current.catalog.digests.whole() === catalog.digests.whole())
         return false;
-      this.putInForce(await compileCatalog(catalog, this.#env, this.#db));
+      this.putInForce(await compileCatalog(catalog, this.#env, this.#db, this.#callTool));
       return true;
     });
     this.#loading = loaded.catch(() => undefined);

@@ -1,4 +1,5 @@
 import { createInvoker, type Invoker } from "../handlers/invoker.js";
+import type { CallTool } from "../handlers/tool.js";
 import type { Catalog } from "../model/catalog.js";
 import { createPlanner, type Planner } from "../planner/planner.js";
 import { loadPolicy } from "../policy/engine.js";
@@ -14,9 +15,14 @@ export interface CompiledCatalog extends World {
   under?(inForce: CompiledCatalog): CompiledCatalog | undefined;
 }
 
-export async function compileCatalog(catalog: Catalog, env: Environment, db: string): Promise<CompiledCatalog> {
+export async function compileCatalog(
+  catalog: Catalog,
+  env: Environment,
+  db: string,
+  callTool?: CallTool,
+): Promise<CompiledCatalog> {
   // Before any wait: the invoker pins handler modules as they are when it is made.
-  const invoker = createInvoker(catalog, env, db);
+  const invoker = createInvoker(catalog, env, db, callTool);
   const policy = await loadPolicy(catalog.policies);
   return { catalog, policy, invoker, planner: createPlanner(catalog, policy, () => performance.now()) };
 }

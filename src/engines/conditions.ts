@@ -57,7 +57,10 @@ export async function planWith(
   memory: Memory | undefined,
   request: PlanningRequest,
 ): Promise<PlanningResult> {
-  return memory?.plan === undefined ? compiled.planner.plan(request) : memory.plan(compiled, request);
+  // A tool's catalog is small, and sending each to a planning thread would cost more than planning.
+  return memory?.plan === undefined || "under" in compiled
+    ? compiled.planner.plan(request)
+    : memory.plan(compiled, request);
 }
 
 /** A circuit belongs to the original capability, under whatever names it is used. */

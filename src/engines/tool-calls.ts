@@ -1,42 +1,56 @@
 import { restoreCatalog } from "../catalog/snapshot.js";
-import { createInvoker } from "../handlers/invoker.js";
+import { createInvoker, type Invoker } from "../handlers/invoker.js";
 import type { Catalog } from "../model/catalog.js";
 import { RumoError } from "../model/diagnostic.js";
+import type { Principal } from "../model/principal.js";
 import { createPlanner } from "../planner/planner.js";
-import type { PolicyEngine } from "../policy/decision.js";
 import { loadPolicy } from "../policy/engine.js";
-import { withRoundedInput } from "../policy/rounded-input.js";
-import type { RunState } from "../runtime/state/run-state.js";
+import { type RunState, toolOf } from "../runtime/state/run-state.js";
 import type { LoadedRun } from "../store/load-run.js";
 import type { Store } from "../store/store.js";
-import type { CompiledCatalog, Environment } from "./compiled-catalog.js";
+import type { CompiledCatalog } from "./compiled-catalog.js";
+
+export interface DescribedTool {
+  compiled: CompiledCatalog;
+  /** The JSON Schema of its arguments, if that is known. */
+  schema: unknown;
+}
 
 /** The tools that this process governs. A tool lives in its program's code, so no other process can call it. */
 export interface GovernedTools {
   /** The catalog under which to carry that call on. Nothing if this process lacks its tool, for its user. */
   catalogFor(call: LoadedRun): Promise<CompiledCatalog | undefined>;
+  /** For planning or simulating a call. Nothing if no tool of that name is offered, and the catalog lists none. */
+  described(name: string, principal: Principal): Promise<DescribedTool | undefined>;
 }
 
+/** `base` makes the calls of all but the tool itself, so that a tool's catalog holds no connection of its own. */
 export function compileToolCatalog(
   catalog: Catalog,
-  basePolicy: PolicyEngine,
-  env: Environment,
+  base: Pick<CompiledCatalog, "policy" | "invoker">,
   under: NonNullable<CompiledCatalog["under"]>,
 ): CompiledCatalog {
-  const policy = withRoundedInput(basePolicy);
-  const planner = createPlanner(catalog, policy, () => performance.now());
-  return { catalog, policy, planner, invoker: createInvoker(catalog, env), under };
+  const { policy } = base;
+  const [name] = catalog.capabilities.keys();
+  const own = createInvoker(catalog, {});
+  const invoker: Invoker = {
+    invoke: (call, recordReceipt) => (call.capabilityId === name ? own : base.invoker).invoke(call, recordReceipt),
+    close: () => own.close(),
+  };
+  return { catalog, policy, planner: createPlanner(catalog, policy, () => performance.now()), invoker, under };
 }
 
 /** The catalog that a call was last planned under. It has no function, so it can record a decision and call nothing. */
 export async function recordedCatalog(store: Store, { state, stored }: LoadedRun): Promise<CompiledCatalog> {
   const ref = stored.events.flatMap((event) => ("catalog" in event ? (event.catalog ?? []) : [])).at(-1) ?? "";
   const catalog = restoreCatalog((await store.documents(state.principal.tenant, [ref])).get(ref) ?? "");
-  const compiled: CompiledCatalog = compileToolCatalog(catalog, await loadPolicy(catalog.policies), {}, () => compiled);
+  const base = { policy: await loadPolicy(catalog.policies), invoker: createInvoker(catalog, {}) };
+  const compiled: CompiledCatalog = compileToolCatalog(catalog, base, () => compiled);
   return compiled;
 }
 
-export function toolNotGoverned({ runId, root, principal }: RunState): RumoError {
-  const message = `Run ${runId} calls the tool "${root.steps[0]?.capabilityId}". It goes on by itself in a program that governs that tool, for the user "${principal.user}" or with no user or tenant.`;
+export function toolNotGoverned(state: RunState): RumoError {
+  const { runId, principal } = state;
+  const message = `Run ${runId} calls the tool "${toolOf(state)}". It goes on by itself in a program that governs that tool, for the user "${principal.user}" or with no user or tenant.`;
   return new RumoError("conflict", "TOOL_NOT_GOVERNED", message);
 }

@@ -68,7 +68,8 @@ export class Attempt {
 
   /** The handler's input, or in a batch the list of them. */
   get input(): unknown {
-    const { mode, items } = this.call;
+    const { mode, items, element } = this.call;
+    if (element !== undefined) return { ...items[0]?.input, ...element };
     return mode === "batch" ? items.map((item) => item.input) : items[0]?.input;
   }
 
@@ -76,7 +77,7 @@ export class Attempt {
   scope(): Scope {
     const { mode, items, principal } = this.call;
     const scope: Scope = { facts: items[0]?.facts ?? newFacts(), principal, now: this.call.now ?? Date.now() };
-    if (mode !== "batch") return scope;
+    if (mode !== "batch") return Object.assign(scope, this.call.element);
     return { ...scope, inputs: this.input, keys: items.map((item) => item.idempotencyKey) };
   }
 

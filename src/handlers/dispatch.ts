@@ -14,6 +14,7 @@ import { Models } from "./models/configuration.js";
 import { ModuleLoader, type ModuleReference } from "./module.js";
 import { Services } from "./services/services.js";
 import { Databases } from "./sql/handler.js";
+import { type CallTool, callNamedTool } from "./tool.js";
 
 /**
  * Hands an attempt to its kind of handler, and owns what those keep between calls.
@@ -26,12 +27,14 @@ export class Dispatcher {
   readonly #transport = new Transport();
   readonly #catalog: Catalog;
   readonly #db: string | undefined;
+  readonly #callTool: CallTool | undefined;
   readonly #mcp = new McpServers();
   readonly #databases = new Databases();
   readonly #modules: ModuleLoader;
   readonly #services: Services;
 
-  constructor(catalog: Catalog, db: string | undefined) {
+  constructor(catalog: Catalog, db: string | undefined, callTool: CallTool | undefined) {
+    this.#callTool = callTool;
     this.#db = db;
     this.#catalog = catalog;
     this.#modules = new ModuleLoader(catalog);
@@ -64,6 +67,8 @@ export class Dispatcher {
         );
       case "mcp":
         return this.#mcp.call(handler, attempt);
+      case "tool":
+        return callNamedTool(handler, attempt, this.#callTool);
       case "sql":
         return this.#databases.call(handler, this.#services.get(handler.service), attempt);
       default:

@@ -21,7 +21,7 @@ export function copyPrincipal(principal: Principal): Principal {
   return { ...principal, roles: [...principal.roles] };
 }
 
-function contextOf(attempt: Attempt): HandlerContext {
+export function contextOf(attempt: Attempt): HandlerContext {
   const { call } = attempt;
   const context = {
     idempotencyKey: call.idempotencyKey,

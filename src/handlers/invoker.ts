@@ -8,9 +8,11 @@ import { withSharedAuthority } from "./agent/handler.js";
 import { Attempt, type RecordReceipt } from "./attempt.js";
 import { unsent } from "./call-error.js";
 import { Dispatcher } from "./dispatch.js";
+import { invokeForEach } from "./elements.js";
 import { type Env, refusalOfTenant } from "./environment.js";
 import { answeredOutcomes, failedOutcomes } from "./outcomes.js";
 import { PendingCall } from "./pending-call.js";
+import type { CallTool } from "./tool.js";
 
 export interface Invocation {
   /** One for each item. Never rejects, and settles at the time-out even if the handler ignores its signal. */
@@ -27,13 +29,14 @@ export interface Invoker {
 }
 
 /** `db` is where the store is, which no child process may be handed. */
-export function createInvoker(catalog: Catalog, env: Env, db?: string): Invoker {
-  const dispatcher = new Dispatcher(catalog, db);
+export function createInvoker(catalog: Catalog, env: Env, db?: string, callTool?: CallTool): Invoker {
+  const dispatcher = new Dispatcher(catalog, db, callTool);
   const inFlight = new Set<PendingCall>();
   let closed = false;
 
   function invoke(call: Call, recordReceipt?: RecordReceipt): Invocation {
     if (closed) return notCalled(call, "Rumo has been closed");
+    if (call.each !== undefined) return invokeForEach(call, call.each, invoke);
     // A removed tenant's run may still be stopped, and its compensation must not go with the process's credentials.
     const refusal = refusalOfTenant(catalog, call.principal.tenant);
     if (refusal !== undefined) return notCalled(call, refusal.message, "AUTHORIZATION_ERROR");

@@ -4,6 +4,7 @@ import { stringifyJson } from "../model/json.js";
 import type { Attempt } from "./attempt.js";
 import { CallError, unusable } from "./call-error.js";
 import { describeThrown, errorStatusOf, statusFailure, thrownFailure } from "./classify.js";
+import { fieldsOfThrown, refusedIf } from "./refusal.js";
 import type { Scrubber } from "./scrub.js";
 
 /** One outcome for each item, from what the handler answered. Never throws. */
@@ -30,8 +31,21 @@ export function failedOutcomes(attempt: Attempt, error: unknown): CallOutcome[] 
 }
 
 function failureOf(attempt: Attempt, error: unknown): Failure {
-  if (error instanceof CallError) return error.failure;
-  return attempt.inUserCode ? thrownFailure(error) : unexpected(attempt, describeThrown(error));
+  const { refusedWhen } = attempt.capability;
+  if (error instanceof CallError) {
+    const { failure } = error;
+    // Only an answer can say that nothing was done. A time-out or a lost connection is none.
+    if (failure.delivery !== "errored") return failure;
+    return refusedIf(refusedWhen, failure, {
+      ...attempt.scope(),
+      error: { message: failure.message, status: failure.status },
+    });
+  }
+  if (!attempt.inUserCode) return unexpected(attempt, describeThrown(error));
+  const failure = thrownFailure(error);
+  return refusedWhen === undefined
+    ? failure
+    : refusedIf(refusedWhen, failure, { ...attempt.scope(), error: fieldsOfThrown(error, failure) });
 }
 
 function unexpected(attempt: Attempt, message: string): Failure {

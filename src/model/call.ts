@@ -20,6 +20,10 @@ export interface Call {
   receipt?: unknown;
   /** Exactly one, unless the mode is `batch`. */
   items: readonly CallItem[];
+  /** For a read with `for`: its list, and how many calls may be in flight. */
+  each?: { elements: readonly unknown[]; width: number } | undefined;
+  /** For one of those calls. */
+  element?: { item: unknown };
   /** The item's own key, or for a batch one made from all of theirs. */
   idempotencyKey: string;
   principal: Principal;

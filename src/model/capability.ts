@@ -77,6 +77,8 @@ export interface Capability {
   context: Readonly<Record<string, string>>;
   /** Its own, its original's under `use`, and those of the writes that it is a fallback for. */
   guards: readonly Constraint[];
+  /** The tool that it calls, as policy judges that too. Its expressions read this capability's inner names. */
+  judgedAs?: Capability;
   /** A person must confirm it, whatever policy permits. */
   alwaysConfirmed?: true;
   idempotent: boolean;
@@ -88,6 +90,8 @@ export interface Capability {
   fallbackFor: readonly string[];
   dryRun?: Handler;
   expect?: string;
+  /** An expression over `error`. Where it holds, a failed write changed nothing. */
+  refusedWhen?: string;
   timeoutMs: number;
   retry: { attempts: number; baseDelayMs: number; maxDelayMs: number };
 
@@ -96,6 +100,8 @@ export interface Capability {
   after: readonly string[];
   when?: string;
   skipWhen?: string;
+  /** An expression for a list. The read is made for each element, and its result is the list of theirs. */
+  for?: string;
   poll?: { while: string; everyMs: number; forMs: number };
   batch?: { maxSize: number; run: Handler };
 

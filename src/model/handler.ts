@@ -3,6 +3,7 @@ import type { HttpStyles } from "./http-style.js";
 import type { McpHandler } from "./mcp-handler.js";
 import type { Principal } from "./principal.js";
 import type { SqlHandler } from "./sql-handler.js";
+import type { ToolHandler } from "./tool.js";
 import type { WorkerHandler } from "./worker.js";
 
 /** What a function or module handler gets beside its input. */
@@ -94,6 +95,7 @@ export type Handler =
   | HumanHandler
   | McpHandler
   | SqlHandler
+  | ToolHandler
   | LlmHandler
   | AgentHandler
   | WorkerHandler

@@ -1,6 +1,29 @@
-/** The one fact that a governed tool takes, and the one that it provides. */
+/** The facts that a call starts with: its arguments, and its tool's name. */
 export const TOOL_INPUT_FACT = "input";
+export const TOOL_NAME_FACT = "tool";
+export const TOOL_FACTS: readonly string[] = [TOOL_INPUT_FACT, TOOL_NAME_FACT];
+/** The one fact that a tool provides: `{ value }`. */
 export const TOOL_RESULT_FACT = "tool:result";
+
+export function factsOfCall(tool: string, input: unknown): Record<string, unknown> {
+  return { [TOOL_INPUT_FACT]: input, [TOOL_NAME_FACT]: tool };
+}
+
+const GOAL_PREFIX = "tool:";
+
+/** The goal of a call's run. */
+export function goalIdOfTool(name: string): string {
+  return GOAL_PREFIX + name;
+}
+
+export function toolOfGoalId(goalId: string): string {
+  return goalId.slice(GOAL_PREFIX.length);
+}
+
+/** Whether a capability stands for a tool. */
+export function standsForTool({ provides }: { provides: readonly string[] }): boolean {
+  return provides[0] === TOOL_RESULT_FACT;
+}
 
 /** An input that marks a run as one call of a governed tool. */
 export const TOOL_MARK = "$tool";

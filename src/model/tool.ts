@@ -16,13 +16,13 @@ export interface ToolRules {
   risk?: RiskLevel;
   domain?: string;
   summary?: string;
-  resource?: readonly string[];
-  context?: Readonly<Record<string, string>>;
+  resource?: string[];
+  context?: Record<string, string>;
   idempotent?: boolean;
   idempotentForMs?: number;
   timeoutMs?: number;
   retry?: { attempts?: number; baseDelayMs?: number; maxDelayMs?: number };
-  uses?: Readonly<Record<string, number>>;
+  uses?: Record<string, number>;
   verify?: string | false;
   compensation?: string;
   untrusted?: boolean;

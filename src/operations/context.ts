@@ -4,6 +4,7 @@ import type { Memory } from "../engines/conditions.js";
 import type { Engine } from "../engines/engine.js";
 import type { Engines } from "../engines/engines.js";
 import type { Storage } from "../engines/storage.js";
+import type { GovernedTools } from "../engines/tool-calls.js";
 import type { RumoError } from "../model/diagnostic.js";
 import type { NewRun } from "../runtime/machine.js";
 import type { RunKey } from "../store/store.js";
@@ -20,6 +21,7 @@ export interface Context<Remembered extends Memory = Memory> {
   readonly catalogs: Catalogs;
   readonly storage: Storage<Remembered>;
   readonly engines: Engines;
+  readonly tools: GovernedTools;
   /** Whether calls are observed, to improve estimates. */
   readonly observesCalls: boolean;
   /** Whether a service reloads the catalog by itself. */

@@ -13,7 +13,7 @@ export interface Request {
 /** Headers and cookies are left out: they carry tokens, which say who asks and not about what. */
 export function requestOf(run: Handler | undefined): Request {
   if (run?.kind === "llm") return described([run.system, run.prompt], false);
-  if (run?.kind === "mcp") return described(run.arguments, run.arguments === undefined);
+  if (run?.kind === "mcp" || run?.kind === "tool") return described(run.arguments, run.arguments === undefined);
   if (run?.kind === "sql") return described(run.params, false);
   if (run?.kind === "command") return described(run.argv, true);
   if (run?.kind !== "http") return described([], true);

@@ -1,19 +1,12 @@
 import { Decimal, roundExactly } from "../model/decimal.js";
 import { isRecord } from "../model/facts.js";
-import type { PolicyEngine } from "./decision.js";
 
 /**
  * Cedar has no fractions, and rounding one silently could make a rule miss. So a tool's input is also
  * offered rounded each way, as `context.ceil` and `context.floor`, and the rule says which it means.
  */
-export function withRoundedInput(policy: PolicyEngine): PolicyEngine {
-  return {
-    decide(question) {
-      const { context } = question;
-      const rounded = { ceil: mapNumbers(context.input, Math.ceil), floor: mapNumbers(context.input, Math.floor) };
-      return policy.decide({ ...question, context: { ...rounded, ...context } });
-    },
-  };
+export function roundedForms(input: unknown): { ceil: unknown; floor: unknown } {
+  return { ceil: mapNumbers(input, Math.ceil), floor: mapNumbers(input, Math.floor) };
 }
 
 function mapNumbers(value: unknown, round: (figure: number) => number): unknown {

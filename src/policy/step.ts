@@ -1,13 +1,16 @@
 import { isWrite } from "../model/capability.js";
 import { newFacts } from "../model/facts.js";
 import type { Agent } from "../model/organisation.js";
+import { standsForTool } from "../model/tool-call.js";
 import { BUILT_IN_CONTEXT } from "./built-in-context.js";
-import { alwaysConfirmed, both, denial, NONE } from "./combination.js";
+import { alwaysConfirmed, both, denial, NONE, sortedDistinct } from "./combination.js";
 import { isCriticalWrite, lacksVerify } from "./critical.js";
 import type { PolicyDecision, PolicyEngine, PolicyQuestion } from "./decision.js";
-import { compileExpression } from "./expression.js";
+import { elementsOf } from "./elements.js";
+import { compileExpression, type Scope } from "./expression.js";
 import { firstPageProblem } from "./guards.js";
 import { resolveResources } from "./resources.js";
+import { roundedForms } from "./rounded-input.js";
 import { firstPageBehind, type StepView } from "./view.js";
 
 export { checkGuards, type GuardVerdict, judgeCondition, type Truth } from "./guards.js";
@@ -24,12 +27,27 @@ interface Circumstances {
 const NO_CONTEXT = Object.freeze(newFacts());
 const UNVERIFIED = denial("an irreversible or CRITICAL write needs a verify step or the waiver verify: false");
 
+type Judged = PolicyDecision & { resources?: readonly string[] };
+
 /** The one judgement of a step, shared by the planner, the validator and the runtime. */
-export function judgeStep(
-  view: StepView,
-  policy: PolicyEngine,
-  given: Circumstances,
-): PolicyDecision & { resources?: readonly string[] } {
+export function judgeStep(view: StepView, policy: PolicyEngine, given: Circumstances): Judged {
+  const own = judgeAsItself(view, policy, given);
+  const { judgedAs: tool, for: list } = view.capability;
+  if (tool === undefined || own.outcome === "deny") return own;
+  const asTool = (scope: Scope): Judged => judgeAsItself({ ...view, capability: tool, scope }, policy, given);
+  if (list === undefined) {
+    const called = asTool(view.scope);
+    const resources = own.resources && called.resources && sortedDistinct([...own.resources, ...called.resources]);
+    return { ...both(own, called), resources };
+  }
+  const found = elementsOf(list, view);
+  // A list that cannot be had fails the step before any call.
+  if ("problem" in found) return found.isPending ? { ...own, outcome: "conditional" } : own;
+  const each = found.elements.map((item) => asTool({ ...view.scope, item }));
+  return { ...each.reduce(both, own), resources: own.resources };
+}
+
+function judgeAsItself(view: StepView, policy: PolicyEngine, given: Circumstances): Judged {
   if (view.problem !== undefined) return denial(view.problem);
   const { capability } = view;
   if (lacksVerify(capability)) return UNVERIFIED;
@@ -70,6 +88,10 @@ function questionFor(
     } else {
       return denial(`context.${key} could not be evaluated: ${evaluation.reason}`);
     }
+  }
+  if (standsForTool(capability)) {
+    if (unknownContext.includes("input")) unknownContext = [...unknownContext, "ceil", "floor"];
+    else context = { ...roundedForms(context.input), ...context };
   }
   if (given.records === undefined) unknownContext = [...unknownContext, "records"];
   if (given.untrusted === undefined) unknownContext = [...unknownContext, "untrusted"];

@@ -9,6 +9,7 @@ import { type Facts, newFacts } from "../model/facts.js";
 import type { Goal } from "../model/goal.js";
 import type { PlanningRequest, PlanningResult } from "../model/planning.js";
 import type { Trial } from "../model/released.js";
+import { factsOfCall, goalIdOfTool } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
 import { invalidOption, principalOf } from "../operations/identity.js";
 import type { PlanOptions } from "./options.js";
@@ -32,12 +33,22 @@ export interface Purpose {
   modelCallsSpent?: number | undefined;
 }
 
-export async function plan(
-  { catalogs, storage }: Context,
-  goal: string,
-  options: PlanOptions,
-): Promise<PlanningResult> {
-  return (await planGoal(catalogs.inForce, await storage.memoryIfAny(), goal, options, { runnable: false })).planning;
+export async function plan(context: Context, goalOrTool: string, options: PlanOptions): Promise<PlanningResult> {
+  const { compiled, goalId, asked } = await subjectOf(context, goalOrTool, options);
+  return (await planGoal(compiled, await context.storage.memoryIfAny(), goalId, asked, { runnable: false })).planning;
+}
+
+/** A goal of the catalog, or else an agent's call of that tool, with `input` as its arguments. */
+export async function subjectOf<Options extends PlanOptions>(
+  { catalogs, tools }: Context,
+  name: string,
+  options: Options,
+): Promise<{ compiled: CompiledCatalog; goalId: string; asked: Options }> {
+  const isGoal = catalogs.inForceIfAny?.catalog.goals.has(name);
+  const tool = isGoal ? undefined : await tools.described(name, principalOf(options));
+  if (tool === undefined) return { compiled: catalogs.inForce, goalId: name, asked: options };
+  const input = factsOfCall(name, options.input ?? {});
+  return { compiled: tool.compiled, goalId: goalIdOfTool(name), asked: { ...options, agent: true, input } };
 }
 
 /** Checks a request against the catalog, and plans it under the conditions of the moment. */

@@ -8,20 +8,20 @@ import { type PlanDocument, PlanRejectedError } from "../model/validation.js";
 import type { Context } from "../operations/context.js";
 import { viewSimulation } from "../runtime/view/simulation.js";
 import type { SimulateOptions, ValidateOptions } from "./options.js";
-import { asStored, planGoal } from "./planning.js";
+import { asStored, planGoal, subjectOf } from "./planning.js";
 import { newRunOf } from "./starting.js";
 import { prepareRun, readPlan } from "./validating.js";
 
 export async function simulateGoal(
   context: Context,
-  goal: string,
-  options: SimulateOptions,
+  goalOrTool: string,
+  given: SimulateOptions,
   view = viewSimulation,
 ): Promise<Simulation> {
-  const compiled = context.catalogs.inForce;
+  const { compiled, goalId, asked: options } = await subjectOf(context, goalOrTool, given);
   const supposed = checkSupposed(compiled.catalog, asStored(options.suppose ?? {}));
   const memory = await context.storage.memoryIfAny();
-  const planned = await planGoal(compiled, memory, goal, options, { runnable: false, supposed });
+  const planned = await planGoal(compiled, memory, goalId, options, { runnable: false, supposed });
   const missing = planned.goal.inputs.find((name) => !(name in planned.request.facts));
   if (missing !== undefined) {
     throw new RumoError("invalid", "MISSING_INPUT", `The goal "${planned.goal.id}" needs the input "${missing}".`);

@@ -11,12 +11,15 @@ import { checkOrganisation } from "../checks/organisation.js";
 import { warnOfUnreachableGoals } from "../checks/reachability.js";
 import { References } from "../checks/references.js";
 import { checkSubjects } from "../checks/subjects.js";
+import { checkTools } from "../checks/tools.js";
 import { checkExceptions, checkUnguardedWrites } from "../checks/unguarded.js";
 import { checkUnknowableFacts } from "../checks/unknowable.js";
 import { unusedEntries } from "../checks/unused.js";
 import { warnOfWeakWrites } from "../checks/writes.js";
 import { at } from "../place.js";
 import type { Problems } from "../problems.js";
+import { policySubjectsOf } from "../tool-rules.js";
+import { bindCallersToTools } from "../tools/callers.js";
 import { draftAll } from "./aliases.js";
 import { deriveCompanions } from "./companions.js";
 import type { Declarations, Entry } from "./declarations.js";
@@ -47,6 +50,7 @@ export async function contentOf(declarations: Declarations, problems: Problems):
 
   for (const [id, entry] of declarations.capabilities)
     checkCapability(entry, drafts.get(id), drafts, references, problems);
+  checkTools(drafts, references, problems);
   checkAliases(drafts, problems);
   checkSubjects(drafts, declarations, problems);
   warnOfWeakWrites(drafts, problems);
@@ -61,8 +65,13 @@ export async function contentOf(declarations: Declarations, problems: Problems):
   checkOrganisation(declarations, references, problems);
   const templates = templatesOf(declarations, references, problems);
 
+  if (!problems.hasErrors) bindCallersToTools(drafts, declarations, services, problems);
+
+  const tools = valuesOf(declarations.tools.values());
   const capabilities = [...drafts.values()].map(({ capability }) => capability);
-  for (const diagnostic of await checkPolicies(policies, capabilities)) problems.add(diagnostic);
+  const called = capabilities.flatMap(({ judgedAs }) => judgedAs ?? []);
+  const subjects = [...called, ...policySubjectsOf(tools, policies), ...capabilities];
+  for (const diagnostic of await checkPolicies(policies, subjects)) problems.add(diagnostic);
 
   if (!problems.hasErrors) warnOfUnreachableGoals(goals, capabilities, problems);
   return {
@@ -76,7 +85,7 @@ export async function contentOf(declarations: Declarations, problems: Problems):
     pools: valuesOf(declarations.pools.values()),
     services,
     servers: Array.from(declarations.servers.values(), (entry) => toolServerOf(entry, problems)),
-    tools: valuesOf(declarations.tools.values()),
+    tools,
     templates,
     models: valuesOf(declarations.models.values()),
     agents: valuesOf(declarations.agents.values()),

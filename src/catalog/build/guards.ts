@@ -5,6 +5,7 @@ import { isGlob, matchesGlob } from "../glob.js";
 import { at } from "../place.js";
 import type { Problems } from "../problems.js";
 import { factsOf } from "../snippet.js";
+import { isListedTool } from "../tool-rules.js";
 import type { Declarations } from "./declarations.js";
 import type { Draft } from "./draft.js";
 import { rebind, rebindTemplate } from "./rebind.js";
@@ -66,6 +67,7 @@ function namedByGuards(
 
   function* targets(): Generator<string> {
     yield* drafts.keys();
+    yield* declarations.tools.keys();
     for (const { capability } of drafts.values()) for (const fact of capability.provides) yield FACT_PREFIX + fact;
   }
 
@@ -83,8 +85,10 @@ function namedByGuards(
         problems.error("GUARD_MATCHES_NOTHING", at(place, "except"), message, "Name fewer writes in `except`.");
       }
       if (matches.length > 0 || declarations.capabilities.has(target) || declarations.mayBeUnread(target)) continue;
+      if (isListedTool(declarations.tools.keys(), target)) continue;
       const message = `before: "${target}" matches no capability, so it would guard nothing.`;
-      problems.error("GUARD_MATCHES_NOTHING", at(place, "before", index), message, problems.suggest(target, targets()));
+      const hint = `${problems.suggest(target, targets())} A tool must be listed under \`tools\`.`;
+      problems.error("GUARD_MATCHES_NOTHING", at(place, "before", index), message, hint);
     }
   }
   return attachments;

@@ -2,14 +2,23 @@ import type { Capability } from "../../model/capability.js";
 import type { Handler } from "../../model/handler.js";
 import type { Key } from "../place.js";
 import { kindOf } from "../schema/handlers/index.js";
-import { expressionAt, expressionsAt, factsOf, REPLY_VARIABLES, type Snippet, templatesAt } from "../snippet.js";
+import {
+  expressionAt,
+  expressionsAt,
+  factsOf,
+  REPLY_VARIABLES,
+  type Snippet,
+  STEP_VARIABLES,
+  templatesAt,
+} from "../snippet.js";
 import { type Draft, distinct, NO_NAMES } from "./draft.js";
 import { factsReadBy } from "./guards.js";
 
 type Written = Partial<
   Pick<
     Capability,
-    "run" | "dryRun" | "batch" | "resource" | "summary" | "context" | "when" | "skipWhen" | "expect" | "extract"
+    | ("run" | "dryRun" | "batch" | "for" | "resource" | "summary" | "context" | "judgedAs")
+    | ("when" | "skipWhen" | "expect" | "extract" | "refusedWhen")
   >
 > & { poll?: { while: string } };
 
@@ -36,36 +45,45 @@ export function handlersOf({ run, dryRun, batch }: Written): { handler: Handler;
 export function snippetsOf(written: Written, isWrite = false): Snippets | undefined {
   const { run, dryRun, batch, resource, summary, context, when, skipWhen, expect, extract, poll } = written;
   const hasAny = run ?? dryRun ?? batch ?? summary ?? when ?? skipWhen ?? expect ?? extract ?? poll ?? resource?.[0];
-  if (hasAny === undefined && Object.keys(context ?? {}).length === 0) return undefined;
+  const { for: list, judgedAs, refusedWhen } = written;
+  if ((hasAny ?? list ?? refusedWhen) === undefined && Object.keys(context ?? {}).length === 0) return undefined;
   const isHttp = (run ?? batch?.run)?.kind === "http" || (run ?? batch) === undefined;
   const reply = isHttp ? REPLY_VARIABLES : REPLY_VARIABLES.filter((name) => name !== "response");
   return {
     call: [
-      ...handlersOf(written).flatMap((each) => handlerSnippets(each, isWrite)),
+      ...handlersOf(written).flatMap((each) => handlerSnippets(each, isWrite, list !== undefined)),
+      ...expressionAt(list, ["for"]),
+      ...templatesAt(judgedAs?.resource, ["resource"]),
       ...templatesAt(resource, ["resource"]),
       ...templatesAt(summary, ["summary"]),
     ],
-    context: expressionsAt(context, ["context"]),
+    context: [context, judgedAs?.context].flatMap((each) => expressionsAt(each, ["context"])),
     condition: [...expressionAt(when, ["when"]), ...expressionAt(skipWhen, ["skipWhen"])],
     outcome: [
       ...expressionAt(expect, ["expect"], reply),
       ...expressionsAt(extract, ["extract"], reply),
+      ...expressionAt(refusedWhen, ["refusedWhen"], [...STEP_VARIABLES, "error"]),
       ...expressionAt(poll?.while, ["poll", "while"], reply),
     ],
   };
 }
 
-function handlerSnippets({ handler, path }: { handler: Handler; path: Key[] }, isWrite: boolean): Snippet[] {
+function handlerSnippets(
+  { handler, path }: { handler: Handler; path: Key[] },
+  isWrite: boolean,
+  hasItem: boolean,
+): Snippet[] {
   const batch = path[0] === "batch" ? ["inputs", "keys"] : [];
   // The key belongs to one call, so what cannot read its facts, such as a server's address, cannot read the key.
   const key = ({ form, variables }: Snippet): string[] =>
     isWrite && form === "template" && variables.includes("facts") ? ["idempotencyKey"] : [];
+  const item = ({ variables }: Snippet): string[] => (hasItem && variables.includes("facts") ? ["item"] : []);
   return kindOf(handler)
     .snippets(handler)
     .map((snippet) => ({
       ...snippet,
       path: [...path, handler.kind, ...snippet.path],
-      variables: [...snippet.variables, ...batch, ...key(snippet)],
+      variables: [...snippet.variables, ...batch, ...key(snippet), ...item(snippet)],
     }));
 }
 

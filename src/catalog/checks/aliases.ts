@@ -23,6 +23,8 @@ const FIXED = [
   "context",
   "domain",
   "readOnce",
+  "for",
+  "refusedWhen",
 ] as const;
 
 type Weakens = (alias: Capability, original: Capability, declared: CapabilityFields) => boolean;

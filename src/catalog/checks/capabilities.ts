@@ -8,15 +8,18 @@ import type { Problems } from "../problems.js";
 import type { CapabilityFields } from "../schema/capability.js";
 import { kindOf } from "../schema/handlers/index.js";
 import { checkSnippets, expressionsAt, readsVariable } from "../snippet.js";
+import { checkCalls } from "./calls.js";
 import { checkDatabases } from "./databases.js";
 import { checkDelegation } from "./delegation.js";
 import type { References } from "./references.js";
+
+type Related = ReadonlyMap<string, Pick<Draft, "capability"> & { broken?: boolean }>;
 
 /** The draft is absent for an alias that could not be resolved. */
 export function checkCapability(
   entry: Entry<CapabilityFields>,
   draft: Draft | undefined,
-  drafts: ReadonlyMap<string, Draft>,
+  drafts: Related,
   references: References,
   problems: Problems,
 ): void {
@@ -44,6 +47,7 @@ export function checkCapability(
   if (draft === undefined || draft.broken) return;
   checkFacts(draft, problems);
   checkEffect(draft, problems);
+  checkCalls(draft, problems);
   checkDelegation(draft, references, problems);
   checkDatabases(draft, references, problems);
   checkRelated(draft, drafts, problems);
@@ -171,11 +175,7 @@ const RELATIONS = [
   { key: "after", wanted: undefined },
 ] as const;
 
-function checkRelated(
-  { capability, declared, place }: Draft,
-  drafts: ReadonlyMap<string, Draft>,
-  problems: Problems,
-): void {
+function checkRelated({ capability, declared, place }: Draft, drafts: Related, problems: Problems): void {
   for (const { key, wanted } of RELATIONS) {
     if (!declared[key]) continue;
     for (const id of [declared[key]].flat()) {

@@ -15,16 +15,13 @@ export function warnOfUnreachableGoals(
   problems: Problems,
 ): void {
   if (goals.length === 0) return;
-  const providers = groupBy(capabilities, ({ provides }) => provides);
+  const outOfReach = firstOutOfReach(capabilities);
   let visited = 0;
   for (const { value: goal, place } of goals) {
     const start = [...goal.inputs, ...goal.optional, ...goal.given];
     const wanted = goal.achieve.map(({ fact }) => fact);
-    const relevant = relevantTo(wanted, new Set(start), providers);
-    const reached = reachable(start, relevant);
-    const fact = wanted.find((name) => !reached.has(name));
+    const { fact, missing, weighed } = outOfReach(start, wanted);
     if (fact !== undefined) {
-      const missing = rootCause(fact, reached, providers);
       const hint =
         missing === undefined
           ? "The capabilities that lead to it all wait for each other."
@@ -36,9 +33,30 @@ export function warnOfUnreachableGoals(
         hint,
       );
     }
-    visited += relevant.size;
+    visited += weighed;
     if (visited > BUDGET) return;
   }
+}
+
+interface Shortfall {
+  /** The first wanted fact that cannot be reached. */
+  fact: string | undefined;
+  /** The nearest fact on the way to it that nothing provides. */
+  missing: string | undefined;
+  /** How many capabilities were looked at. */
+  weighed: number;
+}
+
+export function firstOutOfReach(
+  capabilities: readonly Capability[],
+): (start: readonly string[], wanted: readonly string[]) => Shortfall {
+  const providers = groupBy(capabilities, ({ provides }) => provides);
+  return (start, wanted) => {
+    const relevant = relevantTo(wanted, new Set(start), providers);
+    const reached = reachable(start, relevant);
+    const fact = wanted.find((name) => !reached.has(name));
+    return { fact, missing: fact && rootCause(fact, reached, providers), weighed: relevant.size };
+  };
 }
 
 type Providers = ReadonlyMap<string, readonly Capability[]>;
@@ -69,7 +87,6 @@ function reachable(start: readonly string[], capabilities: ReadonlySet<Capabilit
   return reached;
 }
 
-/** The nearest fact on the way to `fact` that nothing provides. */
 function rootCause(fact: string, reached: ReadonlySet<string>, providers: Providers): string | undefined {
   const open = new Set([fact]);
   for (const name of open) {

@@ -8,6 +8,7 @@ import { isExcepted } from "../build/guards.js";
 import { matchesGlob } from "../glob.js";
 import { at } from "../place.js";
 import type { Problems } from "../problems.js";
+import { isListedTool } from "../tool-rules.js";
 
 /** A guard costs a read, so the planner would prefer a write that provides the same fact without it. */
 export function checkUnguardedWrites(drafts: ReadonlyMap<string, Draft>, problems: Problems): void {
@@ -85,6 +86,7 @@ export function checkExceptions(
       const named = [...drafts.values()].filter(({ capability }) => matchesGlob(name, capability.id));
       if (guard.before.includes(name)) {
         problems.error("CONFLICTING_KEYS", where, `"${name}" is in both before and except.`, "List it once.");
+      } else if (isListedTool(declarations.tools.keys(), name)) {
       } else if (named.length === 0) {
         if (declarations.capabilities.has(name) || declarations.mayBeUnread(name)) continue;
         const message = `except: "${name}" matches no capability.`;

@@ -1,3 +1,4 @@
+import { TOOL_FACTS } from "../../model/tool-call.js";
 import type { Declarations } from "../build/declarations.js";
 import type { Draft } from "../build/draft.js";
 import { at } from "../place.js";
@@ -49,7 +50,7 @@ function origins(
   declarations: Declarations,
   drafts: ReadonlyMap<string, Draft>,
 ): { supplied: Set<string>; provided: Set<string> } {
-  const supplied = new Set<string>();
+  const supplied = new Set(declarations.tools.size + declarations.servers.size > 0 ? TOOL_FACTS : []);
   for (const { value: goal } of declarations.goals.values()) {
     for (const name of [goal.inputs ?? [], goal.optional ?? [], goal.given ?? []].flat()) supplied.add(name);
   }

@@ -5,10 +5,11 @@ import type { Declarations } from "../build/declarations.js";
 import type { Draft } from "../build/draft.js";
 import type { Place } from "../place.js";
 import { factsOf } from "../snippet.js";
+import { actionsNamedIn } from "../tool-rules.js";
 
 /**
  * The entries that an included file brings and the catalog has no use for, such as most of an imported API.
- * It errs towards use. Without goals, plans come from elsewhere and may hold any capability.
+ * It errs towards use. Without goals, or with tools, plans have other ends and may hold any capability.
  */
 export function unusedEntries(
   declarations: Declarations,
@@ -18,7 +19,7 @@ export function unusedEntries(
 ): Place[] {
   const all = [...drafts.values()];
   const included = new Set(all.filter(({ place }) => place.document !== declarations.root && !place.patched));
-  if (goals.length === 0 || included.size === 0) return [];
+  if (goals.length === 0 || declarations.tools.size > 0 || included.size === 0) return [];
 
   const providers = groupBy(all, ({ capability }) => capability.provides);
   const fallbacks = groupBy(all, ({ capability }) => capability.fallbackFor);
@@ -42,7 +43,7 @@ export function unusedEntries(
     for (const step of value.steps) use(typeof step === "string" ? step : step.capability);
   }
   // A submitted plan needs no goal, but its irreversible writes need a policy that names them.
-  for (const { text } of policies) for (const [, id] of text.matchAll(/\bAction\s*::\s*"([^"]*)"/g)) use(id);
+  actionsNamedIn(policies).forEach(use);
   for (const { capability, base } of used) {
     capability.needs.forEach(want);
     [capability.verify, capability.compensation, base?.capability.id].forEach(use);

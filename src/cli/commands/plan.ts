@@ -1,19 +1,20 @@
 import { Argument, Option } from "commander";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
-import { ASK_OPTION, GOAL_ARGUMENT, PLANNING_OPTIONS, type PlanningFlags, planOptionsOf } from "../flags/planning.js";
+import { ASK_OPTION, PLANNING_OPTIONS, type PlanningFlags, planOptionsOf } from "../flags/planning.js";
 import { assignments, jsonOrText, oneOf, repeated, usageError } from "../flags/values.js";
 import { interpretationView } from "../views/asking.js";
 import { mermaidView } from "../views/mermaid.js";
 import { planningView } from "../views/planning.js";
 import { simulationView } from "../views/simulation.js";
 
+const GOAL_OR_TOOL = "the id of a goal in the catalog, or a tool's name";
 const FORMATS = ["text", "mermaid"] as const;
 
 export const plan: CommandDefinition<PlanningFlags & { ask?: string; format?: (typeof FORMATS)[number] }> = {
   name: "plan",
   summary: "choose and explain a plan, calling nothing",
-  arguments: [new Argument("[goal]", "the id of a goal in the catalog")],
+  arguments: [new Argument("[goal]", GOAL_OR_TOOL)],
   options: [
     ...PLANNING_OPTIONS,
     ASK_OPTION,
@@ -27,7 +28,7 @@ export const plan: CommandDefinition<PlanningFlags & { ask?: string; format?: (t
     if (draws && output.json) throw usageError("Choose either --json or --format mermaid.");
     if (draws) output.reserve();
     const rumo = await cli.open("required");
-    const options = await planOptionsOf(flags, cli);
+    const options = await planOptionsOf(flags, cli, goal);
     const result = await (ask === undefined ? rumo.plan(goal ?? "", options) : rumo.planAsk(ask, options));
 
     if (!draws) output.result(result, () => [...interpretationView(result, screen), ...planningView(result, screen)]);
@@ -40,7 +41,7 @@ export const plan: CommandDefinition<PlanningFlags & { ask?: string; format?: (t
 export const simulate: CommandDefinition<PlanningFlags & { fact?: readonly string[] }> = {
   name: "simulate",
   summary: "see what would happen, with reads and dry runs only",
-  arguments: [GOAL_ARGUMENT],
+  arguments: [new Argument("<goal>", GOAL_OR_TOOL)],
   options: [
     ...PLANNING_OPTIONS,
     new Option("--fact <name=value>", "suppose a value: JSON, text or @file.json; repeatable").argParser(repeated),
@@ -48,7 +49,7 @@ export const simulate: CommandDefinition<PlanningFlags & { fact?: readonly strin
   async run(cli, flags, goal: string) {
     const suppose = assignments("--fact", flags.fact, (_name, text) => jsonOrText(text));
     const rumo = await cli.open("required");
-    const simulation = await rumo.simulate(goal, { ...(await planOptionsOf(flags, cli)), suppose });
+    const simulation = await rumo.simulate(goal, { ...(await planOptionsOf(flags, cli, goal)), suppose });
     cli.output.result(simulation, () => simulationView(simulation, cli.screen));
     return simulation.verdict === "NO_PLAN" ? EXIT.noPlan : EXIT.done;
   },

@@ -1,4 +1,4 @@
-import { Argument, Option } from "commander";
+import { Option } from "commander";
 import { OBJECTIVES, type Objective } from "../../model/goal.js";
 import { LANGUAGES, type Language } from "../../model/planning.js";
 import { RISK_LEVELS, type RiskLevel } from "../../model/risk.js";
@@ -18,8 +18,6 @@ export interface PlanningFlags extends CommonFlags {
   down?: readonly string[];
   lang?: Language;
 }
-
-export const GOAL_ARGUMENT = new Argument("<goal>", "the id of a goal in the catalog");
 
 export const ASK_OPTION = new Option("--ask <words>", "say what you want, in place of a goal").argParser(nonEmpty);
 
@@ -45,9 +43,19 @@ export async function inputsOf(pairs: readonly string[] | undefined, cli: Cli): 
   return assignments("--input", pairs, (name, text) => coerceInput(catalog, name, text));
 }
 
-export async function planOptionsOf(flags: PlanningFlags, cli: Cli): Promise<PlanOptions> {
+/** Nothing if `name` is no tool's. */
+async function argumentsOf(name: string, flags: PlanningFlags, cli: Cli): Promise<Record<string, unknown> | undefined> {
+  const { catalogs, tools } = await cli.openContext("required");
+  if (catalogs.inForce.catalog.goals.has(name)) return undefined;
+  const { principalOf } = await import("../../operations/identity.js");
+  const { coerceArgument } = await import("../../catalog/inputs.js");
+  const tool = await tools.described(name, principalOf(identityOf(flags)));
+  return tool && assignments("--input", flags.input, (key, text) => coerceArgument(tool.schema, key, text));
+}
+
+export async function planOptionsOf(flags: PlanningFlags, cli: Cli, goalOrTool?: string): Promise<PlanOptions> {
   const { objective, minConfidence, maxCost, maxRisk, deadlineMs, budgetMs, down, lang: language } = flags;
-  const input = await inputsOf(flags.input, cli);
+  const input = (goalOrTool && (await argumentsOf(goalOrTool, flags, cli))) || (await inputsOf(flags.input, cli));
   const bounds = { minConfidence, maxCost, maxRisk, deadlineMs };
   return { ...identityOf(flags), ...bounds, input, objective, budgetMs, down, language };
 }

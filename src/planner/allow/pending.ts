@@ -25,13 +25,13 @@ export function isVolatile({ valued }: Situation, capability: Capability): boole
   return valued.size > 0 || mayReadTime(capability);
 }
 
-const mayReadTime = memoise(({ when, guards, resource, context, with: mapping }: Capability) =>
-  JSON.stringify([when, guards.map((guard) => guard.expression), resource, context, mapping]).includes("now"),
+const mayReadTime = memoise(({ when, guards, resource, context, with: mapping, judgedAs }: Capability) =>
+  JSON.stringify([when, guards.map((guard) => guard.expression), resource, context, mapping, judgedAs]).includes("now"),
 );
 
 /** Whether policy is told anything about a capability that comes from an expression. */
-export function showsValuesToPolicy({ resource, context, with: mapping }: Capability): boolean {
-  return resource.length > 0 || mapping !== undefined || Object.keys(context).length > 0;
+export function showsValuesToPolicy({ resource, context, with: mapping, judgedAs }: Capability): boolean {
+  return resource.length > 0 || (mapping ?? judgedAs) !== undefined || Object.keys(context).length > 0;
 }
 
 /** The outer names of the facts that its `when` reads. */

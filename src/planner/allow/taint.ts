@@ -1,6 +1,7 @@
 import type { Capability } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
 import { append } from "../../model/multimap.js";
+import { TOOL_FACTS, TOOL_RESULT_FACT } from "../../model/tool-call.js";
 import { memoise } from "../memo.js";
 
 /** Whether text from outside reaches this capability's call. Undefined where that turns on the plan. */
@@ -19,7 +20,9 @@ function requiredCallFacts({ callFacts, needs }: Capability): string[] {
 }
 
 function declaredUntrusted(catalog: Catalog): string[] {
-  return [...catalog.facts.values()].filter((fact) => fact.untrusted).map((fact) => fact.id);
+  // A model writes a call's arguments.
+  const ofCall = catalog.providers.has(TOOL_RESULT_FACT) ? TOOL_FACTS : [];
+  return [...ofCall, ...[...catalog.facts.values()].filter((fact) => fact.untrusted).map((fact) => fact.id)];
 }
 
 /** Facts that some plan could derive from outside text. */

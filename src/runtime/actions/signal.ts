@@ -6,6 +6,7 @@ import { reconcileAuthority, reconcilePins } from "../reconcile.js";
 import { withdraw } from "../repair/withdraw.js";
 import type { Session } from "../session.js";
 import { reach, readsFedBy } from "../state/graph.js";
+import { isToolCall } from "../state/run-state.js";
 import type { Step } from "../state/step.js";
 import type { Track } from "../state/track.js";
 import type { Signal } from "./action.js";
@@ -95,6 +96,7 @@ function correctedInputs(session: Session, { by, input = {} }: Signal): FactRefs
   if (Object.keys(input).length === 0) return [];
   // Otherwise an approver could write the request that they then approve.
   if (by.user !== principal.user) throw forbidden(`Only the requester, "${principal.user}", can correct an input.`);
+  if (isToolCall(session.state)) throw invalid("A call's input is its agent's. Reject it, and have it made anew.");
   if (root.goalId === undefined)
     throw invalid("A plan from elsewhere has no inputs to correct. Cancel it and send another.");
 

@@ -2,20 +2,25 @@ import type { RecordedError } from "../../model/events.js";
 import { eachOf } from "../items/list.js";
 import type { Session } from "../session.js";
 import { reach } from "../state/graph.js";
+import { isToolCall } from "../state/run-state.js";
 import type { Step } from "../state/step.js";
 import type { Track } from "../state/track.js";
 import { stopReads } from "./withdraw.js";
 
 export function requestReview(session: Session, track: Track, error: RecordedError): void {
   if (track.reviews.some((review) => review.stepId === error.stepId)) return;
-  session.emit("REVIEW_REQUESTED", { item: track.item, error });
+  // A call that has written nothing leaves a person nothing to settle, and its agent can make it again.
+  if (isToolCall(session.state) && !hasWritten(track)) abandon(session, track, error, "stop");
+  else session.emit("REVIEW_REQUESTED", { item: track.item, error });
+}
+
+function hasWritten({ steps }: Track): boolean {
+  return steps.some((step) => step.isWrite && (step.status === "COMPLETED" || step.status === "RUNNING" || step.doubt));
 }
 
 /** A guard or policy has said no. Nothing else is tried, but an item that has written nothing takes its `else` goal. */
 export function refuse(session: Session, track: Track, error: RecordedError): void {
-  const wrote = track.steps.some(
-    (step) => step.isWrite && (step.status === "COMPLETED" || step.status === "RUNNING" || step.doubt),
-  );
+  const wrote = hasWritten(track);
   if (track.item === undefined || wrote || track.refusal !== undefined || track.abandoned !== undefined) {
     giveUp(session, track, error, { continuing: false, reviewing: wrote });
     return;

@@ -3,6 +3,7 @@ import type { Exclusion } from "../../model/planning.js";
 import type { Trigger } from "../../model/run.js";
 import type { Session } from "../session.js";
 import { reach, readsFedBy, readsFeeding } from "../state/graph.js";
+import { isToolCall } from "../state/run-state.js";
 import type { Step } from "../state/step.js";
 import { reviewWrite } from "./doubt.js";
 import { dropDependents, requestReview } from "./give-up.js";
@@ -25,7 +26,9 @@ export function respondToFailure(session: Session, step: Step, failure: Failure)
     requestReview(session, track, session.error("COMPENSATION_FAILED", message, { stepId: step.id }));
     return;
   }
-  if (step.isWrite && isConflict(failure) && track.abandoned === undefined && readsAgain(session, step)) {
+  // An agent chose a call's arguments, so it is the one to hear of a conflict and choose again.
+  const mayWriteAgain = step.isWrite && track.abandoned === undefined && !isToolCall(session.state);
+  if (mayWriteAgain && isConflict(failure) && readsAgain(session, step)) {
     invalidate(session, step, "RESOURCE_STATE_CHANGED");
     return;
   }

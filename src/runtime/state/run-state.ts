@@ -4,7 +4,7 @@ import type { Plan } from "../../model/plan.js";
 import type { Principal } from "../../model/principal.js";
 import type { Released, Trial } from "../../model/released.js";
 import type { Health, RunStatus } from "../../model/run.js";
-import { TOOL_MARK } from "../../model/tool-call.js";
+import { TOOL_MARK, toolOfGoalId } from "../../model/tool-call.js";
 import type { Step } from "./step.js";
 import { Track } from "./track.js";
 
@@ -117,4 +117,9 @@ export class RunState {
 
 export function isToolCall(state: RunState): boolean {
   return state.root.inputs.has(TOOL_MARK);
+}
+
+/** The name of a call's tool. A call that an earlier release stored has no goal, and its tool is its one step. */
+export function toolOf({ created: { goalId }, root }: RunState): string {
+  return goalId === undefined ? (root.steps[0]?.capabilityId ?? "") : toolOfGoalId(goalId);
 }

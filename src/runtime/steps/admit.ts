@@ -1,5 +1,7 @@
+import type { Call } from "../../model/call.js";
 import type { Facts } from "../../model/facts.js";
 import { nextOpening } from "../../planner/time/availability.js";
+import { elementsOf } from "../../policy/elements.js";
 import { isCovered, needsConfirmation } from "../confirmation/coverage.js";
 import { standsAfterWait } from "../repair/look-again.js";
 import { refreshStaleReads } from "../repair/refresh.js";
@@ -9,12 +11,13 @@ import { failUnsent, KEY_EXPIRED, keyStands } from "./fail.js";
 import { inputFor } from "./input.js";
 import { type Allowed, judge } from "./judge.js";
 import { upholdObjection } from "./object.js";
-import { overrun } from "./spending.js";
+import { callsAtOnce, overrun } from "./spending.js";
 
 /** A step that may be called at this instant. */
 export interface Admitted extends Allowed {
   input: Facts;
   resources: readonly string[];
+  each: Call["each"];
 }
 
 /** Whether the state of its track lets a step start. It looks at no value. */
@@ -56,7 +59,13 @@ export function admit(session: Session, step: Step, records = 1): Admitted | und
   if (!isOpen(session, allowed) || !session.traffic.isFree(step, resources)) return undefined;
   if (step.isWrite && !mayWrite(session, allowed, resources)) return undefined;
 
-  const overspent = overrun(session, step, allowed.capability);
+  const { capability, gathered, view, decision } = allowed;
+  const list = capability.for === undefined ? undefined : elementsOf(capability.for, view);
+  if (list !== undefined && "problem" in list) {
+    failUnsent(session, step, "VALIDATION_ERROR", list.problem);
+    return undefined;
+  }
+  const overspent = overrun(session, step, capability);
   if (overspent !== undefined) {
     failUnsent(session, step, "BUSINESS_RULE", overspent);
     return undefined;
@@ -66,8 +75,8 @@ export function admit(session: Session, step: Step, records = 1): Admitted | und
     failUnsent(session, step, "VALIDATION_ERROR", made.problem);
     return undefined;
   }
-  const { capability, gathered, view, decision } = allowed;
-  return { verdict: "allowed", step, capability, gathered, view, decision, input: made.input, resources };
+  const each = list && { ...list, width: callsAtOnce(session, capability, list.elements.length) };
+  return { verdict: "allowed", step, capability, gathered, view, decision, input: made.input, resources, each };
 }
 
 function mayWrite(session: Session, allowed: Allowed, resources: readonly string[]): boolean {

@@ -41,6 +41,7 @@ export function launch(session: Session, { members, batch, units }: Launch): voi
   });
 
   const call = callFor(session, first, batch ? "batch" : "run", items, idempotencyKey);
+  call.each = first.each;
   const finish = (): void => release(session, members, units);
   const course = courseOf(session, members);
   const { world } = session;

@@ -23,12 +23,13 @@ export function tryToStart(session: Session, step: Step): void {
 
   const admitted = admit(session, step);
   if (admitted === undefined) return;
-  const { capability } = admitted;
+  const { capability, each } = admitted;
+  const whenUnitsArrive = (units: number): void => launchWhenUnitsArrive(session, step, units);
   if (capability.run?.kind === "human") {
     askPerson(session, admitted, capability.run);
   } else if (isBatched(step, capability)) {
     addToBatch(session, admitted);
-  } else if (!withUnits(session, capability, [step], (units) => launchWhenUnitsArrive(session, step, units))) {
+  } else if (!withUnits(session, capability, [step], whenUnitsArrive, each?.width)) {
     reserve(session, admitted);
     launch(session, { members: [admitted], batch: false });
   }

@@ -33,6 +33,8 @@ function hasAnotherSubject(session: Session, { step, capability, gathered }: All
   const earlier = withValues(session, gathered, used);
   const [then, now] = [viewOf(session, capability, earlier), viewOf(session, capability, fresh)];
 
+  const list = capability.for === undefined ? undefined : compileExpression(capability.for);
+  if (list !== undefined && !isDeepStrictEqual(valueIn(then, list), valueIn(now, list))) return true;
   if (run.kind === "expr") {
     // An answer that has changed is judged as it is. One that has not may hide that its two sides moved together.
     const expression = compileExpression(run.expression);

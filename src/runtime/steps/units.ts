@@ -13,8 +13,9 @@ export function withUnits(
   capability: Capability,
   steps: readonly Step[],
   onArrival: (units: Ticket) => void,
+  callsAtOnce = 1,
 ): boolean {
-  const units = concurrencyUnits(session, capability);
+  const units = concurrencyUnits(session, capability, callsAtOnce);
   if (units === undefined) return false;
 
   for (const step of steps) session.traffic.queued.add(step);

@@ -2,7 +2,7 @@ import type { FactRefs } from "../../model/events.js";
 import { hasEnded, type Run, type RunItem, type RunStep } from "../../model/run.js";
 import { jointFingerprint } from "../state/review.js";
 import type { RunState } from "../state/run-state.js";
-import { isToolCall } from "../state/run-state.js";
+import { isToolCall, toolOf } from "../state/run-state.js";
 import type { Step } from "../state/step.js";
 import type { Track } from "../state/track.js";
 import { instanceOf } from "../steps/gather.js";
@@ -31,7 +31,7 @@ export function viewRun(state: RunState, vault: Vault | undefined): Run {
     status: state.status,
     health: state.health,
     planId: state.root.plan?.planId,
-    tool: isToolCall(state) ? steps[0]?.capabilityId : undefined,
+    tool: isToolCall(state) ? toolOf(state) : undefined,
     createdAt: isoTime(state.created.at),
     updatedAt: isoTime(state.updatedAt),
     steps: steps.map((step) => viewStep(step, values)),

@@ -12,9 +12,10 @@ import { llm } from "./llm.js";
 import { mcp } from "./mcp.js";
 import { module } from "./module.js";
 import { sql } from "./sql.js";
+import { tool } from "./tool.js";
 import { worker } from "./worker.js";
 
-const KEYED_KINDS = { http, expr, module, command, mcp, sql, human, llm, agent, worker };
+const KEYED_KINDS = { http, expr, module, command, mcp, tool, sql, human, llm, agent, worker };
 const KEYS = Object.keys(KEYED_KINDS).join(", ");
 
 const KINDS: { [Kind in Handler["kind"]]: HandlerKind<Extract<Handler, { kind: Kind }>> } = {

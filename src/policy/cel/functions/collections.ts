@@ -83,6 +83,7 @@ export const COLLECTION_FUNCTIONS: FunctionTable = {
   ".reverse": takes(1, reverse),
   ".keys": takes(1, (frame, map) => entriesOf(map, frame).map(([key]) => key)),
   ".values": takes(1, (frame, map) => entriesOf(map, frame).map(([, value]) => value)),
+  ".merge": takes(2, (frame, map, other) => Object.fromEntries([...entriesOf(map, frame), ...entriesOf(other, frame)])),
   "lists.range": takes(1, range),
   "sets.contains": takes(2, containsAll),
   "sets.intersects": takes(2, intersects),

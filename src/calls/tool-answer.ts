@@ -1,0 +1,35 @@
+import { RumoError } from "../model/diagnostic.js";
+import { isRecord } from "../model/facts.js";
+import { type Run, wasCarriedOut } from "../model/run.js";
+import { TOOL_RESULT_FACT } from "../model/tool-call.js";
+import type { Outcome } from "./call.js";
+import { blockedNotice, noticeOf, repeatNotice } from "./notice.js";
+import type { LiveCall } from "./tool-attempt.js";
+import type { ToolSettings } from "./tool-settings.js";
+
+export type ToolOutcome = Outcome & Pick<LiveCall, "failure">;
+
+/** What the model is given for an outcome. It throws the tool's own error if that changed nothing. */
+export function answerTo(outcome: ToolOutcome, { repeatable }: ToolSettings): unknown {
+  if ("blockedBy" in outcome) return blockedNotice(outcome.blockedBy);
+
+  const { run, isRepeat, failure } = outcome;
+  // A write that a person vouched for, or whose values are erased, has no result to give.
+  const isBare = !isRepeat && isRecord(run.outputs[TOOL_RESULT_FACT]);
+  if (wasCarriedOut(run)) return isBare ? resultOf(run) : repeatNotice(outcome, resultOf(run));
+  const notice = noticeOf(run, repeatable === true);
+  if (notice !== undefined) return notice;
+  if (failure !== undefined && !isRepeat) {
+    if ("answered" in failure) return failure.answered;
+    throw failure.thrown;
+  }
+  const { code = "FAILED", message = "The call failed." } =
+    run.steps.find((step) => step.error && step.capabilityId === run.tool)?.error ?? run.error ?? {};
+  const earlier = `An identical earlier call failed, and changed nothing. Call again to try anew. Its error: ${message}`;
+  throw new RumoError("unavailable", code, isRepeat ? earlier : message);
+}
+
+export function resultOf({ outputs }: Run): unknown {
+  const stored = outputs[TOOL_RESULT_FACT];
+  return isRecord(stored) ? stored.value : undefined;
+}

@@ -1,0 +1,69 @@
+import { type Capability, isWrite } from "../../model/capability.js";
+import type { Catalog } from "../../model/catalog.js";
+import { goalIdOfTool, TOOL_FACTS, TOOL_RESULT_FACT } from "../../model/tool-call.js";
+import { assemble, contentBehind } from "../assemble.js";
+import { declarationsOf } from "../build/declarations.js";
+import { goalFrom } from "../build/goals.js";
+import { checkCapability } from "../checks/capabilities.js";
+import { References } from "../checks/references.js";
+import type { CapabilityDefinition } from "../definition.js";
+import { invalidCatalog, rulesBehind } from "../load.js";
+import { Problems } from "../problems.js";
+import { draftOfTool } from "./tool-draft.js";
+
+/**
+ * The catalog under which one tool is called. Its one goal is that call. It has the tool, what checks and undoes it, and
+ * the reads that those may need, with the guards, policies, pools and limits of `base`. No other write can come into
+ * the plan. Nothing of `base` is read or checked again, so a tool costs the same however many there are.
+ */
+export function toolCatalog(base: Catalog, definition: CapabilityDefinition): Catalog {
+  const tool = checkedTool(base, definition);
+  const others = companionsOf(base, tool);
+  const goal = goalFrom({ id: goalIdOfTool(tool.id), inputs: [...TOOL_FACTS], achieve: [{ fact: TOOL_RESULT_FACT }] });
+  const content = { ...contentBehind(base), goals: [goal], templates: [], servers: undefined, tools: undefined };
+  const handlers = others.length === 0 && { services: [], modules: {} };
+  return assemble({ ...content, ...handlers, capabilities: [tool, ...others] }, []);
+}
+
+function checkedTool(base: Catalog, definition: CapabilityDefinition): Capability {
+  const problems = new Problems();
+  const document = { folder: process.cwd(), data: { capabilities: [definition] }, locate: () => undefined };
+  const own = declarationsOf([document], true, problems);
+  const declarations = { ...own, ...rulesBehind(base), mayBeUnread: (id: string) => base.capabilities.has(id) };
+  const [[id, entry] = []] = own.capabilities;
+  if (id === undefined || entry === undefined) throw invalidCatalog(problems.diagnostics());
+
+  const draft = draftOfTool(id, entry, declarations);
+  const related = namedBy(base, draft.capability).map((capability) => [capability.id, { capability }] as const);
+  checkCapability(entry, draft, new Map(related), new References(declarations, problems), problems);
+  if (base.capabilities.has(id))
+    problems.error("DUPLICATE_ID", entry.place, "a governed tool has its name too.", "Rename one.");
+  if (problems.hasErrors) throw invalidCatalog(problems.diagnostics());
+  return draft.capability;
+}
+
+function namedBy({ capabilities }: Catalog, { verify, compensation }: Capability): Capability[] {
+  return [verify, compensation].flatMap((id) => (id ? (capabilities.get(id) ?? []) : []));
+}
+
+function companionsOf(base: Catalog, tool: Capability): Capability[] {
+  const reached = new Set([tool]);
+  const wanted = new Set<string>(TOOL_FACTS);
+  for (const capability of reached) {
+    for (const named of namedBy(base, capability)) reached.add(named);
+    for (const fact of [...capability.needs, ...capability.optional].filter((name) => !wanted.has(name))) {
+      wanted.add(fact);
+      for (const provider of base.providers.get(fact) ?? []) if (!isWrite(provider)) reached.add(provider);
+    }
+  }
+  const read = new Set([...reached].flatMap((each) => (isWrite(each) ? [] : each.provides)));
+  return [...reached].slice(1).map((each) => (isWrite(each) ? onlyToUndo(each, tool, read) : each));
+}
+
+/** A compensation that provided a fact which the plan needs would be a way for the planner to get it. */
+function onlyToUndo(undo: Capability, tool: Capability, read: ReadonlySet<string>): Capability {
+  const provides = undo.provides.map((fact) =>
+    read.has(fact) || tool.needs.includes(fact) ? `${undo.id}/${fact}` : fact,
+  );
+  return { ...undo, provides };
+}

@@ -1,0 +1,28 @@
+import type { Catalog } from "../../model/catalog.js";
+import type { Diagnostic } from "../../model/diagnostic.js";
+import { matchesGlob } from "../glob.js";
+import { rulesBehind } from "../load.js";
+import { at } from "../place.js";
+import { Problems } from "../problems.js";
+
+/** An error for each entry of `tools` and each guard that matches none of these tools, and so leaves the real one free. */
+export function unmatchedToolRules(catalog: Catalog, names: Iterable<string>): Diagnostic[] {
+  const problems = new Problems();
+  const listed = [...names];
+  const matchesAny = (pattern: string, among: Iterable<string>): boolean =>
+    [...among].some((name) => matchesGlob(pattern, name));
+  const { tools = [], constraints = [] } = rulesBehind(catalog) ?? {};
+  for (const [pattern, { place }] of tools) {
+    if (matchesAny(pattern, listed)) continue;
+    problems.error("UNKNOWN_TOOL", place, "no server has such a tool.", problems.suggest(pattern, listed));
+  }
+  for (const [, { value, place }] of constraints) {
+    for (const [index, target] of (value.before ?? []).entries()) {
+      if (target.startsWith("fact:") || matchesAny(target, listed) || matchesAny(target, catalog.capabilities.keys()))
+        continue;
+      const message = `before: "${target}" matches no server's tool, so it would guard nothing.`;
+      problems.error("GUARD_MATCHES_NOTHING", at(place, "before", index), message, problems.suggest(target, listed));
+    }
+  }
+  return problems.diagnostics();
+}
