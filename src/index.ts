@@ -1,4 +1,8 @@
-export type { ConfirmAnswer, ConfirmRequest, GovernedExecution, GovernOptions } from "./adapters/ai-sdk/govern.js";
+export { awaitsApproval, catchUp } from "./adapters/ai-sdk/catch-up.js";
+export type { Governed, GovernedExecution } from "./adapters/ai-sdk/types.js";
+export type { FunctionCallOptions, GovernedFunction } from "./adapters/function.js";
+export type { GovernedCall, Governor, ToolDescription } from "./adapters/governor.js";
+export type { ConfirmAnswer, ConfirmRequest, GovernOptions } from "./adapters/options.js";
 export type { Metrics } from "./audit/metrics.js";
 export type { AuditReport } from "./audit/verify.js";
 export { isToolNotice, type ToolNotice } from "./calls/notice.js";

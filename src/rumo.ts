@@ -1,8 +1,11 @@
 import { dirname, join, resolve } from "node:path";
-import type { ToolSet } from "ai";
 import { z } from "zod";
-import { type Governed, type GovernOptions, govern } from "./adapters/ai-sdk/govern.js";
-import { type PlanningToolsOptions, planningTools } from "./adapters/ai-sdk/planning-tools.js";
+import { govern } from "./adapters/ai-sdk/govern.js";
+import { type PlanningTool, type PlanningToolsOptions, planningTools } from "./adapters/ai-sdk/planning-tools.js";
+import type { ExecutionOf, Governed, SdkTools } from "./adapters/ai-sdk/types.js";
+import { type FunctionToGovern, type GovernedFunction, governFunction } from "./adapters/function.js";
+import { createGovernor, type Governor, type ToolDescription } from "./adapters/governor.js";
+import type { GovernOptions } from "./adapters/options.js";
 import { remainderPlannerOf } from "./ask/asked-runs.js";
 import { askOperations } from "./ask/operations.js";
 import { traceRuns } from "./audit/tracing.js";
@@ -11,6 +14,7 @@ import { DueCalls } from "./calls/due-calls.js";
 import { ServerTools } from "./calls/servers/server-tools.js";
 import type { CallContext } from "./calls/tool-call.js";
 import { ToolRegistry } from "./calls/tool-registry.js";
+import type { ToolSettings } from "./calls/tool-settings.js";
 import type { CatalogSource } from "./catalog/load.js";
 import type { RemainderPlanner } from "./engines/answers.js";
 import { Catalogs } from "./engines/catalogs.js";
@@ -88,12 +92,29 @@ export interface Rumo extends Methods<typeof OPERATIONS> {
    * The same AI SDK tools, with each call under policy, confirmation and the journal. It needs no catalog.
    * @example await generateText({ model, prompt, tools: rumo.govern({ transfer }, { user: "ana", scope: chatId }) });
    */
-  govern<Tools extends ToolSet>(tools: Tools, options?: GovernOptions<keyof Tools & string>): Governed<Tools>;
+  govern<Tools extends SdkTools>(
+    tools: Tools,
+    options?: GovernOptions<keyof Tools & string, ExecutionOf<Tools[keyof Tools]>>,
+  ): Governed<Tools>;
+  /**
+   * The same for a plain function. Each call says whom it is for, and resolves to the function's result or a notice.
+   * @example const paid = await rumo.governFunction("pay", pay)({ to: "printer" }, { user: "ana", scope: chatId });
+   */
+  governFunction<Input, Output>(
+    name: string,
+    fn: FunctionToGovern<Input, Output>,
+    settings?: ToolSettings,
+  ): GovernedFunction<Input, Output>;
+  /**
+   * What every adapter is built on. Use it to govern the tools of a framework that has none.
+   * @example const answer = await rumo.governor([tool], { user: "ana" }).call(tool, input, { config: undefined });
+   */
+  governor<Config>(tools: readonly ToolDescription[], options?: GovernOptions<string, Config>): Governor<Config>;
   /**
    * AI SDK tools with which an agent lists, plans, simulates, validates, runs and inspects. It can never approve.
    * @example await generateText({ model, prompt, tools: rumo.planningTools({ user: "ana" }) });
    */
-  planningTools(options?: PlanningToolsOptions): ToolSet;
+  planningTools(options?: PlanningToolsOptions): Record<string, PlanningTool>;
   /**
    * Reads the catalog's file again. If it is broken this rejects, and the old one stays.
    * @example const { changed } = await rumo.reload();
@@ -214,6 +235,8 @@ export function assemble(parts: Parts, hosting?: Hosting): OpenRumo {
     ...methods,
     learn: { ...methods.learn, ...recordingOf(context) },
     govern: (governed, options) => govern(context, governed, options),
+    governFunction: (name, fn, settings) => governFunction(context, name, fn, settings),
+    governor: (described, options) => createGovernor(context, described, options),
     planningTools: (options) => planningTools(context, options),
     reload: async () => ({ changed: await catalogs.reload() }),
     recover: async () => ({ resumed: await recover(context) }),

@@ -15,6 +15,10 @@ export interface Caller {
   repeatOf?: string | undefined;
   /** From a caller that stores each call before making it: it names this one call for good, and finds its run again. */
   key?: string | undefined;
+  /** Where a framework has stored this call, which it may make again to resume or to retry. It then finds its own run. */
+  storedAs?: string | undefined;
+  /** The run that this very call was told to wait for. It starts nothing. `isRepeat`: another call has that run's result. */
+  resumes?: { runId: string; isRepeat: boolean } | undefined;
   /** The chat whose plan binds the call. */
   chat?: string | undefined;
   /** Aborted when the caller has stopped listening, and so is not told the ending. */

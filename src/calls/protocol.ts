@@ -9,6 +9,7 @@ import { show } from "../runs/reading.js";
 import { startRun } from "../runs/starting.js";
 import type { Call, Caller, Outcome, Reached } from "./call.js";
 import { clearOfDoubts } from "./doubts.js";
+import { ownOf } from "./own-run.js";
 import { noteTold, Series } from "./series.js";
 
 /**
@@ -24,6 +25,9 @@ import { noteTold, Series } from "./series.js";
  * - it has no scope, and the ending was first delivered longer ago than `repeatWindowMs`;
  * - its tool is `repeatable`, and that run left no write in doubt.
  *
+ * A framework that pauses makes the very same call again when it is resumed. That is no repeat: by `storedAs` or `resumes`
+ * it finds its own run, before any series is looked at.
+ *
  * A run that wrote nothing is *struck* from its series once its caller has been told, and the next call takes its place.
  * A *lane* is all of one user's calls in one scope. A write in doubt blocks the calls of its tool in its lane.
  *
@@ -35,7 +39,7 @@ import { noteTold, Series } from "./series.js";
  * 1. A place holds one run. The place is stored in the commit that creates the run, under a unique index, so of racing
  *    callers one starts it and the rest join.
  * 2. A place is taken only after the run before it has ended having written. So alike writes never overlap.
- * 3. Only the call that started a run is given its bare result. Every other is told that it is a repeat.
+ * 3. Only the call that started a run, or was paused for it, is given its bare result. Every other is told that it is a repeat.
  * 4. All that decides is in the store or in the call. A crash between any two steps costs at most one more notice.
  */
 export async function makeCall(context: Context, call: Call): Promise<Outcome> {
@@ -63,7 +67,8 @@ export async function makeCall(context: Context, call: Call): Promise<Outcome> {
  * waits for a person or sleeps. A write that has been approved or sent is let end.
  */
 export async function runOfCall(context: Context, call: Call | Caller): Promise<Reached | undefined> {
-  const own = await ownRunOf(context, call);
+  const { store } = await context.storage.memory();
+  const own = call.key === undefined ? undefined : await store.findByKey(call.principal.tenant, call.key);
   const mayHaveJoined = own === undefined && "tool" in call && !call.isRead;
   const latest = mayHaveJoined ? await (await Series.of(context, call)).latest() : undefined;
   const runId = own ?? (latest?.toldAt === undefined ? latest?.runId : undefined);
@@ -74,9 +79,11 @@ export async function runOfCall(context: Context, call: Call | Caller): Promise<
 }
 
 async function findOrStart(context: Context, call: Call, series: Series | undefined): Promise<Outcome> {
+  const { store } = await context.storage.memory();
   for (;;) {
-    const own = await ownRunOf(context, call);
-    if (own !== undefined) return { run: await join(context, call, own), isRepeat: false };
+    const { run: own, key } = await ownOf(store, call, series);
+    if (own !== undefined)
+      return { run: await join(context, call, own.runId), isRepeat: own.isRepeat, ordinal: own.ordinal };
     const place = await series?.placeOfCall();
     if (place?.joins !== undefined)
       return { run: await join(context, call, place.joins), isRepeat: true, ordinal: place.ordinal };
@@ -89,13 +96,9 @@ async function findOrStart(context: Context, call: Call, series: Series | undefi
       filing.lane = cleared.lane;
       filing.place = { series: series.id, ordinal: place.ordinal };
     }
-    const run = await start(context, call, planned, filing);
+    const run = await start(context, { ...call, key }, planned, filing);
     if (run !== undefined) return { run, isRepeat: false, ordinal: place?.ordinal };
   }
-}
-
-async function ownRunOf({ storage }: Context, { key, principal }: Caller): Promise<string | undefined> {
-  return key === undefined ? undefined : (await storage.memory()).store.findByKey(principal.tenant, key);
 }
 
 /** Nothing if another caller has taken the place first. */
@@ -132,7 +135,8 @@ async function confirmed(context: Context, call: Call, waiting: Run): Promise<Ru
   while (run.confirmation !== undefined) {
     const { confirmation } = run;
     const decision = await call.ask?.({ ...run, confirmation });
-    if (decision === undefined) return run;
+    // It may have been answered elsewhere while the question was open.
+    if (decision === undefined) return join(context, call, runId);
     try {
       const options = { tenant, ...decision.by, fingerprint: confirmation.fingerprint };
       run = await (decision.approves ? approve : reject)(context, runId, options);

@@ -10,6 +10,7 @@ import type { Store } from "../store/store.js";
 import type { Call } from "./call.js";
 import { Evidence, type Receipt } from "./conversation.js";
 import { formerRunOf } from "./format-1.js";
+import { notTheSameCall } from "./own-run.js";
 
 /** How far back a series is searched for results that look the same, so that a long one costs no more. */
 const MOST_LOOKALIKES = 200;
@@ -110,10 +111,7 @@ export class Series {
   async #placeAfter(runId: string): Promise<Place> {
     const named = await this.#store.calls.find({ tenant: this.#tenant, runId });
     if (named?.user !== this.#call.principal.user) throw runNotFound(runId);
-    if (named.series !== this.id && (await this.#former())?.runId !== runId) {
-      const message = `Run ${runId} is not of this call: its tool, input or scope differs. Nothing was done.`;
-      throw new RumoError("invalid", "NOT_THE_SAME_CALL", message);
-    }
+    if (named.series !== this.id && (await this.#former())?.runId !== runId) throw notTheSameCall(runId);
     if (!hasEnded(named.status)) {
       const message = `Run ${runId} has not ended: it is ${named.status}. So it cannot be repeated, and nothing was done.`;
       throw new RumoError("conflict", "RUN_NOT_ENDED", message);

@@ -1,8 +1,9 @@
-import type { ModelMessage, ToolCallPart, ToolExecutionOptions, ToolResultPart } from "ai";
+import type { ModelMessage, ToolCallPart, ToolResultPart } from "ai";
 import type { Answer, Conversation } from "../../calls/conversation.js";
+import type { SdkExecution } from "./types.js";
 
-export function conversationOf({ toolCallId, messages }: Partial<ToolExecutionOptions>): Conversation {
-  return { callId: toolCallId, answers: () => answersIn(Array.isArray(messages) ? messages : []) };
+export function conversationOf({ toolCallId, messages }: Partial<SdkExecution>): Conversation {
+  return { callId: toolCallId, answers: () => answersIn(Array.isArray(messages) ? (messages as ModelMessage[]) : []) };
 }
 
 /** Nothing for an error or a denial, which is no result. */
@@ -12,12 +13,21 @@ export function valueOfOutput(output: ToolResultPart["output"] | undefined): unk
     : undefined;
 }
 
+/** A result in the messages, with the call that it answers. */
+export interface PairedResult {
+  step: number;
+  /** The place of its message. */
+  index: number;
+  part: ToolResultPart;
+  input: unknown;
+}
+
 /** Ids may be reused or empty, so a result belongs to the first call of the latest step that is still open under its id. */
-function answersIn(messages: readonly ModelMessage[]): Answer[] {
-  const answers: Answer[] = [];
+export function resultsIn(messages: readonly ModelMessage[]): PairedResult[] {
+  const results: PairedResult[] = [];
   let open: ToolCallPart[] = [];
   let step = 0;
-  for (const { role, content } of messages) {
+  for (const [index, { role, content }] of messages.entries()) {
     const parts = Array.isArray(content) ? content : [];
     const calls = parts.filter((part) => part.type === "tool-call");
     if (role === "assistant" && calls.length > 0) {
@@ -26,12 +36,17 @@ function answersIn(messages: readonly ModelMessage[]): Answer[] {
     }
     for (const part of parts) {
       if (part.type !== "tool-result") continue;
-      const { toolCallId: callId, toolName: tool } = part;
-      const index = open.findIndex((call) => call.toolCallId === callId && call.toolName === tool);
-      const [call] = index < 0 ? [] : open.splice(index, 1);
-      const output = valueOfOutput(part.output);
-      if (output !== undefined) answers.push({ step, tool, callId, input: call?.input, output });
+      const at = open.findIndex((call) => call.toolCallId === part.toolCallId && call.toolName === part.toolName);
+      const [call] = at < 0 ? [] : open.splice(at, 1);
+      results.push({ step, index, part, input: call?.input });
     }
   }
-  return answers;
+  return results;
+}
+
+function answersIn(messages: readonly ModelMessage[]): Answer[] {
+  return resultsIn(messages).flatMap(({ step, part, input }) => {
+    const output = valueOfOutput(part.output);
+    return output === undefined ? [] : { step, tool: part.toolName, callId: part.toolCallId, input, output };
+  });
 }

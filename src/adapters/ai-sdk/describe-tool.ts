@@ -1,35 +1,30 @@
 import type { Tool, ToolExecutionOptions } from "ai";
-import type { GovernedTool } from "../../calls/tool.js";
-import type { ToolSettings } from "../../calls/tool-settings.js";
 import { RumoError } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
+import { finalResult } from "../final-result.js";
+import { governedCallOf, isClosedWorld, type ToolDescription } from "../governor.js";
+import type { SdkExecution } from "./types.js";
 
 const schemas = new WeakMap<object, Promise<unknown>>();
 
 /** An AI SDK tool as `calls` sees it. Without `call`, it serves a call that another process was asked. */
-export function describeTool(
-  name: string,
-  tool: Tool,
-  settings: ToolSettings,
-  call?: Partial<ToolExecutionOptions>,
-): GovernedTool {
+export function describeTool(name: string, tool: Tool, call?: Partial<SdkExecution>): ToolDescription {
   const execute = tool?.execute;
   if (typeof execute !== "function") throw ungovernable(name, tool);
   return {
     name,
-    settings,
     code: String(execute),
     schema: () => jsonSchemaOf(tool.inputSchema),
     isClosedWorld: isClosedWorld(tool),
-    execute(input, { runId, idempotencyKey, principal, signal }) {
+    execute(input, context) {
       const options = {
-        toolCallId: runId,
+        toolCallId: context.runId,
         messages: [],
         ...call,
-        abortSignal: signal,
-        rumo: { runId, idempotencyKey, principal },
+        abortSignal: context.signal,
+        rumo: governedCallOf(context),
       };
-      return finalResult(execute.call(tool, input, options));
+      return finalResult(execute.call(tool, input, options as ToolExecutionOptions), "last");
     },
   };
 }
@@ -38,20 +33,12 @@ export function describeTool(
 function ungovernable(name: string, tool: unknown): RumoError {
   const isForeign = typeof tool === "function" || (isRecord(tool) && typeof tool.invoke === "function");
   const remedy = isForeign
-    ? "It is not an AI SDK tool. Wrap it in one, whose execute calls it, and govern that."
+    ? "It is not an AI SDK tool. Use rumo/langchain, rumo/openai-agents or governFunction, or wrap it in one and govern that."
     : "Give it one that does its work in this process, or leave the tool out.";
   return new RumoError(
     "invalid",
     "INVALID_OPTION",
     `The tool "${name}" has no execute function, so Rumo cannot govern it. ${remedy}`,
-  );
-}
-
-/** MCP's annotations, where a tool that was made from an MCP server's has kept them. */
-function isClosedWorld(tool: Tool): boolean {
-  const holders: unknown[] = [tool, (tool as { metadata?: unknown }).metadata];
-  return holders.some(
-    (holder) => isRecord(holder) && isRecord(holder.annotations) && holder.annotations.openWorldHint === false,
   );
 }
 
@@ -69,12 +56,4 @@ function jsonSchemaOf(schema: Tool["inputSchema"] | undefined): Promise<unknown>
     });
   schemas.set(schema, converted);
   return converted;
-}
-
-/** A tool may stream its progress. Its result is the last value. */
-async function finalResult(returned: unknown): Promise<unknown> {
-  if (typeof returned !== "object" || returned === null || !(Symbol.asyncIterator in returned)) return returned;
-  let last: unknown;
-  for await (const value of returned as AsyncIterable<unknown>) last = value;
-  return last;
 }

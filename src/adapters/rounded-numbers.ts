@@ -1,8 +1,8 @@
-import { RumoError } from "../../model/diagnostic.js";
+import { RumoError } from "../model/diagnostic.js";
 
 /**
- * The AI SDK reads a call's arguments with `JSON.parse` before Rumo sees them, so an integer past 2^53 may no longer be
- * the one that the model wrote. The SDK gives this error's message to the model.
+ * A framework reads a call's arguments with `JSON.parse` before Rumo sees them, so an integer past 2^53 may no longer be
+ * the one that the model wrote. This error's message is for the model.
  */
 export function requireUnrounded(input: unknown): void {
   const seen = new Set<object>();

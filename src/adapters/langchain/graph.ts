@@ -1,0 +1,84 @@
+// What a call can learn of the LangGraph run that makes it. LangGraph itself is loaded only to pause one.
+import { isDeepStrictEqual } from "node:util";
+import { AIMessage, type BaseMessage, type ToolCall, ToolMessage } from "@langchain/core/messages";
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
+import type { Answer, Conversation } from "../../calls/conversation.js";
+import { isRecord } from "../../model/facts.js";
+
+/** What LangChain gives a tool of its run. */
+export interface RunConfig extends RunnableConfig {
+  toolCall?: ToolCall | undefined;
+  /** The `context` of `agent.invoke`. It has no type here, as `configurable` has none. */
+  context?: RunnableConfig["configurable"];
+  state?: unknown;
+}
+
+export function threadOf({ configurable }: RunConfig): string | undefined {
+  const thread: unknown = configurable?.thread_id;
+  return thread === undefined || thread === null ? undefined : String(thread);
+}
+
+function hasCheckpointer({ configurable }: RunConfig): boolean {
+  return Boolean(configurable?.__pregel_checkpointer);
+}
+
+/** A tool node passes its state on. A node of the program's own leaves it as its task's input. */
+function messagesOf({ state, configurable }: RunConfig): BaseMessage[] {
+  const held: unknown = state ?? configurable?.__pregel_scratchpad?.currentTaskInput;
+  const messages = isRecord(held) ? held.messages : held;
+  return Array.isArray(messages) ? messages : [];
+}
+
+/** A task's id comes from its checkpoint, so it names one step of one thread, however often that is resumed. */
+export function storedAs(config: RunConfig): string | undefined {
+  const [taskId, callId] = [config.configurable?.__pregel_task_id, config.toolCall?.id];
+  if (!hasCheckpointer(config) || typeof taskId !== "string" || !callId) return undefined;
+  const asked = messagesOf(config).findLast((message) => AIMessage.isInstance(message));
+  return asked?.tool_calls?.some(({ id }) => id === callId) ? JSON.stringify([taskId, callId]) : undefined;
+}
+
+/** Interrupts the graph, if it can be resumed. */
+export async function pause(config: RunConfig, value: unknown): Promise<void> {
+  if (!hasCheckpointer(config)) return;
+  const { interrupt } = await import("@langchain/langgraph");
+  // `interrupt` returns once for each time that the graph has been resumed, and then throws. No such value approves.
+  AsyncLocalStorageProviderSingleton.runWithConfig(
+    config,
+    () => {
+      for (;;) interrupt(value);
+    },
+    true,
+  );
+}
+
+export function conversationOf(config: RunConfig, tool: string, input: unknown): Conversation {
+  // Messages hold arguments as the model wrote them, before the schema's defaults.
+  const isThisCall = ({ tool: other, input: args }: Answer): boolean =>
+    other === tool && isDeepStrictEqual(args, config.toolCall?.args);
+  const answers = (): Answer[] =>
+    answersIn(messagesOf(config)).map((answer) => (isThisCall(answer) ? { ...answer, input } : answer));
+  return { callId: config.toolCall?.id, answers };
+}
+
+/** Ids may be reused, so a result belongs to the first call of the latest step that is still open under its id. */
+function answersIn(messages: readonly BaseMessage[]): Answer[] {
+  const answers: Answer[] = [];
+  let open: ToolCall[] = [];
+  let step = 0;
+  for (const message of messages) {
+    if (AIMessage.isInstance(message)) {
+      open = [...(message.tool_calls ?? [])];
+      step++;
+    }
+    if (!ToolMessage.isInstance(message)) continue;
+    const { tool_call_id: callId, content: output, status } = message;
+    const index = open.findIndex(({ id }) => id === callId);
+    const [call] = index < 0 ? [] : open.splice(index, 1);
+    const isNotice = typeof output === "string" && output.startsWith('{"rumo":');
+    if (call !== undefined && (status !== "error" || isNotice))
+      answers.push({ step, tool: call.name, callId, input: call.args, output });
+  }
+  // The model has not yet seen the results of the step that is being carried out.
+  return answers.filter((answer) => answer.step < step);
+}

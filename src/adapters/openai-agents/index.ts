@@ -1,0 +1,55 @@
+import type { FunctionTool, RunContext, RunToolApprovalItem, Tool, ToolInputParameters } from "@openai/agents";
+import type { ToolNotice } from "../../calls/notice.js";
+import { RumoError } from "../../model/diagnostic.js";
+import { isRecord } from "../../model/facts.js";
+import { invalidOption } from "../../operations/identity.js";
+import type { Governing } from "../governor.js";
+import type { GovernOptions } from "../options.js";
+import { Transcripts } from "./conversation.js";
+import { describeTool } from "./describe-tool.js";
+import { governedTool } from "./governed-tool.js";
+import { PausedCalls } from "./paused-calls.js";
+
+export type { GovernedDetails } from "./describe-tool.js";
+
+/**
+ * The same function tools, with each call under policy, confirmation and the journal. A call that waits for approval
+ * interrupts the run.
+ * @example new Agent({ name, tools: govern<Chat>(rumo, [transfer], { user: ({ context }) => context.user }) });
+ */
+export function govern<Context = unknown>(
+  rumo: Governing,
+  tools: readonly Tool<Context>[],
+  options?: GovernOptions<string, RunContext<Context>>,
+): FunctionTool<Context, ToolInputParameters>[] {
+  if (!Array.isArray(tools)) throw invalidOption("tools", "must be a list of OpenAI Agents tools");
+  const functions = tools.map(asFunctionTool);
+  const described = functions.map((tool) => describeTool(tool));
+  const governor = rumo.governor(described, options as GovernOptions<string, RunContext>);
+  const transcripts = new Transcripts();
+  const offered = functions.filter(({ name }) => !governor.settingsOf(name).hidden);
+  return offered.map((tool) => governedTool(governor, transcripts, tool) as FunctionTool<Context, ToolInputParameters>);
+}
+
+/**
+ * What an interruption waits for: the run, its fingerprint and the roles that must approve. Nothing if it is not Rumo's.
+ * @example const notice = noticeOf(result, result.interruptions[0]);
+ */
+export function noticeOf(
+  { runContext }: { runContext: RunContext<unknown> },
+  { rawItem }: RunToolApprovalItem,
+): ToolNotice | undefined {
+  if (rawItem.type !== "function_call") return undefined;
+  return new PausedCalls(runContext, rawItem.name).all.find(({ callId }) => callId === rawItem.callId)?.notice;
+}
+
+/** A tool that runs at the provider, or drives a computer or a shell, would pass for governed and not be. */
+function asFunctionTool(tool: unknown): FunctionTool {
+  if (isRecord(tool) && tool.type === "function" && typeof tool.invoke === "function") return tool as FunctionTool;
+  const which = isRecord(tool) && typeof tool.name === "string" ? `"${tool.name}"` : "One of the tools";
+  throw new RumoError(
+    "invalid",
+    "INVALID_OPTION",
+    `${which} is not a function tool, so Rumo cannot govern it. Leave it out.`,
+  );
+}

@@ -1,0 +1,55 @@
+import { type Agent, type RunContext, RunToolApprovalItem } from "@openai/agents";
+import type { ToolNotice } from "../../calls/notice.js";
+import type { AwaitedRun } from "../governor.js";
+
+/** A call that has interrupted its run. */
+export interface PausedCall extends AwaitedRun {
+  callId: string;
+  input: unknown;
+  /** `state.approve` covers the confirmation that this names, and no later one. */
+  notice: ToolNotice;
+  thread: string | undefined;
+}
+
+const ID = "paused";
+
+/**
+ * One tool's paused calls, kept inside the run's state so that they reach the process that resumes it. A state has no room
+ * for a library's data but its answers to approvals, so they are kept as the message of an answer for a tool that no agent has.
+ */
+export class PausedCalls {
+  readonly #runContext: RunContext;
+  readonly #holder: string;
+
+  constructor(runContext: RunContext, tool: string) {
+    this.#runContext = runContext;
+    this.#holder = `rumo:${tool}`;
+  }
+
+  get all(): PausedCall[] {
+    return JSON.parse(this.#runContext.getRejectionMessage(this.#holder, ID) ?? "[]");
+  }
+
+  /** Providers reuse ids, so the input must be the same too. */
+  find(callId: string | undefined, input: unknown): PausedCall | undefined {
+    return this.all.find((call) => call.callId === callId && JSON.stringify(call.input) === JSON.stringify(input));
+  }
+
+  add(agent: Agent, call: Omit<PausedCall, "isRepeat">): void {
+    const others = this.all.filter(({ callId }) => callId !== call.callId);
+    const isRepeat = this.find(call.callId, call.input)?.isRepeat ?? others.some(({ runId }) => runId === call.runId);
+    this.#save(agent, [...others, { ...call, isRepeat }]);
+  }
+
+  remove(agent: Agent, { callId }: Pick<PausedCall, "callId">): void {
+    this.#save(
+      agent,
+      this.all.filter((call) => call.callId !== callId),
+    );
+  }
+
+  #save(agent: Agent, calls: readonly PausedCall[]): void {
+    const item = new RunToolApprovalItem({ type: "hosted_tool_call", id: ID, name: this.#holder }, agent);
+    this.#runContext.rejectTool(item, { message: JSON.stringify(calls) });
+  }
+}
