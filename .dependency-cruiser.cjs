@@ -4,7 +4,7 @@ const LAYERS = [
   ...["engines", "operations", "runs", "calls"],
   ...["learning", "plan-mode", "worker-gates", "ask", "agent-tools", "chat", "oversight"],
   ...["adapters", "rumo"],
-  ...["mcp", "server", "client", "demo", "cli"],
+  ...["mcp", "gateway", "server", "client", "demo", "cli"],
 ];
 
 function pathsOf(layer) {

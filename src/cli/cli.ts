@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { RumoError } from "../model/diagnostic.js";
 import type { OpenRumo, Rumo, RumoContext } from "../rumo.js";
 import type { CommonFlags } from "./flags/common.js";
 import { usageError } from "./flags/values.js";
+import { usualStore } from "./stores.js";
 import type { Output } from "./terminal/output.js";
 import { commandLineFor } from "./terminal/shell.js";
 import type { Screen } from "./views/screen.js";
@@ -78,7 +78,7 @@ export class Cli {
     const { assemble, openParts } = await import("../rumo.js");
     const parts = await openParts({
       catalog: need === "unread" ? undefined : file,
-      db: this.flags.db ?? join(file === undefined ? "." : dirname(file), ".rumo", "rumo.db"),
+      db: this.flags.db ?? usualStore(file),
       leaseMs: leaseMsFromEnvironment(),
     });
     const opened = assemble(parts);

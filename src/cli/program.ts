@@ -26,18 +26,22 @@ function commandFirst(args: readonly string[]): { name: string[]; rest: string[]
   const name: string[] = [];
   const rest = [...args];
   let index = 0;
-  while (name.length === 0 || GROUP_SUMMARIES.has(name.join(" "))) {
-    const word = rest[index];
-    if (word === undefined || word === "--") break;
+  for (let word = rest[index]; word !== undefined && word !== "--"; word = rest[index]) {
     if (word.startsWith("-")) index += takesValue.has(word) ? 2 : 1;
-    else name.push(...rest.splice(index, 1));
+    else if (name.length === 0 || GROUP_SUMMARIES.has(name.join(" "))) name.push(...rest.splice(index, 1));
+    else if (DEFINITIONS.some((each) => each.name === `${name.join(" ")} ${word}`))
+      name[0] += ` ${rest.splice(index, 1)}`;
+    else break;
   }
   return { name, rest };
 }
 
 function declare(program: Command, definition: CommandDefinition, heading: string): Command {
-  const [first = "", second] = definition.name.split(" ");
-  const top = program.commands.find((each) => each.name() === first) ?? program.command(first).helpGroup(heading);
+  const words = definition.name.split(" ");
+  // Under a command that is no group, a second word is part of one name, so that the two share no options.
+  const [first = "", second] = GROUP_SUMMARIES.has(words[0] ?? "") ? words : [definition.name];
+  const top =
+    program.commands.find((each) => each.name() === first) ?? program.command("new").name(first).helpGroup(heading);
   const command = second === undefined ? top : top.description(GROUP_SUMMARIES.get(first) ?? "").command(second);
   for (const argument of definition.arguments ?? []) command.addArgument(argument);
   for (const option of [...(definition.options ?? []), ...COMMON_OPTIONS]) command.addOption(option);

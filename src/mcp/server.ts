@@ -1,13 +1,14 @@
-import { readFileSync } from "node:fs";
 import { McpServer } from "@modelcontextprotocol/server";
 import { answerOf } from "../agent-tools/answer.js";
 import { AGENT_TOOLS } from "../agent-tools/registry.js";
 import type { AgentTool, Handoff } from "../calls/agent-tool.js";
+import { RUMO } from "../handlers/mcp/identity.js";
 import { fromSdk } from "../handlers/mcp/long-numbers.js";
 import type { Context } from "../operations/context.js";
 import type { Identity } from "../operations/identity.js";
-import { nameOption, principalOf } from "../operations/identity.js";
+import { principalOf } from "../operations/identity.js";
 import { enterPlanMode } from "../plan-mode/agent-tools.js";
+import { scopeOf } from "./scope.js";
 
 export interface McpOptions {
   /** Whom the agent acts for. Nothing that it sends can change this. */
@@ -15,8 +16,6 @@ export interface McpOptions {
   handoff?: Handoff;
   tools?: readonly AgentTool[];
 }
-
-const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 
 const INSTRUCTIONS =
   "Rumo plans and runs actions on business systems under policy. Start with list_goals, and write a plan of your own " +
@@ -31,7 +30,7 @@ export function createMcpServer(
 ): McpServer {
   const use = { context, principal: principalOf(identity), handoff };
   const instructions = tools.includes(enterPlanMode) ? `${INSTRUCTIONS} ${PLAN_FIRST}` : INSTRUCTIONS;
-  const server = new McpServer({ name: "rumo", version }, { instructions });
+  const server = new McpServer(RUMO, { instructions });
   for (const tool of tools) {
     const annotations = { readOnlyHint: tool.readOnly, destructiveHint: !tool.readOnly };
     server.registerTool(
@@ -48,9 +47,4 @@ export function createMcpServer(
     );
   }
   return server;
-}
-
-function scopeOf(meta: Readonly<Record<string, unknown>> | undefined): string | undefined {
-  const scope = meta?.["rumo/scope"];
-  return scope === undefined ? undefined : nameOption("rumo/scope", scope);
 }

@@ -1,33 +1,23 @@
 import { statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { filesBehind } from "../catalog/load.js";
+import type { Catalogs } from "../engines/catalogs.js";
 import { RumoError } from "../model/diagnostic.js";
-import { describeError } from "./observe/log.js";
-import type { Service } from "./service.js";
 
-/** Reloads the catalog and logs what came of it. If it is broken this rejects, and the one in force stays. */
-export async function reloadCatalog({ rumo, log, context }: Service): Promise<{ changed: boolean; version: string }> {
-  try {
-    const { changed } = await rumo.reload();
-    const version = context.catalogs.inForce.catalog.digests.whole();
-    if (changed) log.info({ version }, "catalog reloaded");
-    return { changed, version };
-  } catch (error) {
-    const problems = error instanceof RumoError ? error.diagnostics : undefined;
-    log.error({ error: describeError(error), problems }, "catalog refused; the one in force stays");
-    throw error;
-  }
-}
+/** How long a file that was just edited must hold still, when a call is waiting for it. */
+const STILL_MS = 50;
 
 /** Polls the catalog's files. Unlike notifications, that survives editors' renames and swapped mounts. */
 export class CatalogWatcher {
-  private readonly service: Service;
   private loaded: string;
   private seen: string;
   /** The fault may be in a file that only the refused catalog names. */
   private suspects: string[] = [];
 
-  constructor(service: Service) {
-    this.service = service;
+  constructor(
+    private readonly catalogs: Catalogs,
+    private readonly reload: () => Promise<unknown>,
+  ) {
     this.loaded = this.stamp();
     this.seen = this.loaded;
   }
@@ -40,15 +30,25 @@ export class CatalogWatcher {
     if (!isStill || stamp === this.loaded) return;
     this.loaded = stamp;
     try {
-      await reloadCatalog(this.service);
+      await this.reload();
       this.suspects = [];
     } catch (error) {
       this.suspects = error instanceof RumoError ? error.diagnostics.flatMap(({ file }) => file ?? []) : [];
     }
   }
 
+  /** Resolves once every edit so far is in force, or has been refused. */
+  async catchUp(): Promise<void> {
+    while (this.stamp() !== this.loaded) {
+      this.seen = this.stamp();
+      await sleep(STILL_MS);
+      await this.look();
+    }
+    await this.catalogs.loaded();
+  }
+
   private stamp(): string {
-    const files = new Set([...filesBehind(this.service.context.catalogs.inForce.catalog), ...this.suspects]);
+    const files = new Set([...filesBehind(this.catalogs.inForce.catalog), ...this.suspects]);
     const stamps = [...files].map((file) => {
       const status = statSync(file, { throwIfNoEntry: false });
       return [file, status?.ino, status?.size, status?.ctimeMs];

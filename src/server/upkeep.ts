@@ -2,6 +2,7 @@ import { backgroundAnalysis } from "./analysis.js";
 import { CatalogWatcher } from "./catalog-watcher.js";
 import { describeError } from "./observe/log.js";
 import type { ServerOptions } from "./options.js";
+import { reloadCatalog } from "./reload-catalog.js";
 import { repeat } from "./repeat.js";
 import type { Service } from "./service.js";
 import { Webhooks } from "./webhook/webhooks.js";
@@ -19,7 +20,7 @@ export async function startUpkeep(service: Service, options: ServerOptions): Pro
     if (resumed > 0) log.info({ runs: resumed }, "recovered runs");
   };
   const webhooks = new Webhooks(service, upkeepMs);
-  const catalog = new CatalogWatcher(service);
+  const catalog = new CatalogWatcher(service.context.catalogs, () => reloadCatalog(service));
   await recover();
 
   const stops = [

@@ -8,6 +8,9 @@ import { onTestFinished } from "vitest";
 /** The built command: `npm test` builds it first. */
 export const CLI = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
+/** So that no command finds the store of whoever runs the tests. */
+const NO_DATA_FOLDER = join(tmpdir(), `rumo-test-data-${process.pid}`);
+
 export interface CliOptions {
   cwd?: string;
   env?: Readonly<Record<string, string | undefined>>;
@@ -27,7 +30,14 @@ export function startCli(
   args: readonly string[],
   options: CliOptions = {},
 ): { child: ChildProcess; result: Promise<CliResult> } {
-  const env = { ...process.env, FORCE_COLOR: undefined, NO_COLOR: undefined, npm_command: undefined, ...options.env };
+  const env = {
+    ...process.env,
+    FORCE_COLOR: undefined,
+    NO_COLOR: undefined,
+    npm_command: undefined,
+    XDG_DATA_HOME: NO_DATA_FOLDER,
+    ...options.env,
+  };
   const child = spawn(process.execPath, [CLI, ...args], { cwd: options.cwd, env, stdio: ["ignore", "pipe", "pipe"] });
   onTestFinished(() => void child.kill("SIGKILL"));
   let stdout = "";

@@ -8,6 +8,7 @@ import { check } from "./check.js";
 import { dbBackup, dbCopy, dbMarkRestored } from "./db.js";
 import { demo } from "./demo.js";
 import { erase } from "./erase.js";
+import { gateway } from "./gateway.js";
 import { importMcpCommand, importOpenApiCommand } from "./import.js";
 import { init } from "./init.js";
 import { keysCreate, keysList, keysRevoke } from "./keys.js";
@@ -28,7 +29,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandDefinition[]>> = 
   "Start:": [demo, init, check, importOpenApiCommand, importMcpCommand],
   "Plan:": [plan, simulate, validate],
   "Run:": [run, approve, reject, answer, settle, resume, cancel, signal],
-  "Serve:": [serve, worker, keysCreate, keysList, keysRevoke, dbCopy, dbBackup, dbMarkRestored, mcp],
+  "Serve:": [gateway, serve, worker, keysCreate, keysList, keysRevoke, dbCopy, dbBackup, dbMarkRestored, mcp],
   "Plan mode:": CHAT_COMMANDS,
   "Workers:": agentsCommands,
   "Look back:": [runs, show, events, explain, metrics, auditHead, auditVerify, erase],

@@ -7,6 +7,7 @@ import { EXIT } from "../exit-status.js";
 import type { CommonFlags } from "../flags/common.js";
 import { TEMPORAL_OPTIONS, type TemporalFlags, temporalOf } from "../flags/temporal.js";
 import { assignments, nonEmpty, oneOf, portNumber, repeated, usageError, wholeNumberFrom } from "../flags/values.js";
+import { userStore, usualStore } from "../stores.js";
 
 const DEFAULT_PORT = 7866;
 export const LOG_LEVELS: readonly LogLevel[] = ["debug", "info", "warn", "error", "silent"];
@@ -38,7 +39,7 @@ function oidcOf(flags: ServeFlags): OidcOptions | undefined {
 
 export const serve: CommandDefinition<ServeFlags> = {
   name: "serve",
-  summary: "serve the HTTP API, MCP and the console",
+  summary: "serve the HTTP API, MCP, the gateway and the console",
   options: [
     new Option("--port <port>", "0 takes any free one").default(DEFAULT_PORT).argParser(portNumber),
     new Option("--host <address>", "where to listen (default: loopback)").argParser(nonEmpty),
@@ -53,10 +54,13 @@ export const serve: CommandDefinition<ServeFlags> = {
     ...TEMPORAL_OPTIONS,
   ],
   async run(cli, flags) {
-    const { db, host, port, publicUrl, maxBodyBytes } = flags;
+    const { host, port, publicUrl, maxBodyBytes } = flags;
     const oidc = oidcOf(flags);
     const temporal = temporalOf(flags);
-    const catalog = await cli.requireCatalog();
+    const file = await cli.findCatalog();
+    const db = flags.db ?? usualStore(file);
+    // The store of a gateway that has no catalog is served with none. Any other's would lose its rules unnoticed.
+    const catalog = file === undefined && db === userStore() ? {} : await cli.requireCatalog();
     const { createLog, reloadCatalog, startServer } = await import("../../server/index.js");
     const log = createLog(flags.logLevel);
     const leaseMs = leaseMsFromEnvironment();

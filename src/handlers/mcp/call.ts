@@ -1,20 +1,19 @@
-import { type CallToolResult, type Client, ProtocolError, SdkHttpError, type Tool } from "@modelcontextprotocol/client";
+import type { CallToolResult, Client, Tool } from "@modelcontextprotocol/client";
 import { messageOf } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
-import type { Failure } from "../../model/failure.js";
 import { parseJsonOrText } from "../../model/json.js";
 import type { McpHandler } from "../../model/mcp-handler.js";
 import type { Attempt } from "../attempt.js";
 import { CallError, unsent } from "../call-error.js";
-import { networkClassOf, statusFailure } from "../classify.js";
 import { checkedHeaders } from "../http/headers.js";
 import { saysThereIsMore } from "../http/more-pages.js";
 import { MAX_TIMER_MS } from "../pending-call.js";
 import { Renderer } from "../render.js";
-import type { Connection, ServerAddress } from "./connection.js";
+import type { ServerAddress } from "./connection.js";
+import { failureOf } from "./failure.js";
 import { forSdk, fromSdk } from "./long-numbers.js";
 import type { ConnectionPool, Lease } from "./pool.js";
-import { answeredFailure, rejectsArguments, textOfResult } from "./tool-errors.js";
+import { answeredFailure, textOfResult } from "./tool-errors.js";
 import { listTools, type ToolList, toolDigest } from "./tools.js";
 
 interface Listing {
@@ -95,16 +94,6 @@ function unchangedTool({ tool: name, digest }: McpHandler, { tools, unusable }: 
   if (tool === undefined) throw unsent(`The MCP server has no tool ${name}`, "RESOURCE_NOT_FOUND");
   if (digest === undefined || named.every((each) => toolDigest(each) === digest)) return tool;
   throw unsent(`The definition of the tool ${name} has changed since it was imported; import it again and review it`);
-}
-
-function failureOf(error: unknown, connection: Connection): Failure {
-  const message = `MCP server: ${connection.describe(error)}`;
-  if (error instanceof SdkHttpError) return statusFailure(error.status, `HTTP ${error.status} from the ${message}`);
-  if (rejectsArguments(error)) return { class: "VALIDATION_ERROR", message, delivery: "refused", transient: false };
-  if (error instanceof ProtocolError) return { class: "SYSTEM_ERROR", message, delivery: "errored", transient: false };
-  const neverStarted = isRecord(error) && String(error.syscall).startsWith("spawn");
-  const networkClass = networkClassOf(error) ?? (connection.closed && !neverStarted ? "NETWORK" : undefined);
-  return { class: networkClass ?? "SYSTEM_ERROR", message, delivery: "unknown", transient: networkClass !== undefined };
 }
 
 function resultOf({ isError, structuredContent, content = [] }: CallToolResult, tool: Tool): unknown {

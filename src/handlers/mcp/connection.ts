@@ -1,8 +1,14 @@
-import { createRequire } from "node:module";
-import { Client, ProtocolError, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
+import {
+  type Client,
+  ProtocolError,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { holdsCredentials, httpUrlOf } from "../../model/url.js";
 import { describeThrown } from "../classify.js";
 import { outboundFetch } from "../outbound-fetch.js";
+import { endingCutReplies } from "./cut-replies.js";
+import { type ConnectionHooks, clientWith } from "./hooks.js";
 import { withLongNumbers } from "./long-numbers.js";
 import { GroupTransport, type ServerProgram } from "./stdio.js";
 
@@ -11,7 +17,6 @@ export type ServerAddress = ServerProgram | { url: string; headers: Readonly<Rec
 
 const MAX_STDERR_CHARACTERS = 16 * 1024;
 const GOODBYE_MS = 1000;
-const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };
 
 /** One session with one MCP server. It never reconnects, and never sends a request twice. */
 export class Connection {
@@ -25,6 +30,7 @@ export class Connection {
   constructor(
     private readonly address: ServerAddress,
     timeoutMs: number,
+    private readonly hooks: ConnectionHooks = {},
   ) {
     this.ready = this.#open(timeoutMs);
   }
@@ -63,16 +69,14 @@ export class Connection {
   }
 
   async #shakeHands(mode: "auto" | "legacy", timeout: number): Promise<Client> {
-    const client = new Client(
-      { name: "rumo", version },
-      // Answering a server's request for input would send the call again.
-      { versionNegotiation: { mode }, inputRequired: { autoFulfill: false } },
-    );
+    const client = clientWith(this.hooks, mode);
     const transport = this.#newTransport();
     this.#transport = transport;
     this.closed = false;
     client.onclose = () => {
-      if (this.#transport === transport) this.closed = true;
+      if (this.#transport !== transport) return;
+      this.closed = true;
+      this.hooks.onLost?.(this);
     };
     await client.connect(transport, { timeout });
     return client;
@@ -82,15 +86,14 @@ export class Connection {
     const { address } = this;
     if ("url" in address) {
       const requestInit: RequestInit = { headers: { ...address.headers }, redirect: "manual" };
-      return new StreamableHTTPClientTransport(httpUrl(address.url), {
-        requestInit,
-        fetch: withLongNumbers(outboundFetch),
-      });
+      const options = { requestInit, fetch: withLongNumbers(outboundFetch) };
+      return endingCutReplies(new StreamableHTTPClientTransport(httpUrl(address.url), options));
     }
     return new GroupTransport(address, (chunk) => this.#remember(chunk.toString()));
   }
 
   #remember(text: string): void {
+    this.hooks.onStderr?.(text);
     this.#stderr += text;
     if (this.#stderr.length <= MAX_STDERR_CHARACTERS) return;
     // A line that was cut may start with half a secret, which could not be scrubbed.

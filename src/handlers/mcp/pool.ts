@@ -1,11 +1,14 @@
 import { digestOf } from "../../model/digest.js";
 import { Connection, type ServerAddress } from "./connection.js";
+import type { ConnectionHooks } from "./hooks.js";
 
 /** One call's hold on a shared connection. */
 export interface Lease {
   connection: Connection;
   /** It served an earlier call, so it may have gone stale since. */
   reused: boolean;
+  /** Another call holds it too. */
+  shared: boolean;
   /** Later calls get a new connection. This one closes when the calls that hold it have ended. */
   retire(): void;
   release(): void;
@@ -22,6 +25,8 @@ export class ConnectionPool {
   readonly #current = new Map<string, Shared>();
   readonly #open = new Set<Connection>();
 
+  constructor(private readonly hooks?: ConnectionHooks) {}
+
   lease(tenant: string, address: ServerAddress, timeoutMs: number): Lease {
     const key = digestOf([tenant, address]);
     const known = this.#current.get(key);
@@ -31,6 +36,7 @@ export class ConnectionPool {
     return {
       connection,
       reused: shared.answered,
+      shared: shared.holders > 1,
       retire: () => {
         if (this.#current.get(key) === shared) this.#current.delete(key);
       },
@@ -50,7 +56,7 @@ export class ConnectionPool {
   #connect(key: string, address: ServerAddress, timeoutMs: number): Shared {
     const dead = this.#current.get(key);
     if (dead?.holders === 0) void this.#close(dead.connection);
-    const shared = { connection: new Connection(address, timeoutMs), holders: 0, answered: false };
+    const shared = { connection: new Connection(address, timeoutMs, this.hooks), holders: 0, answered: false };
     this.#current.set(key, shared);
     this.#open.add(shared.connection);
     return shared;

@@ -4,7 +4,7 @@ import { digestOf } from "../../model/digest.js";
 import { isRecord } from "../../model/facts.js";
 import { forSdk, fromSdk } from "./long-numbers.js";
 
-const MAX_PAGES = 1000;
+export const MAX_PAGES = 1000;
 /** The SDK's own schema would refuse the whole page for one tool. */
 const PAGE = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
@@ -32,6 +32,17 @@ export async function listTools(client: Client, options: RequestOptions): Promis
     cursors.add(cursor);
   }
   throw new Error(`It lists more than ${MAX_PAGES} pages of tools`);
+}
+
+/** A name with two meanings could call either, so neither can be used. */
+export function distinct({ tools, unusable }: ToolList): ToolList {
+  const byName = new Map<string, Tool>();
+  for (const tool of tools) {
+    const known = byName.get(tool.name);
+    if (known && toolDigest(known) !== toolDigest(tool)) unusable.set(tool.name, "two tools have that name");
+    byName.set(tool.name, tool);
+  }
+  return { tools: [...byName.values()].filter(({ name }) => !unusable.has(name)), unusable };
 }
 
 function addTool({ tools, unusable }: ToolList, listed: unknown): void {

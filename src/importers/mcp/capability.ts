@@ -1,5 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { CapabilityDefinition } from "../../catalog/definition.js";
+import { claimsOf, effectAndRiskOf } from "../../handlers/mcp/annotations.js";
 import { toolDigest } from "../../handlers/mcp/tools.js";
 import { compact, type FactDefinition, type Warnings } from "../imported.js";
 import { typeable } from "../names.js";
@@ -49,14 +50,12 @@ export function wantedFacts({ id, tool, arguments: all }: ImportedTool): [string
 
 export function capabilityOf({ id, tool, arguments: all }: ImportedTool, setting: ToolSetting): CapabilityDefinition {
   const factOf = (name?: string): string => setting.factName(keyOf(tool, name));
-  const isRead = tool.annotations?.readOnlyHint === true && !isDestructive(tool);
   const templates = Object.fromEntries(all.map(({ name }) => [name, factTemplate(factOf(name))]));
   return compact({
     id,
     description: descriptionOf(setting.conceal(tool.description ?? tool.title ?? "")),
     domain: setting.domain,
-    effect: isRead ? "read" : "write",
-    risk: isDestructive(tool) ? "HIGH" : undefined,
+    ...effectAndRiskOf(tool),
     untrusted: true,
     requires: all.filter(({ required }) => required).map(({ name }) => factOf(name)),
     optional: all.filter(({ required }) => !required).map(({ name }) => factOf(name)),
@@ -65,14 +64,9 @@ export function capabilityOf({ id, tool, arguments: all }: ImportedTool, setting
   });
 }
 
-/** The protocol takes a tool that is not read-only for destructive, unless it says otherwise. */
-function isDestructive({ annotations }: Tool): boolean {
-  return annotations?.destructiveHint ?? annotations?.readOnlyHint !== true;
-}
-
 /** Why a tool has its effect. `idempotentHint` is never taken up: it would let a write be sent twice. */
 export function effectNote(tool: Tool): string {
-  if (isDestructive(tool)) {
+  if (!claimsOf(tool).harmless) {
     const says = tool.annotations?.destructiveHint ? "calls it destructive" : "does not say that it destroys nothing";
     return `Review: the server ${says}. If it cannot be undone, patch \`effect: irreversible\`.`;
   }

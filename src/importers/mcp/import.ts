@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { Connection } from "../../handlers/mcp/connection.js";
-import { listTools, type ToolList, toolDigest } from "../../handlers/mcp/tools.js";
+import { distinct, listTools } from "../../handlers/mcp/tools.js";
 import { RumoError } from "../../model/diagnostic.js";
 import { type ImportResult, Warnings } from "../imported.js";
 import { idOf, MAX_ID_LENGTH, prefixOf, sourceName, uniqueNames } from "../names.js";
@@ -48,7 +48,10 @@ export async function importMcp(options: McpImportOptions): Promise<ImportResult
   return withYaml({ catalog, environment: server.environment, warnings: warnings.list() }, { heading, notes });
 }
 
-async function describeServer(server: NamedServer, warnings: Warnings): Promise<{ title?: string; tools: Tool[] }> {
+export async function describeServer(
+  server: NamedServer,
+  warnings: Warnings,
+): Promise<{ title?: string; tools: Tool[] }> {
   const connection = new Connection(server.address, TIMEOUT_MS);
   try {
     const client = await connection.ready;
@@ -59,23 +62,12 @@ async function describeServer(server: NamedServer, warnings: Warnings): Promise<
     const { resources, prompts } = client.getServerCapabilities() ?? {};
     if (resources || prompts) warnings.add("NOT_IMPORTED", "Only tools are imported, not resources or prompts.");
     const title = client.getServerVersion()?.name;
-    return { title: title && server.conceal(title), tools };
+    // By name, since a server may list them in any order.
+    return { title: title && server.conceal(title), tools: tools.sort((a, b) => (a.name < b.name ? -1 : 1)) };
   } catch (error) {
     const cause = server.scrub(connection.describe(error));
     throw new RumoError("invalid", "MCP_SERVER_FAILED", `The MCP server's tools could not be read. ${cause}`);
   } finally {
     await connection.close();
   }
-}
-
-/** By name, since a server may list them in any order. A name with two meanings could call either. */
-function distinct({ tools, unusable }: ToolList): ToolList {
-  const byName = new Map<string, Tool>();
-  for (const tool of tools) {
-    const known = byName.get(tool.name);
-    if (known && toolDigest(known) !== toolDigest(tool)) unusable.set(tool.name, "two tools have that name");
-    byName.set(tool.name, tool);
-  }
-  const usable = [...byName.values()].filter(({ name }) => !unusable.has(name));
-  return { tools: usable.sort((a, b) => (a.name < b.name ? -1 : 1)), unusable };
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { Env } from "../../handlers/environment.js";
 import type { ServerAddress } from "../../handlers/mcp/connection.js";
+import { isSecretArgument, SECRET_NAME, SHORTEST_SECRET } from "../../handlers/mcp/secrets.js";
 import { createScrubber, type Scrubber } from "../../handlers/scrub.js";
 import { compact, type ImportOptions, type ImportResult, type Warnings } from "../imported.js";
 import { badOption, envName } from "../names.js";
@@ -29,10 +30,6 @@ export interface ServerFields {
 }
 
 const ENV_REFERENCE = /\$\{\s*env\.([A-Za-z_]\w*)\s*\}/g;
-const SECRET_NAME = /key|token|secret|passw|credential|auth(?!or\b)|dsn|(database|db|redis|mongo\w*)_ur[il]/i;
-const SECRET_FLAG = /^--?[\w-]*(key|token|secret|password|passwd)(=|$)/i;
-const PASSWORD_IN_URL = /:\/\/[^/\s]*:[^/\s]*@/;
-const SHORTEST_SECRET = 8;
 
 /** A server as the user named it: the address to call now, and the same with its secrets left to the environment. */
 export class NamedServer {
@@ -137,13 +134,6 @@ export class NamedServer {
     });
     return templates.join("");
   }
-}
-
-function isSecretArgument(command: readonly string[], index: number): boolean {
-  const [argument = "", before = ""] = [command[index], command[index - 1]];
-  if (PASSWORD_IN_URL.test(argument)) return true;
-  if (argument.startsWith("-")) return SECRET_FLAG.test(argument) && argument.includes("=");
-  return SECRET_FLAG.test(before) && !before.includes("=");
 }
 
 function warnOfRelativePath(argument: string, warnings: Warnings): void {

@@ -3,9 +3,10 @@ import { settingsOf, type TemporalOptions } from "../../engines/temporal/options
 import { withSdk } from "../../engines/temporal/sdk.js";
 import { type TurnMeans, takeTurn } from "../../engines/temporal/turn.js";
 import type { Poller } from "../../engines/temporal/worker.js";
-import { CatalogWatcher, reloadCatalog } from "../catalog-watcher.js";
+import { CatalogWatcher } from "../catalog-watcher.js";
 import { describeError } from "../observe/log.js";
 import type { ServerOptions } from "../options.js";
+import { reloadCatalog } from "../reload-catalog.js";
 import { repeat } from "../repeat.js";
 import { openService, type Service } from "../service.js";
 
@@ -75,7 +76,7 @@ async function turnMeansOf(service: Service, slots: Slots): Promise<TurnMeans> {
 function startUpkeep(service: Service, everyMs: number): () => Promise<unknown> {
   const { rumo, ledger, log } = service;
   const failed = (job: string) => (error: unknown) => log.error({ job, error: describeError(error) }, "upkeep failed");
-  const catalog = new CatalogWatcher(service);
+  const catalog = new CatalogWatcher(service.context.catalogs, () => reloadCatalog(service));
   const stops = [
     repeat(everyMs * 5, () => rumo.recover(), failed("recovery")),
     repeat(everyMs / 4, () => ledger.sync(), failed("spending")),

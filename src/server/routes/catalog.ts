@@ -5,8 +5,8 @@ import { anyObject } from "../../operations/fields.js";
 import type { Access } from "../../operations/operation.js";
 import { refusalOf } from "../auth/access.js";
 import { viewCatalog } from "../catalog-view.js";
-import { reloadCatalog } from "../catalog-watcher.js";
 import { route } from "../http/route.js";
+import { reloadCatalog } from "../reload-catalog.js";
 
 const me = route({
   operationId: "getMe",

@@ -1,0 +1,125 @@
+import type { Env } from "../../handlers/environment.js";
+import type { ListName } from "../../handlers/mcp/hooks.js";
+import { ServerLink } from "../../handlers/mcp/link.js";
+import type { Client, Tool } from "../../handlers/mcp/link-request.js";
+import { ServerSecrets } from "../../handlers/mcp/secrets.js";
+import { type ToolList, toolDigest } from "../../handlers/mcp/tools.js";
+import { digestOf } from "../../model/digest.js";
+import { stringifyJson } from "../../model/json.js";
+import type { Principal } from "../../model/principal.js";
+import type { Context } from "../../operations/context.js";
+import { withEarlierClaims } from "./earlier-claims.js";
+import type { ResolvedServer } from "./resolved-server.js";
+import type { Roots } from "./roots.js";
+import { type Routing, type ServerTool, serverTool } from "./server-tool.js";
+
+const LONGEST_LINE = 16 * 1024;
+
+/** What a server does unasked. Its texts hold no secret. */
+export type ServerEvent =
+  /** With no tenant, for all of them. */
+  | { type: "changed"; list: ListName; tenant?: string }
+  | { type: "trouble"; message: string }
+  | { type: "printed"; serverId: string; line: string };
+
+export interface UpstreamMeans extends Pick<Context, "storage">, Routing {
+  env: Env;
+  roots: Roots | undefined;
+  tell(event: ServerEvent): void;
+}
+
+/** One MCP server, as one tenant reaches it. It starts when it is made. */
+export class Upstream {
+  readonly link: ServerLink;
+  readonly secrets: ServerSecrets;
+  /** Resolves once it has listed its tools, or failed to, for the first time. */
+  readonly started: Promise<void>;
+  /** Absent until it has listed them. They stay while it is down, so that a repeat of a call is still recognised. */
+  tools: readonly ServerTool[] | undefined;
+  /** By the server's own names. */
+  definitions: ReadonlyMap<string, { tool: Tool; digest: string }> = new Map();
+  /** Of its latest listing: it holds what the handshake said. */
+  client: Client | undefined;
+  readonly #roots: Roots | undefined;
+  #listedText: string | undefined;
+  #unfinishedLine = "";
+
+  constructor(
+    readonly server: ResolvedServer,
+    /** The first whom it served. */
+    readonly principal: Principal,
+    private readonly means: UpstreamMeans,
+  ) {
+    const { id, address, problem } = server;
+    // A path on this machine means nothing to a server elsewhere.
+    const roots = address !== undefined && "command" in address ? means.roots : undefined;
+    this.#roots = roots;
+    this.secrets = new ServerSecrets(address, means.env);
+    this.link = new ServerLink({
+      label: `MCP server "${id}"`,
+      address() {
+        if (address === undefined) throw new Error(problem);
+        return address;
+      },
+      scrub: this.secrets.scrub,
+      roots: roots && (() => roots.get()),
+      onListed: (list, client) => this.#adopt(list, client),
+      onListChanged: (list) => this.#changed(list),
+      onTrouble: (message) => means.tell({ type: "trouble", message }),
+      onStderr: (text) => this.#print(text),
+    });
+    roots?.onChange(() => {
+      this.client?.sendRootsListChanged().catch(() => undefined);
+      if (this.tools !== undefined) this.#describeTools();
+    });
+    this.started = this.link.refresh();
+  }
+
+  /** Where its tools act. Roots are part of it: they decide which file a relative path names. */
+  get origin(): string {
+    const roots = this.#roots === undefined ? [] : this.#roots.current?.map(({ uri }) => uri);
+    return digestOf([this.principal.tenant, this.#place, roots ?? "not known yet"]);
+  }
+
+  /** A digest, since a URL or an argument may hold a secret. */
+  get #place(): string {
+    const { address = { url: "" } } = this.server;
+    return digestOf("url" in address ? address.url : [address.command, address.cwd]);
+  }
+
+  async #adopt({ tools: listed, unusable }: ToolList, client: Client): Promise<void> {
+    const text = stringifyJson([listed, [...unusable]]);
+    const isNewSession = client !== this.client;
+    this.client = client;
+    if (text !== this.#listedText) {
+      const { store } = await this.means.storage.memory();
+      const tools = await withEarlierClaims(store, this.principal.tenant, this.#place, listed);
+      this.#listedText = text;
+      this.definitions = new Map(tools.map((tool) => [tool.name, { tool, digest: toolDigest(tool) }]));
+      for (const [name, problem] of unusable) {
+        const message = `The tool ${name} of the ${this.link.owner.label} is left out: ${problem}.`;
+        this.means.tell({ type: "trouble", message: this.secrets.scrub(message) });
+      }
+      this.#describeTools();
+    }
+    for (const list of isNewSession ? (["resources", "prompts"] as const) : [])
+      if (client.getServerCapabilities()?.[list]) this.#changed(list);
+  }
+
+  #describeTools(): void {
+    this.tools = Array.from(this.definitions.values(), (listed) => serverTool(this, listed, this.means));
+    this.#changed("tools");
+  }
+
+  #changed(list: ListName): void {
+    this.means.tell({ type: "changed", list, tenant: this.principal.tenant });
+  }
+
+  /** By whole lines, since half a secret could not be recognised. */
+  #print(text: string): void {
+    const lines = (this.#unfinishedLine + text).split("\n");
+    this.#unfinishedLine = (lines.pop() ?? "").slice(0, LONGEST_LINE + 1);
+    for (const line of lines.filter((each) => each.trim() !== "" && each.length <= LONGEST_LINE))
+      this.means.tell({ type: "printed", serverId: this.server.id, line: this.secrets.scrub(line) });
+  }
+}

@@ -1,0 +1,96 @@
+import type { Tool } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { noteTold } from "../calls/series.js";
+import { answerTo } from "../calls/tool-call.js";
+import { RumoError } from "../model/diagnostic.js";
+import { hasEnded, type Run } from "../model/run.js";
+import { TOOL_INPUT_FACT } from "../model/tool-call.js";
+import { name } from "../operations/fields.js";
+import { loadNamedRun, show } from "../runs/reading.js";
+import { withheldRun } from "../runs/withholding/withheld-views.js";
+import { ValueReader } from "../runtime/view/values.js";
+import { runNotFound } from "../store/load-run.js";
+import { REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
+import type { Session } from "./session.js";
+
+/** Clients give up on a request after 30 seconds, or after 60. */
+const USUAL_WAIT_S = 25;
+const LONGEST_WAIT_S = 55;
+
+const runId = name.describe("The run id that a notice gave.");
+const resultInput = z.strictObject({
+  runId,
+  waitSeconds: z.number().min(0).max(LONGEST_WAIT_S).describe(`Default ${USUAL_WAIT_S}.`).optional(),
+});
+const repeatInput = z.strictObject({ runId });
+
+export const resultTool: Tool = {
+  name: RESULT_TOOL,
+  description:
+    "Waits for a call that had to wait for a person, and gives its result. It sends nothing. If the call still waits, tell the user so, and call this again later.",
+  inputSchema: z.toJSONSchema(resultInput) as Tool["inputSchema"],
+  annotations: { readOnlyHint: true, openWorldHint: false },
+};
+
+export const repeatTool: Tool = {
+  name: REPEAT_TOOL,
+  description:
+    "Makes an earlier call once more, with the same input. Use it only after ALREADY_DONE, and only if the same change is really meant to happen again.",
+  inputSchema: z.toJSONSchema(repeatInput) as Tool["inputSchema"],
+  annotations: { readOnlyHint: false, destructiveHint: true },
+};
+
+/** The answer of one of the user's own calls, once it has one or the wait is over. */
+export async function awaitResult(session: Session, given: unknown, signal: AbortSignal): Promise<unknown> {
+  const { context, principal } = session;
+  const { runId, waitSeconds = USUAL_WAIT_S } = checked(resultInput, given);
+  const { tenant } = await ownCall(session, runId);
+  const [{ store }, watcher] = await Promise.all([context.storage.memory(), context.engines.watcher()]);
+  const run = await watcher.until({ tenant, runId }, waitSeconds * 1000, async () => {
+    const status = (await store.summary({ tenant, runId }))?.status;
+    const waits = status === "RUNNING" || status === "AWAITING_CONFIRMATION";
+    return waits && !signal.aborted ? undefined : show(context, runId, principal);
+  });
+  return answerOfRun(session, run, signal);
+}
+
+/** A run's answer, for a caller that has named it. */
+export async function answerOfRun({ context }: Session, run: Run, signal: AbortSignal): Promise<unknown> {
+  if (hasEnded(run.status) && !signal.aborted) {
+    const { store } = await context.storage.memory();
+    await noteTold(store, run).catch((error: unknown) => context.report(error, run));
+  }
+  // A guard's message or a read's error may quote a sensitive fact.
+  const { error, steps } =
+    run.error === undefined || run.steps.length < 2 ? run : (await withheldRun(context, run)).run;
+  return answerTo({ run: { ...run, error, steps }, isRepeat: false }, {});
+}
+
+/** The call that a run was, to be made again. */
+export async function callToRepeat(
+  session: Session,
+  given: unknown,
+): Promise<{ name: string; input: unknown; repeatOf: string }> {
+  const { runId } = checked(repeatInput, given);
+  const { tool } = await ownCall(session, runId);
+  const { state, vault } = await loadNamedRun(session.context, runId, session.principal);
+  const ref = state.root.inputs.get(TOOL_INPUT_FACT)?.ref;
+  if (vault === undefined || ref === undefined)
+    throw new RumoError("conflict", "RUN_ENDED", `The input of run ${runId} is erased, so it cannot be repeated.`);
+  return { name: tool, input: new ValueReader(vault).value(ref), repeatOf: runId };
+}
+
+/** Another user's run does not exist, and nor does a goal's or a hidden tool's. */
+async function ownCall({ context, principal }: Session, runId: string): Promise<Run & { tool: string }> {
+  const run = await show(context, runId, principal);
+  const { user, tool } = run;
+  if (user !== principal.user || tool === undefined || context.tools.settingsOf({ name: tool, settings: {} }).hidden)
+    throw runNotFound(runId);
+  return { ...run, tool };
+}
+
+function checked<Input>(schema: z.ZodType<Input>, given: unknown): Input {
+  const parsed = schema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  throw new RumoError("invalid", "INVALID_OPTION", `Invalid arguments. ${z.prettifyError(parsed.error)}`);
+}

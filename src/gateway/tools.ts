@@ -1,0 +1,96 @@
+import {
+  type CallToolRequest,
+  type CallToolResult,
+  type InputRequiredResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  type Tool,
+} from "@modelcontextprotocol/server";
+import type { ServerTool } from "../calls/servers/server-tool.js";
+import { within } from "../calls/servers/within.js";
+import { callTool } from "../calls/tool-call.js";
+import { isReadTool } from "../calls/tool-settings.js";
+import { forSdk, fromSdk } from "../handlers/mcp/long-numbers.js";
+import { scopeOf } from "../mcp/scope.js";
+import { RumoError } from "../model/diagnostic.js";
+import { show } from "../runs/reading.js";
+import { type ClientRequest, relaying } from "./client-request.js";
+import { govern, type Offer, offerTo, REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
+import { answerOfRun, awaitResult, callToRepeat, repeatTool, resultTool } from "./own-tools.js";
+import { errorResult, isNotice, toolResult } from "./results.js";
+import type { Session } from "./session.js";
+
+/** How long a client's listing waits for the servers' own. After that it has what they last said. */
+const RELISTING_MS = 2000;
+
+export async function listTools(session: Session): Promise<Tool[]> {
+  const { context, principal, isReadOnly } = session;
+  // A server need not announce a change.
+  const { upstreams } = await offerTo(context, principal);
+  await within(RELISTING_MS, Promise.all(upstreams.map(({ link }) => link.isUp && link.refresh())));
+  const offered = [...govern(context, await offerTo(context, principal)).tools.values()].filter((tool) => {
+    const settings = context.tools.settingsOf(tool);
+    return !settings.hidden && (!isReadOnly || isReadTool(settings));
+  });
+  return forSdk([...offered.map(({ definition }) => definition), resultTool, ...(isReadOnly ? [] : [repeatTool])]);
+}
+
+export async function answerCall(
+  session: Session,
+  request: ClientRequest,
+  { name, arguments: given = {} }: CallToolRequest["params"],
+): Promise<CallToolResult | InputRequiredResult> {
+  const { context, principal } = session;
+  const reply = (answer: unknown, tool?: Tool): CallToolResult => {
+    if (isNotice(answer)) session.onNotice?.(answer);
+    return request.server.projectCallToolResult(toolResult(answer, tool), tool?.outputSchema);
+  };
+  try {
+    const held = await session.beforeCall?.(request);
+    if (held !== undefined) return held;
+    const offer = govern(context, await offerTo(context, principal));
+    const { signal, _meta } = request.mcpReq;
+    if (name === RESULT_TOOL) return reply(await awaitResult(session, given, signal));
+
+    const isRepeat = name === REPEAT_TOOL;
+    const call = isRepeat ? await callToRepeat(session, given) : { name, input: fromSdk(given), repeatOf: undefined };
+    const tool = await toolNamed(session, offer, call.name);
+    const called = isRepeat ? undefined : tool.definition;
+    const asking = isReadTool(context.tools.settingsOf(tool)) ? undefined : session.questions?.askingFor(request);
+    // While the person was reading, it was answered elsewhere. Calling again could start another write.
+    const asked = asking?.about === undefined ? undefined : await show(context, asking.about, principal);
+    if (asked?.tool === tool.name && asked.confirmation === undefined)
+      return reply(await answerOfRun(session, asked, signal), called);
+
+    const caller = {
+      principal,
+      signal,
+      scope: scopeOf(_meta),
+      repeatOf: call.repeatOf,
+      key: asking?.key,
+      ask: asking?.ask,
+    };
+    const answer = await relaying(request, (relay) => callTool(context, tool.relaying(relay), call.input, caller));
+    return asking?.pending() ?? reply(answer, called);
+  } catch (error) {
+    return errorResult(error);
+  }
+}
+
+async function toolNamed({ context, principal, isReadOnly }: Session, offer: Offer, name: string): Promise<ServerTool> {
+  // Looking for it gives a server that is down another try, and names that server if it fails.
+  const isFoundLate = !offer.tools.has(name) && (await context.servers.find(name, principal)) !== undefined;
+  const { tools } = isFoundLate ? govern(context, await offerTo(context, principal)) : offer;
+  const tool = tools.get(name);
+  const settings = tool && context.tools.settingsOf(tool);
+  if (tool === undefined || settings === undefined || settings.hidden)
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Tool ${name} not found`);
+  if (isReadOnly && !isReadTool(settings))
+    throw new RumoError(
+      "forbidden",
+      "NOT_AUTHORISED",
+      `Nothing was done. ${name} writes, and this credential is read-only.`,
+    );
+  await tool.revive();
+  return tool;
+}

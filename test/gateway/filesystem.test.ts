@@ -1,0 +1,105 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describe, expect, it } from "vitest";
+import { tempProject } from "../support/cli.js";
+import {
+  ALLOW,
+  approve,
+  type ClientOptions,
+  connectTo,
+  FILESYSTEM,
+  gatewayIn,
+  noticeIn,
+  PATIENTLY,
+  project,
+  REVISIONS,
+  textIn,
+} from "./harness.js";
+
+function offeringRoots(folders: () => string[]): ClientOptions {
+  return {
+    capabilities: { roots: { listChanged: true } },
+    prepare: (client) =>
+      client.setRequestHandler("roots/list", () => ({
+        roots: folders().map((each) => ({ uri: pathToFileURL(each).href })),
+      })),
+  };
+}
+
+describe.each(REVISIONS)("the filesystem server, to a client of %i", (revision) => {
+  it("is seen through the gateway as it is directly", async () => {
+    const files = tempProject({ "a.txt": "one\ntwo\n", "dot.png": "not really" });
+    const direct = await connectTo([FILESYSTEM, files]);
+    const gateway = await gatewayIn(
+      project({ policies: ALLOW }),
+      { revision },
+      "--",
+      process.execPath,
+      FILESYSTEM,
+      files,
+    );
+
+    // The revision of 2026 has no `execution`.
+    const own = (await direct.client.listTools()).tools.map((tool) =>
+      revision === 2025 ? tool : { ...tool, execution: undefined },
+    );
+    const { tools } = await gateway.client.listTools();
+    expect(tools.slice(0, -2)).toEqual(own);
+    expect(tools.slice(-2).map(({ name }) => name)).toEqual(["rumo_result", "rumo_repeat"]);
+    expect(gateway.client.getServerCapabilities()).toEqual(direct.client.getServerCapabilities());
+
+    const calls: [string, object][] = [
+      ["read_text_file", { path: join(files, "a.txt"), head: 1 }],
+      ["read_media_file", { path: join(files, "dot.png") }],
+      ["read_text_file", { path: join(files, "missing.txt") }],
+      ["read_text_file", { path: 7 }],
+      ["directory_tree", { path: files }],
+      ["write_file", { path: join(files, "b.txt"), content: "é\u0000😀" }],
+      ["write_file", { path: join(files, "b.txt"), content: "é\u0000😀" }],
+      ["write_file", { path: join(files, "no", "such.txt"), content: "" }],
+      ["edit_file", { path: join(files, "a.txt"), edits: [{ oldText: "absent", newText: "" }] }],
+    ];
+    for (const [name, input] of calls) {
+      const { _meta, ...through } = await gateway.call(name, input);
+      expect(through, name).toEqual(await direct.call(name, input));
+      expect(_meta?.["rumo/notice"]).toBeUndefined();
+    }
+  });
+
+  it("is given the client's roots, and an approved write stays within those that it was asked in", async () => {
+    const [cwd, first, second] = [project({}), tempProject(), tempProject()];
+    const start = (root: string) =>
+      gatewayIn(cwd, { revision, ...offeringRoots(() => [root]) }, "--", process.execPath, FILESYSTEM);
+    const asking = await start(first);
+    await expect.poll(async () => textIn(await asking.call("list_allowed_directories")), PATIENTLY).toContain(first);
+    const { runId } = noticeIn(await asking.call("write_file", { path: "note.txt", content: "hello" }));
+    await asking.client.close();
+    await approve(runId, { cwd });
+
+    const elsewhere = await start(second);
+    expect(noticeIn(await elsewhere.call("rumo_result", { runId, waitSeconds: 1 })).rumo).toBe("RUNNING");
+    expect((await (await start(first)).call("rumo_result", { runId })).isError).toBeUndefined();
+    expect(readFileSync(join(first, "note.txt"), "utf8")).toBe("hello");
+    expect(existsSync(join(second, "note.txt"))).toBe(false);
+  });
+});
+
+it("passes a change of roots on", async () => {
+  const [first, second] = [tempProject(), tempProject()];
+  writeFileSync(join(second, "b.txt"), "second");
+  let root = first;
+  const gateway = await gatewayIn(
+    project({}),
+    offeringRoots(() => [root]),
+    "--",
+    process.execPath,
+    FILESYSTEM,
+  );
+  await expect.poll(async () => textIn(await gateway.call("list_allowed_directories")), PATIENTLY).toContain(first);
+  root = second;
+  await gateway.client.sendRootsListChanged();
+  await expect
+    .poll(async () => textIn(await gateway.call("read_text_file", { path: "b.txt" })), PATIENTLY)
+    .toBe("second");
+});
