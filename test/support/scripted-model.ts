@@ -53,7 +53,7 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
       return { status: 400, json: { error: { type: "script", message: "The script has ended." } } };
     if (typeof turn !== "string" && turn.http !== undefined) return turn.http;
     const answer = answerOf(typeof turn === "string" ? { text: turn } : turn, request, index);
-    return { json: request.path.endsWith("/messages") ? asAnthropic(answer) : asOpenAi(answer) };
+    return { json: request.path.endsWith("/messages") ? asAnthropic(answer) : asOpenAi(answer, index) };
   });
   const baseURL = `${server.url}/v1`;
   return {
@@ -78,7 +78,7 @@ function answerOf(turn: Exclude<Turn, string>, request: RecordedRequest, index: 
   };
 }
 
-function asOpenAi({ text, calls, truncated, usage }: Answer): unknown {
+function asOpenAi({ text, calls, truncated, usage }: Answer, index: number): unknown {
   const toolCalls = calls.map(({ id, name, input }) => ({
     id,
     type: "function",
@@ -87,7 +87,8 @@ function asOpenAi({ text, calls, truncated, usage }: Answer): unknown {
   const message = { role: "assistant", content: text ?? null, ...(calls.length > 0 && { tool_calls: toolCalls }) };
   const ending = calls.length > 0 ? "tool_calls" : "stop";
   return {
-    id: "chatcmpl-scripted",
+    // LangGraph replaces a message that has the id of an earlier one.
+    id: `chatcmpl-${index}`,
     object: "chat.completion",
     created: 0,
     model: "scripted",

@@ -57,7 +57,7 @@ export function describeTool(
           ? workings.invoke(own, { ...given, toolCall: undefined })
           : direct.call(tool, own, runManager, given);
       // LangChain fills a configuration in from the surrounding run, which for a call approved later is someone else's.
-      const returned = await AsyncLocalStorageProviderSingleton.runWithConfig(given, run, true);
+      const returned = await AsyncLocalStorageProviderSingleton.runWithConfig(given, run);
       return storable(await finalResult(returned, "returned"), toolCall.id);
     },
   };

@@ -43,13 +43,9 @@ export async function pause(config: RunConfig, value: unknown): Promise<void> {
   if (!hasCheckpointer(config)) return;
   const { interrupt } = await import("@langchain/langgraph");
   // `interrupt` returns once for each time that the graph has been resumed, and then throws. No such value approves.
-  AsyncLocalStorageProviderSingleton.runWithConfig(
-    config,
-    () => {
-      for (;;) interrupt(value);
-    },
-    true,
-  );
+  AsyncLocalStorageProviderSingleton.runWithConfig(config, () => {
+    for (;;) interrupt(value);
+  });
 }
 
 export function conversationOf(config: RunConfig, tool: string, input: unknown): Conversation {

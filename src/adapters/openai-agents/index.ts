@@ -43,13 +43,15 @@ export function noticeOf(
   return new PausedCalls(runContext, rawItem.name).all.find(({ callId }) => callId === rawItem.callId)?.notice;
 }
 
-/** A tool that runs at the provider, or drives a computer or a shell, would pass for governed and not be. */
 function asFunctionTool(tool: unknown): FunctionTool {
-  if (isRecord(tool) && tool.type === "function" && typeof tool.invoke === "function") return tool as FunctionTool;
-  const which = isRecord(tool) && typeof tool.name === "string" ? `"${tool.name}"` : "One of the tools";
-  throw new RumoError(
-    "invalid",
-    "INVALID_OPTION",
-    `${which} is not a function tool, so Rumo cannot govern it. Leave it out.`,
-  );
+  const refuse = (problem: string): never => {
+    const which = isRecord(tool) && typeof tool.name === "string" ? `"${tool.name}"` : "One of the tools";
+    throw new RumoError("invalid", "INVALID_OPTION", `${which} ${problem}`);
+  };
+  // One that runs at the provider, or drives a computer or a shell, would pass for governed and not be.
+  if (!isRecord(tool) || tool.type !== "function" || typeof tool.invoke !== "function")
+    return refuse("is not a function tool, so Rumo cannot govern it. Leave it out.");
+  // An agent returns when it is interrupted, which would pass for the end of its work.
+  if (typeof tool.on === "function") return refuse("is an agent. Leave it out, and govern that agent's own tools.");
+  return tool as FunctionTool;
 }

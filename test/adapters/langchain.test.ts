@@ -1,0 +1,211 @@
+import { join } from "node:path";
+import { type BaseMessage, ToolMessage } from "@langchain/core/messages";
+import { RunnableLambda } from "@langchain/core/runnables";
+import { StructuredTool, tool } from "@langchain/core/tools";
+import { Command, MemorySaver, MessagesAnnotation, Send, START, StateGraph } from "@langchain/langgraph";
+import { ToolNode } from "@langchain/langgraph/prebuilt";
+import { type GovernOptions, Refused } from "rumo";
+import { type GovernedConfig, govern, type RunConfig } from "rumo/langchain";
+import { describe, expect, it } from "vitest";
+import { z } from "zod";
+import { tempProject } from "../support/cli.js";
+import type { ScriptedCall } from "../support/scripted-model.js";
+import { prebuiltAgent, toolNodeGraph } from "../ways-in/graphs.js";
+import { promptFor, toldIn } from "../ways-in/model.js";
+import { approve, open, pay } from "./setup.js";
+
+const schema = z.object({ sum: z.number(), currency: z.string().default("EUR") });
+const THREAD = { configurable: { thread_id: "chat" } };
+const RESUME = new Command({ resume: true });
+const CALL = { type: "tool_call", id: "a", name: "pay", args: { sum: 1 } } as const;
+
+const asking = (...steps: ScriptedCall[][]): object => ({ messages: [{ role: "user", content: promptFor(...steps) }] });
+const told = ({ messages }: { messages: BaseMessage[] }): unknown[] => toldIn(messages.at(-1)?.text);
+const toolMessages = ({ messages }: { messages: BaseMessage[] }): ToolMessage[] =>
+  messages.filter(ToolMessage.isInstance);
+
+function paying(paid: number[]): StructuredTool {
+  return tool(({ sum }) => ({ payment: paid.push(sum) }), { name: "pay", schema });
+}
+
+describe.each([
+  ["createAgent", prebuiltAgent],
+  ["a ToolNode", toolNodeGraph],
+])("in %s", (_, build) => {
+  async function agent(options: GovernOptions<string, RunConfig> = {}, saver: MemorySaver | null = new MemorySaver()) {
+    const { rumo, modelUrl } = await open();
+    const paid: number[] = [];
+    return { rumo, paid, graph: build(modelUrl, govern(rumo, [paying(paid)], options), saver ?? undefined) };
+  }
+
+  it("writes twice for a deliberate second call, and once for two calls made together", async () => {
+    const { graph, paid } = await agent();
+    const result = await graph.invoke(asking([pay(1)], [pay(1)], [pay(2), pay(2)]), THREAD);
+    expect(paid).toEqual([1, 1, 2]);
+    expect(told(result).slice(0, 2)).toEqual([{ payment: 1 }, { payment: 2 }]);
+    expect(told(result).slice(2)).toContainEqual(expect.objectContaining({ rumo: "ALREADY_DONE" }));
+  });
+
+  it("gives a resumed call its own result, and repeats no sibling, even a repeatable one", async () => {
+    const { rumo, graph, paid } = await agent({ tools: { pay: { repeatable: true } } });
+    const paused = await graph.invoke(asking([pay(1), pay(100)]), THREAD);
+    expect(paused.__interrupt__?.[0].value).toMatchObject({ tool: "pay", input: { sum: 100, currency: "EUR" } });
+    await expect.poll(() => paid).toEqual([1]);
+    for (const _ of [1, 2]) expect((await graph.invoke(RESUME, THREAD)).__interrupt__).toHaveLength(1);
+    await approve(rumo, paused.__interrupt__?.[0].value);
+    expect(told(await graph.invoke(RESUME, THREAD))).toEqual([{ payment: 1 }, { payment: 2 }]);
+    expect(paid).toEqual([1, 100]);
+  });
+
+  it("asks anew for a second call after the result of an approved one", async () => {
+    const { rumo, graph } = await agent();
+    const [first] = (await graph.invoke(asking([pay(100)], [pay(100)]), THREAD)).__interrupt__ ?? [];
+    await approve(rumo, first.value);
+    const [second] = (await graph.invoke(RESUME, THREAD)).__interrupt__ ?? [];
+    expect(second.value.rumo).toBe("AWAITING_CONFIRMATION");
+    expect(second.value.runId).not.toBe(first.value.runId);
+  });
+
+  it("takes no resume for the user's approval, and tells the model of a rejection as an error", async () => {
+    const { rumo, graph, paid } = await agent({ user: "ana" });
+    await graph.invoke(asking([pay(50)]), THREAD);
+    const [again] = (await graph.invoke(RESUME, THREAD)).__interrupt__ ?? [];
+    await rumo.reject(String(again.value.runId), { user: "ana" });
+    const result = await graph.invoke(RESUME, THREAD);
+    expect(told(result)).toMatchObject([{ rumo: "REJECTED" }]);
+    expect(toolMessages(result)).toMatchObject([{ status: "error" }]);
+    expect(paid).toEqual([]);
+  });
+
+  it("gives the notice where there is no checkpointer", async () => {
+    const { graph } = await agent({}, null);
+    expect(told(await graph.invoke(asking([pay(100)])))).toMatchObject([{ rumo: "AWAITING_CONFIRMATION" }]);
+  });
+
+  it("calls nothing if a run's configuration names no user", async () => {
+    const { graph, paid } = await agent({ user: ({ configurable }) => configurable?.user });
+    expect(told(await graph.invoke(asking([pay(1)]), THREAD))).toEqual([expect.stringContaining("gave nothing")]);
+    expect(paid).toEqual([]);
+  });
+});
+
+it("lets a graph try a stored call again that was refused", async () => {
+  const { rumo } = await open();
+  const outcomes = [() => Promise.reject(new Refused("Closed.")), () => "paid"];
+  const tools = govern(rumo, [tool(() => outcomes.shift()?.(), { name: "pay", schema })]);
+  const graph = new StateGraph(MessagesAnnotation)
+    .addNode("tools", new ToolNode(tools, { handleToolErrors: false }))
+    .addEdge(START, "tools")
+    .compile({ checkpointer: new MemorySaver() });
+  const input = { messages: [{ role: "assistant", content: "", tool_calls: [CALL] }] };
+  await expect(graph.invoke(input, THREAD)).rejects.toThrow("Closed.");
+  expect(toolMessages(await graph.invoke(null, THREAD))).toMatchObject([{ content: "paid" }]);
+});
+
+it("gives a command to the graph, also one that another process got for an approved call", async () => {
+  const db = join(tempProject(), "rumo.db");
+  const saver = new MemorySaver();
+  const start = async () => {
+    const { rumo, modelUrl } = await open({ db });
+    const answering = tool(
+      (_, { toolCall, rumo: call }: GovernedConfig) =>
+        new Command({
+          update: {
+            messages: [
+              new ToolMessage({ content: `Paid by ${call?.principal.user}`, tool_call_id: toolCall?.id ?? "" }),
+            ],
+          },
+        }),
+      { name: "pay", schema },
+    );
+    return { rumo, graph: prebuiltAgent(modelUrl, govern(rumo, [answering], { user: () => "ana" }), saver) };
+  };
+  const first = await start();
+  const paused = await first.graph.invoke(asking([pay(100, "the-call")]), THREAD);
+  await first.rumo.close();
+  const second = await start();
+  await approve(second.rumo, paused.__interrupt__?.[0].value);
+  const result = await second.graph.invoke(RESUME, THREAD);
+  expect(toolMessages(result)).toMatchObject([{ content: "Paid by ana", tool_call_id: "the-call" }]);
+});
+
+describe("a governed tool", () => {
+  async function governed(own: Parameters<typeof govern>[1][number]): Promise<StructuredTool> {
+    return govern((await open()).rumo, [own])[0];
+  }
+
+  it("looks the same to the model, and keeps its artifact from it", async () => {
+    const fields = {
+      name: "pay",
+      description: "Pays.",
+      schema,
+      responseFormat: "content_and_artifact",
+      returnDirect: true,
+    };
+    const own = await governed(tool(() => ["Paid.", { card: "4242" }], fields));
+    expect(own).toMatchObject(fields);
+    expect(await own.invoke(CALL)).toMatchObject({ content: "Paid.", artifact: { card: "4242" }, status: "success" });
+    const repeat = await own.invoke(CALL);
+    expect(JSON.parse(repeat.content)).toMatchObject({ rumo: "ALREADY_DONE", result: "Paid." });
+    expect(repeat.content).not.toContain("4242");
+    expect(repeat.artifact).toEqual({ card: "4242" });
+  });
+
+  it("keeps where a command goes", async () => {
+    const fields = { graph: Command.PARENT, goto: [new Send("next", { sum: 1 })], update: { paid: true } };
+    const command = await (await governed(tool(() => new Command(fields), { name: "pay", schema }))).invoke(CALL);
+    expect(command).toBeInstanceOf(Command);
+    expect({ graph: command.graph, goto: command.goto, update: command.update }).toStrictEqual(fields);
+  });
+
+  it("is in doubt when it answers with an error message", async () => {
+    const failing = () => new ToolMessage({ content: "Gateway down", status: "error", tool_call_id: "a" });
+    const message = await (await governed(tool(failing, { name: "pay", schema }))).invoke(CALL);
+    expect(message.status).toBe("error");
+    expect(JSON.parse(message.content)).toMatchObject({
+      rumo: "IN_DOUBT",
+      message: expect.stringContaining("Gateway down"),
+    });
+  });
+
+  it("has its input transformed once", async () => {
+    const cents = z.object({ sum: z.number().transform((sum) => sum * 10) });
+    expect(await (await governed(tool(({ sum }) => sum, { name: "pay", schema: cents }))).invoke({ sum: 2 })).toBe(20);
+  });
+
+  it("may take a text, stream, be a runnable, or do its work in its own invoke", async () => {
+    class Custom extends StructuredTool {
+      name = "pay";
+      description = "Pays.";
+      schema = schema;
+      _call = () => Promise.reject(new Error("Not this."));
+      override invoke = () => Promise.resolve("own" as never);
+    }
+    const streaming = tool(
+      async function* () {
+        yield "working";
+        return "streamed";
+      },
+      { name: "pay", schema },
+    );
+    const cases = [
+      [tool((text) => text.toUpperCase(), { name: "pay" }), "text", "TEXT"],
+      [streaming, { sum: 1 }, "streamed"],
+      [RunnableLambda.from(({ sum }: { sum: number }) => sum).asTool({ name: "pay", schema }), { sum: 3 }, 3],
+      [new Custom(), { sum: 1 }, "own"],
+    ] as const;
+    for (const [own, input, result] of cases) {
+      const made = await governed(own);
+      expect(await made.invoke(input)).toBe(result);
+      expect(await made.invoke(input)).toMatchObject({ rumo: "ALREADY_DONE", result });
+    }
+  });
+
+  it("is refused if it does not run here, or shares its name", async () => {
+    const { rumo } = await open();
+    expect(() => govern(rumo, [{ type: "web_search", name: "search" } as never])).toThrow(
+      '"search" is not a LangChain tool',
+    );
+    expect(() => govern(rumo, [paying([]), paying([])])).toThrow('two tools named "pay"');
+  });
+});

@@ -1,0 +1,3 @@
+import { graphAgent, prebuiltAgent } from "../graphs.js";
+
+export const start = graphAgent(prebuiltAgent);

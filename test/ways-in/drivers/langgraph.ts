@@ -1,0 +1,3 @@
+import { graphAgent, toolNodeGraph } from "../graphs.js";
+
+export const start = graphAgent(toolNodeGraph);

@@ -1,0 +1,105 @@
+import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { runCli, tempProject } from "../support/cli.js";
+import { type Bank, CATALOG, startBank } from "./bank.js";
+import { startObedientModel } from "./model.js";
+import type { Agent, Reply, Setting, Start } from "./way-in.js";
+
+const HERE = dirname(fileURLToPath(import.meta.url));
+const DRIVERS = readdirSync(join(HERE, "drivers")).map((file) => file.replace(/\.ts$/, ""));
+const SMALL = { to: "printer", amount: 99 };
+const LARGE = { to: "landlord", amount: 25_000 };
+
+async function world(): Promise<{ bank: Bank; setting: Setting }> {
+  const [bank, model] = await Promise.all([startBank(), startObedientModel()]);
+  onTestFinished(bank.close);
+  onTestFinished(model.close);
+  const catalog = join(tempProject({ "rumo.yaml": CATALOG }), "rumo.yaml");
+  return { bank, setting: { catalog, bankUrl: bank.url, modelUrl: model.url } };
+}
+
+describe.each(DRIVERS)("through %s", (driver) => {
+  async function started(setting: Setting): Promise<Agent> {
+    const { start }: { start: Start } = await import(`./drivers/${driver}.ts`);
+    const agent = await start(setting);
+    onTestFinished(() => agent.close());
+    return agent;
+  }
+
+  async function open(): Promise<{ bank: Bank; agent: Agent }> {
+    const { bank, setting } = await world();
+    return { bank, agent: await started(setting) };
+  }
+
+  it("makes an allowed write once, and gives its result", async () => {
+    const { bank, agent } = await open();
+    expect((await agent.transfer(SMALL, "chat")).told).toEqual({ sent: 99 });
+    expect(bank.transfers()).toEqual([SMALL]);
+  });
+
+  it("makes no write that policy denies", async () => {
+    const { bank, agent } = await open();
+    expect((await agent.transfer({ to: "mallory", amount: 1 }, "chat")).told).toMatchObject({ rumo: "DENIED" });
+    expect(bank.transfers()).toEqual([]);
+  });
+
+  it("looks up the fact that a guard needs, and names the guard", async () => {
+    const { bank, agent } = await open();
+    const { told } = await agent.transfer({ to: "frozen", amount: 1 }, "chat");
+    expect(told).toMatchObject({
+      rumo: "DENIED",
+      constraintId: "not-frozen",
+      message: expect.stringContaining("It is frozen."),
+    });
+    expect(bank.requests.map(({ method, path }) => `${method} ${path}`)).toEqual(["GET /accounts/frozen"]);
+  });
+
+  it("goes on after a restart with a call that another process approved", async () => {
+    const { bank, setting } = await world();
+    const turn = JSON.stringify({ driver, setting, input: LARGE, scope: "chat" });
+    const first = await promisify(execFile)(process.execPath, ["--import", "tsx", join(HERE, "one-turn.ts"), turn]);
+    const { told, saved }: Reply = JSON.parse(first.stdout);
+    expect(told).toMatchObject({ rumo: "AWAITING_CONFIRMATION", roles: ["treasury"] });
+
+    const approver = ["--user", "rui", "--role", "treasury", "--fingerprint", String(told.fingerprint)];
+    const approval = await runCli(["approve", String(told.runId), ...approver], { cwd: dirname(setting.catalog) });
+    expect(approval.stderr).not.toMatch(/error/i);
+    expect(bank.transfers()).toEqual([]);
+
+    const resumed = (await (await started(setting)).resume(saved)).told;
+    // A caller with no messages cannot show that its call is the one that waited.
+    expect(resumed.rumo === "ALREADY_DONE" ? resumed.result : resumed).toEqual({ sent: 25_000 });
+    expect(bank.transfers()).toEqual([LARGE]);
+  });
+
+  it("still waits if it is resumed with no approval", async () => {
+    const { bank, agent } = await open();
+    const first = await agent.transfer(LARGE, "chat");
+    const second = await agent.resume(first.saved);
+    expect(second.told).toMatchObject({ rumo: "AWAITING_CONFIRMATION", runId: first.told.runId });
+    expect(bank.transfers()).toEqual([]);
+  });
+
+  it("repeats nothing when a turn is made again, and keeps conversations apart", async () => {
+    const { bank, agent } = await open();
+    await agent.transfer(SMALL, "chat");
+    expect((await agent.transfer(SMALL, "chat")).told).toMatchObject({ rumo: "ALREADY_DONE", result: { sent: 99 } });
+    expect(bank.transfers()).toEqual([SMALL]);
+    expect((await agent.transfer(SMALL, "another chat")).told).toEqual({ sent: 99 });
+    expect(bank.transfers()).toEqual([SMALL, SMALL]);
+  });
+
+  it("sends no write again that is in doubt, nor another in its place", async () => {
+    const { bank, agent } = await open();
+    const flaky = { to: "flaky", amount: 5 };
+    const { told } = await agent.transfer(flaky, "chat");
+    expect(told).toMatchObject({ rumo: "IN_DOUBT" });
+    expect((await agent.transfer(flaky, "chat")).told).toMatchObject({ rumo: "IN_DOUBT", runId: told.runId });
+    expect((await agent.transfer(SMALL, "chat")).told).toMatchObject({ rumo: "BLOCKED", runId: told.runId });
+    expect(bank.transfers()).toEqual([flaky]);
+  });
+});
