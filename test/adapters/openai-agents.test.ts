@@ -1,4 +1,4 @@
-import { Agent, type FunctionTool, MemorySession, RunContext, RunState, tool } from "@openai/agents";
+import { Agent, type FunctionTool, MemorySession, mcpToFunctionTool, RunContext, RunState, tool } from "@openai/agents";
 import { type GovernOptions, Refused } from "rumo";
 import { type GovernedDetails, govern, noticeOf } from "rumo/openai-agents";
 import { describe, expect, it } from "vitest";
@@ -170,11 +170,13 @@ describe("a governed tool", () => {
     expect(await asking.told(paused.state)).toEqual([{ payment: 1 }]);
   });
 
-  it("is refused if it is no function tool", async () => {
+  it("is refused if Rumo could not see how it ends", async () => {
     const { rumo } = await open();
     expect(() => govern(rumo, [{ type: "hosted_tool", name: "web_search" }])).toThrow(
       '"web_search" is not a function tool',
     );
     expect(() => govern(rumo, [new Agent({ name: "clerk" }).asTool({})])).toThrow('"clerk" is an agent');
+    const ofServer = mcpToFunctionTool({ name: "pay" } as never, { name: "bank" } as never, false);
+    expect(() => govern(rumo, [ofServer])).toThrow("behind `rumo gateway`");
   });
 });

@@ -1,4 +1,5 @@
 import type { Agent, FunctionTool, RunContext } from "@openai/agents";
+import { isToolNotice } from "../../calls/notice.js";
 import type { Governor } from "../governor.js";
 import type { CallOptions } from "../options.js";
 import { parsed, type Transcripts } from "./conversation.js";
@@ -52,8 +53,8 @@ export function governedTool(
       const paused = new PausedCalls(runContext, tool.name);
       for (const { callId, input } of paused.all) {
         if (runContext.isToolApproved({ toolName: tool.name, callId }) !== false) continue;
-        await begin(runContext, callId, input, () => false).output({});
-        paused.remove(agent as Agent, { callId });
+        const output = await begin(runContext, callId, input, () => false).output({});
+        if (isToolNotice(output) && output.rumo === "REJECTED") paused.remove(agent as Agent, { callId });
       }
       return tool.isEnabled(runContext, agent);
     },

@@ -53,5 +53,8 @@ function asFunctionTool(tool: unknown): FunctionTool {
     return refuse("is not a function tool, so Rumo cannot govern it. Leave it out.");
   // An agent returns when it is interrupted, which would pass for the end of its work.
   if (typeof tool.on === "function") return refuse("is an agent. Leave it out, and govern that agent's own tools.");
+  // The SDK drops `isError` from their results, so a failed write would pass for a success.
+  if (String(tool.customDataExtractor).includes("getMcpCustomDataContext"))
+    return refuse("is an MCP server's, whose errors the SDK hides from Rumo. Put that server behind `rumo gateway`.");
   return tool as FunctionTool;
 }
