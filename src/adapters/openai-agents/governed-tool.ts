@@ -1,4 +1,5 @@
 import type { Agent, FunctionTool, RunContext } from "@openai/agents";
+import { getFunctionToolDisplayName } from "@openai/agents/utils";
 import { isToolNotice } from "../../calls/notice.js";
 import type { Governor } from "../governor.js";
 import type { CallOptions } from "../options.js";
@@ -27,6 +28,8 @@ export function governedTool(
     timeoutErrorFunction: _f,
     ...kept
   } = tool;
+  // The SDK files its approvals under the name with its namespace.
+  const toolName = getFunctionToolDisplayName(tool) ?? tool.name;
   const views = new WeakMap<RunContext, RunView>();
   const viewOf = (runContext: RunContext): RunView => {
     const view = views.get(runContext) ?? { begun: new Map() };
@@ -52,7 +55,7 @@ export function governedTool(
       transcripts.beginStep(runContext, agent as Agent);
       const paused = new PausedCalls(runContext, tool.name);
       for (const { callId, input } of paused.all) {
-        if (runContext.isToolApproved({ toolName: tool.name, callId }) !== false) continue;
+        if (runContext.isToolApproved({ toolName, callId }) !== false) continue;
         const output = await begin(runContext, callId, input, () => false).output({});
         if (isToolNotice(output) && output.rumo === "REJECTED") paused.remove(agent as Agent, { callId });
       }
@@ -83,8 +86,7 @@ export function governedTool(
       const earlier = begun.get(callId);
       begun.delete(callId);
       // `state.approve` is the user's own approval of what they were shown, so it meets no role.
-      const isApproved =
-        paused !== undefined && runContext.isToolApproved({ toolName: tool.name, callId: paused.callId });
+      const isApproved = paused !== undefined && runContext.isToolApproved({ toolName, callId: paused.callId });
       const asUser: CallOptions["onConfirm"] = ({ confirmation: { roles, fingerprint } }) =>
         roles.length === 0 && fingerprint === paused?.notice.fingerprint ? true : undefined;
       const isBegun = earlier !== undefined && earlier.input === JSON.stringify(input);
