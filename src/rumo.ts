@@ -10,7 +10,9 @@ import { remainderPlannerOf } from "./ask/asked-runs.js";
 import { askOperations } from "./ask/operations.js";
 import { traceRuns } from "./audit/tracing.js";
 import { callForCapability } from "./calls/called-tool.js";
+import { recoverHandedOut } from "./calls/caller-run/reporting.js";
 import { DueCalls } from "./calls/due-calls.js";
+import { callOperations } from "./calls/operations.js";
 import { ServerTools } from "./calls/servers/server-tools.js";
 import type { CallContext } from "./calls/tool-call.js";
 import { ToolRegistry } from "./calls/tool-registry.js";
@@ -43,6 +45,7 @@ import { workerGateOperations } from "./worker-gates/operations.js";
 
 /** Written out, since an inferred type would lose the comments that editors show. */
 type AllOperations = typeof runOperations &
+  typeof callOperations &
   typeof askOperations &
   typeof oversightOperations & {
     learn: typeof taskMemoryOperations & typeof taskErasure & typeof improvingOperations;
@@ -55,6 +58,7 @@ type AllOperations = typeof runOperations &
 /** Every operation, under the name of its method. The library, the routes and the client are made from this. */
 export const OPERATIONS: AllOperations = {
   ...runOperations,
+  ...callOperations,
   ...askOperations,
   ...oversightOperations,
   learn: { ...taskMemoryOperations, ...taskErasure, ...improvingOperations },
@@ -252,7 +256,8 @@ export function assemble(parts: Parts, hosting?: Hosting): OpenRumo {
 
 async function recover(context: RumoContext): Promise<number> {
   if ((await context.storage.memoryIfAny()) === undefined) return 0;
-  return (await context.dueCalls.look()) + (await (await context.engine()).recover(MOST_RECOVERED_AT_ONCE));
+  const calls = (await context.dueCalls.look()) + (await recoverHandedOut(context));
+  return calls + (await (await context.engine()).recover(MOST_RECOVERED_AT_ONCE));
 }
 
 async function close({ recorded, dueCalls, storage, engines, catalogs, servers }: RumoContext): Promise<void> {

@@ -3,7 +3,7 @@ import { hasEnded, type Run } from "../model/run.js";
 import type { Reached } from "./call.js";
 import { wasAnswered } from "./doubts.js";
 
-const KINDS = [
+export const NOTICE_KINDS = [
   "AWAITING_CONFIRMATION",
   "DENIED",
   "REJECTED",
@@ -11,11 +11,12 @@ const KINDS = [
   "BLOCKED",
   "RUNNING",
   "ALREADY_DONE",
+  "PROCEED",
 ] as const;
 
 /** What a governed tool returns in place of its result. The message is written for the model. */
 export interface ToolNotice {
-  rumo: (typeof KINDS)[number];
+  rumo: (typeof NOTICE_KINDS)[number];
   message: string;
   runId?: string;
   /** With `AWAITING_CONFIRMATION`: what `rumo.approve` takes, and the roles that must approve. */
@@ -25,6 +26,9 @@ export interface ToolNotice {
   constraintId?: string;
   /** With `ALREADY_DONE`: what the earlier call returned. */
   result?: unknown;
+  /** With `PROCEED`, which only `rumo.call` gives: what to call the tool with, and for a write a key that is its alone. */
+  input?: unknown;
+  idempotencyKey?: string;
 }
 
 /**
@@ -32,7 +36,7 @@ export interface ToolNotice {
  * @example if (isToolNotice(output) && output.rumo === "AWAITING_CONFIRMATION") await rumo.wait(output.runId);
  */
 export function isToolNotice(output: unknown): output is ToolNotice {
-  return isRecord(output) && KINDS.some((kind) => kind === output.rumo) && typeof output.message === "string";
+  return isRecord(output) && NOTICE_KINDS.some((kind) => kind === output.rumo) && typeof output.message === "string";
 }
 
 export function isDenial(code: string | undefined): boolean {

@@ -8,6 +8,7 @@ import type { Failure } from "../model/failure.js";
 import type { HandlerContext } from "../model/handler.js";
 import { jsonText, stringifyJson } from "../model/json.js";
 import { factsOfCall } from "../model/tool-call.js";
+import type { ToolNotice } from "./notice.js";
 import type { GovernedTool } from "./tool.js";
 import type { ToolSettings } from "./tool-settings.js";
 
@@ -17,6 +18,10 @@ export interface LiveCall {
   tool: GovernedTool;
   /** Its run has been taken from the store, so time may have passed since it was cleared of doubts. */
   isResumed?: boolean;
+  /** For a caller-run tool: the requests that are open for it, each by the way to answer it. */
+  takers?: Set<(notice: ToolNotice) => void>;
+  /** One of them has been told to proceed, and the write is in flight. */
+  isHandedOut?: boolean;
   /** How the latest attempt failed, in the tool's own words. */
   failure?: { thrown: unknown } | { answered: unknown } | undefined;
 }

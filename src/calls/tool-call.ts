@@ -30,7 +30,7 @@ export interface CallContext extends Context {
   readonly usesTemporal: boolean;
 }
 
-export interface ToolCaller extends Caller, Pick<RunOptions, "context"> {
+export interface ToolCaller extends Caller, Pick<RunOptions, "context">, Pick<Call, "onRun"> {
   former?: Call["former"];
   /** Turns the model's input into the one that policy and the tool are given. It may refuse. */
   prepare?(input: unknown): Promise<unknown>;
@@ -94,7 +94,10 @@ export async function makeToolCall(
         unstarted = planned.run.runId;
         return planned;
       },
-      onRun: (runId) => held.set(runId, tools.hold(runId, tool)),
+      onRun(runId) {
+        held.set(runId, tools.hold(runId, tool));
+        caller.onRun?.(runId);
+      },
       askOnce(runId, ask) {
         // It is stored and waits, whatever becomes of the question.
         if (runId === unstarted) unstarted = undefined;

@@ -15,6 +15,7 @@ import { TOOL_INPUT_FACT } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
 import type { PolicySubject } from "../policy/decision.js";
 import { refuseIfOvertaken } from "../runs/approving-calls.js";
+import type { Action } from "../runtime/actions/action.js";
 import { toolOf } from "../runtime/state/run-state.js";
 import { UNRECORDED } from "../store/call-index.js";
 import type { LoadedRun } from "../store/load-run.js";
@@ -22,12 +23,10 @@ import { formerVersionOf, HANDLER_SOURCE } from "./format-1.js";
 import { keepLatest } from "./keep-latest.js";
 import { type Owner, RegisteredTools } from "./registered-tools.js";
 import type { ServerTools } from "./servers/server-tools.js";
-import { type GovernedTool, listedTool, toolIdOf } from "./tool.js";
+import { type GovernedTool, isRunByCaller, listedTool, type NamedTool, toolIdOf } from "./tool.js";
 import { attempt, type LiveCall } from "./tool-attempt.js";
 import { ToolCatalogs } from "./tool-catalogs.js";
 import { definitionDigest, isReadTool, type ToolSettings } from "./tool-settings.js";
-
-type Named = Pick<GovernedTool, "name" | "settings">;
 
 /** The tools that this process governs, and the calls of them that it may have to carry out. */
 export class ToolRegistry implements GovernedTools {
@@ -58,17 +57,18 @@ export class ToolRegistry implements GovernedTools {
   }
 
   /** Its own settings, with the catalog's laid over them. */
-  settingsOf({ name, settings }: Named): ToolSettings {
+  settingsOf({ name, settings }: NamedTool): ToolSettings {
     const rules = rulesFor(this.#catalogs.inForceIfAny?.catalog.tools ?? [], name);
     return rules === undefined ? settings : { ...settings, ...rules };
   }
 
-  idOf(tool: Named): string {
-    return toolIdOf({ name: tool.name, settings: this.settingsOf(tool) });
+  idOf(tool: NamedTool): string {
+    return toolIdOf({ ...tool, settings: this.settingsOf(tool) });
   }
 
   /** Whether this process could carry out that call. */
   serves(toolId: string, call: Owner & { runId: string }): boolean {
+    if (isRunByCaller(toolId)) return false;
     return toolId === UNRECORDED || this.#live.has(call.runId) || this.#registered.withId(toolId, call) !== undefined;
   }
 
@@ -130,7 +130,9 @@ export class ToolRegistry implements GovernedTools {
     return this.#catalogAt(tool, versionOf(tool, tool.schema()));
   }
 
-  async catalogFor({ state, stored }: LoadedRun): Promise<CompiledCatalog | undefined> {
+  async catalogFor({ state, stored }: LoadedRun, action?: Action): Promise<CompiledCatalog | undefined> {
+    // A person's decision is only recorded: the request that is open now may be gone when the write is reached.
+    if (isRunByCaller(stored.tool) && action !== undefined && action.type !== "report") return undefined;
     const { runId, principal } = state;
     const isFormer = stored.tool === UNRECORDED;
     const toolId = isFormer ? toolOf(state) : stored.tool;
@@ -143,17 +145,21 @@ export class ToolRegistry implements GovernedTools {
   }
 
   /** It holds no tool, so a catalog keeps no request alive. */
-  #catalogAt({ name, settings, declared: own }: GovernedTool, version: string): CompiledCatalog {
-    return this.#toolCatalogs.of(this.#catalogs.inForce, `${toolIdOf({ name, settings })} ${version}`, ({ tools }) => {
-      const { runsAgentCode = false, ...declared } = own ?? {};
-      const rules = rulesFor(tools, name);
-      const fields = fieldsOfTool(name, { ...settings, ...rules });
-      const run = this.#handler(name, fields.effect === "read", runsAgentCode);
-      return { ...fields, ...declared, version: rules?.version ? `${version} ${rules.version}` : version, run };
-    });
+  #catalogAt({ name, settings, declared: own, isRunByCaller }: GovernedTool, version: string): CompiledCatalog {
+    return this.#toolCatalogs.of(
+      this.#catalogs.inForce,
+      `${toolIdOf({ name, settings, isRunByCaller })} ${version}`,
+      ({ tools }) => {
+        const { runsAgentCode = false, ...declared } = own ?? {};
+        const rules = rulesFor(tools, name);
+        const fields = fieldsOfTool(name, { ...settings, ...rules });
+        const run = this.#handler(name, fields.effect === "read", runsAgentCode);
+        return { ...fields, ...declared, version: rules?.version ? `${version} ${rules.version}` : version, run };
+      },
+    );
   }
 
-  #subjectOf(tool: Named): PolicySubject {
+  #subjectOf(tool: NamedTool): PolicySubject {
     const effect = isReadTool(this.settingsOf(tool)) ? "read" : "write";
     return { id: tool.name, origin: tool.name, effect, context: {}, run: { kind: "function" } };
   }

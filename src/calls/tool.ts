@@ -14,18 +14,31 @@ export interface GovernedTool {
   schema(): unknown;
   /** It has MCP's `openWorldHint: false`, so an error that it answers means that it changed nothing. */
   isClosedWorld?: boolean | undefined;
-  /** For Rumo's own tools: further fields of its capability. */
-  declared?: Pick<CapabilityDefinition, "description" | "untrusted"> & { runsAgentCode?: boolean };
+  /** Its caller runs it, and reports the outcome. */
+  isRunByCaller?: true;
+  /** For Rumo's own tools: fields of its capability that no setting changes. */
+  declared?: Pick<CapabilityDefinition, "description" | "untrusted" | "idempotent" | "idempotentForMs" | "retry"> & {
+    runsAgentCode?: boolean;
+  };
   execute(input: unknown, context: HandlerContext): unknown;
 }
 
-export function toolIdOf({ name, settings: { origin } }: Pick<GovernedTool, "name" | "settings">): string {
-  return origin === undefined ? name : `${name}@${sha256(origin).slice(0, 16)}`;
+export type NamedTool = Pick<GovernedTool, "name" | "settings" | "isRunByCaller">;
+
+const CALLER_RUN = " run by its caller";
+
+export function toolIdOf({ name, settings: { origin }, isRunByCaller }: NamedTool): string {
+  const id = origin === undefined ? name : `${name}@${sha256(origin).slice(0, 16)}`;
+  return isRunByCaller ? id + CALLER_RUN : id;
+}
+
+export function isRunByCaller(toolId: string | undefined): boolean {
+  return toolId?.endsWith(CALLER_RUN) === true;
 }
 
 /** A tool that is known only from the catalog's `tools`. */
-export function listedTool(name: string, execute: GovernedTool["execute"] = notHere): GovernedTool {
-  return { name, settings: {}, code: "", schema: () => null, execute };
+export function listedTool(name: string): GovernedTool {
+  return { name, settings: {}, code: "", schema: () => null, execute: notHere };
 }
 
 function notHere(): never {

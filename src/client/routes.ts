@@ -19,6 +19,8 @@ export const ROUTES: Readonly<Record<string, RemoteRoute>> = {
   "show": {"method":"GET","path":"/v1/runs/{id}","args":["runId"]},
   "wait": {"method":"GET","path":"/v1/runs/{id}/wait","args":["runId"]},
   "explain": {"method":"GET","path":"/v1/runs/{id}/explain","args":["runId"]},
+  "call": {"method":"POST","path":"/v1/calls","args":["tool"]},
+  "reportOutcome": {"method":"POST","path":"/v1/calls/{id}/outcome","args":["runId"]},
   "planAsk": {"method":"POST","path":"/v1/plans","args":["ask"]},
   "ask": {"method":"POST","path":"/v1/runs","args":["ask"],"headers":{"key":"Idempotency-Key"}},
   "metrics": {"method":"GET","path":"/v1/metrics"},

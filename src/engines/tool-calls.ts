@@ -5,6 +5,7 @@ import { RumoError } from "../model/diagnostic.js";
 import type { Principal } from "../model/principal.js";
 import { createPlanner } from "../planner/planner.js";
 import { loadPolicy } from "../policy/engine.js";
+import type { Action } from "../runtime/actions/action.js";
 import { type RunState, toolOf } from "../runtime/state/run-state.js";
 import type { LoadedRun } from "../store/load-run.js";
 import type { Store } from "../store/store.js";
@@ -19,7 +20,7 @@ export interface DescribedTool {
 /** The tools that this process governs. A tool lives in its program's code, so no other process can call it. */
 export interface GovernedTools {
   /** The catalog under which to carry that call on. Nothing if this process lacks its tool, for its user. */
-  catalogFor(call: LoadedRun): Promise<CompiledCatalog | undefined>;
+  catalogFor(call: LoadedRun, action?: Action): Promise<CompiledCatalog | undefined>;
   /** For planning or simulating a call. Nothing if no tool of that name is offered, and the catalog lists none. */
   described(name: string, principal: Principal): Promise<DescribedTool | undefined>;
 }

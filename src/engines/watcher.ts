@@ -24,6 +24,10 @@ export class RunWatcher {
     this.local = local;
   }
 
+  get isClosed(): boolean {
+    return this.closed;
+  }
+
   /** This process has stored events of that run. */
   notify(runId: string): void {
     for (const notify of this.listeners.get(runId) ?? []) notify();

@@ -11,6 +11,7 @@ import type { Action } from "./actions/action.js";
 import { answer } from "./actions/answer.js";
 import { cancel } from "./actions/cancel.js";
 import { approve, confirmationNamed, reject } from "./actions/confirm.js";
+import { report } from "./actions/report.js";
 import { settle } from "./actions/settle.js";
 import { signal } from "./actions/signal.js";
 import { advance } from "./advance.js";
@@ -270,6 +271,9 @@ function perform(session: Session, action: Action): void {
       return;
     case "settle":
       settle(session, action);
+      return;
+    case "report":
+      report(session, action);
       return;
     default:
       // A run that is under way has no open confirmation, so this always throws.

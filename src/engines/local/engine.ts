@@ -58,7 +58,9 @@ export class LocalEngine {
   private readonly options: EngineOptions;
   private readonly store: Store;
   private readonly fleet: Fleet;
-  private readonly closing = new AbortController();
+  private readonly closer = new AbortController();
+  /** Aborted when the close begins. That waits for the writes in flight. */
+  readonly closing: AbortSignal = this.closer.signal;
   private readonly background = new Set<Promise<unknown>>();
 
   constructor(options: EngineOptions) {
@@ -66,7 +68,7 @@ export class LocalEngine {
     this.store = options.memory.store;
     this.fleet = new Fleet(options);
     // Every sleeping run listens for the close.
-    setMaxListeners(0, this.closing.signal);
+    setMaxListeners(0, this.closing);
   }
 
   /** Rejects with `DuplicateRun`, having called nothing, if another run has its key or its place. */
@@ -170,14 +172,14 @@ export class LocalEngine {
   }
 
   async close(): Promise<void> {
-    this.closing.abort();
+    this.closer.abort();
     await this.fleet.close();
     await Promise.allSettled(this.background);
   }
 
   /** Nothing for the call of a tool that this process does not govern. */
-  private catalogFor(loaded: LoadedRun): CompiledCatalog | Promise<CompiledCatalog | undefined> {
-    return isToolCall(loaded.state) ? this.options.tools.catalogFor(loaded) : this.options.catalogs.inForce;
+  private catalogFor(loaded: LoadedRun, action?: Action): CompiledCatalog | Promise<CompiledCatalog | undefined> {
+    return isToolCall(loaded.state) ? this.options.tools.catalogFor(loaded, action) : this.options.catalogs.inForce;
   }
 
   private async vetAndTake(
@@ -187,7 +189,7 @@ export class LocalEngine {
     drive: Drive,
   ): Promise<Carry | undefined> {
     const { state } = loaded;
-    const compiled = await this.catalogFor(loaded);
+    const compiled = await this.catalogFor(loaded, action);
     if (compiled === undefined) {
       if (action === undefined) throw toolNotGoverned(state);
       // The decision is recorded here. A process that has the tool judges the call afresh, and carries it out.
@@ -283,7 +285,7 @@ export class LocalEngine {
 
   private async watch(key: RunKey, request: HandOver, drive: Drive): Promise<Run> {
     const toRest = drive.until !== "stored";
-    while (!this.closing.signal.aborted) {
+    while (!this.closing.aborted) {
       await this.pause(WATCH_MS);
       if (await request.isOver(toRest)) break;
       const carried = toRest ? await this.takeIfFree(key, drive) : "busy";
@@ -295,7 +297,7 @@ export class LocalEngine {
 
   /** `foreign`: it is free, but for a process that has its goal or its tool. */
   private async takeIfFree(key: RunKey, drive: Drive): Promise<Carry | "busy" | "foreign"> {
-    if (this.closing.signal.aborted) return "busy";
+    if (this.closing.aborted) return "busy";
     const loaded = await loadRun(this.store, key);
     if (loaded.stored.owned || hasEnded(loaded.state.status)) return "busy";
     const compiled = await this.catalogFor(loaded);
@@ -332,7 +334,7 @@ export class LocalEngine {
   /** A sleeping run has no owner, so any process may move it on. This one does so when it is due, if none has. */
   private async sleepThrough(key: RunKey, asleep: Run, drive: Drive): Promise<Run> {
     let run = asleep;
-    while (run.status === "RUNNING" && !this.closing.signal.aborted) {
+    while (run.status === "RUNNING" && !this.closing.aborted) {
       const dueIn = run.wakeAt === undefined ? 0 : Date.parse(run.wakeAt) - Date.now();
       await this.pause(Math.min(Math.max(dueIn, 1), LOOK_WHILE_ASLEEP_MS));
       const summary = await this.store.summary(key);
@@ -348,11 +350,11 @@ export class LocalEngine {
   }
 
   private pause(ms: number): Promise<void> {
-    return sleep(ms, undefined, { signal: this.closing.signal }).catch(() => undefined);
+    return sleep(ms, undefined, { signal: this.closing }).catch(() => undefined);
   }
 
   private refuseIfClosed(): void {
-    if (this.closing.signal.aborted) throw new RumoError("unavailable", "CLOSED", "Rumo has been closed.");
+    if (this.closing.aborted) throw new RumoError("unavailable", "CLOSED", "Rumo has been closed.");
   }
 }
 

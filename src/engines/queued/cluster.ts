@@ -9,7 +9,7 @@ import { TemporalEngine } from "../temporal/engine.js";
 import type { TemporalSettings } from "../temporal/options.js";
 import { Waker } from "../temporal/waker.js";
 import { Backlog } from "./backlog.js";
-import type { Conductor, ConductorMeans } from "./conductor.js";
+import { type Conductor, type ConductorMeans, joined } from "./conductor.js";
 import type { Load } from "./fair-queue.js";
 
 const RETRY_WHEN_FULL_MS = 1000;
@@ -49,7 +49,9 @@ export class ClusterConductor implements Conductor {
     }
     const refusal = this.refusalFor(tenant);
     if (refusal !== undefined) throw refusal;
-    const store = (): Promise<Run> => this.engine.start(run, compiled, key, { ...drive, until: "stored" });
+    // No worker has a governed tool, or the request that waits for one.
+    const engine = run.filing?.tool === undefined ? this.engine : this.means.local;
+    const store = (): Promise<Run> => engine.start(run, compiled, key, { ...drive, until: "stored" });
     return this.follow(await this.backlog.admit(tenant, store), drive);
   }
 
@@ -57,8 +59,8 @@ export class ClusterConductor implements Conductor {
     return this.follow(await this.engine.resume(key, action, { ...drive, until: "stored" }), drive);
   }
 
-  join(_key: RunKey, run: Run, drive: Drive): Promise<Run> {
-    return this.follow(run, drive);
+  async join(key: RunKey, run: Run, drive: Drive): Promise<Run> {
+    return this.follow(await joined(this.means, key, run), drive);
   }
 
   async recover(limit: number): Promise<number> {

@@ -1,3 +1,5 @@
+import type { Run } from "../../model/run.js";
+import type { RunKey } from "../../store/store.js";
 import type { Engine, EngineMeans } from "../engine.js";
 import type { Load } from "./fair-queue.js";
 import type { Quotas } from "./quota.js";
@@ -17,3 +19,8 @@ export interface ConductorMeans extends EngineMeans {
 }
 
 export type ConductorFactory = (means: ConductorMeans) => Conductor | Promise<Conductor>;
+
+/** A repeated request only looks, and recovery finds a run that no process drives. But a call needs its caller's tool. */
+export async function joined({ local }: ConductorMeans, key: RunKey, run: Run): Promise<Run> {
+  return run.tool === undefined ? run : local.join(key, run, { until: "stored" });
+}

@@ -8,7 +8,7 @@ import type { CompiledCatalog } from "../compiled-catalog.js";
 import { approverOf, Consents } from "../consent.js";
 import type { Drive } from "../local/engine.js";
 import { isLeftToAnother } from "../wrong-catalog.js";
-import type { Conductor, ConductorMeans } from "./conductor.js";
+import { type Conductor, type ConductorMeans, joined } from "./conductor.js";
 import { FairQueue, type Load } from "./fair-queue.js";
 
 const RETRY_WHEN_FULL_MS = 1000;
@@ -59,9 +59,8 @@ export class InProcessConductor implements Conductor {
     return this.follow(await this.inSlot(key, resuming), drive);
   }
 
-  /** A repeated request only looks: a run that no process drives is recovery's to find. */
-  join(_key: RunKey, run: Run, drive: Drive): Promise<Run> {
-    return this.follow(run, drive);
+  async join(key: RunKey, run: Run, drive: Drive): Promise<Run> {
+    return this.follow(this.queued.has(key.runId) ? run : await joined(this.means, key, run), drive);
   }
 
   async recover(limit: number): Promise<number> {

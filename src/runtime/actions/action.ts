@@ -1,3 +1,4 @@
+import type { CallOutcome } from "../../model/failure.js";
 import type { Principal } from "../../model/principal.js";
 import type { ReviewDecision, Trigger } from "../../model/run.js";
 
@@ -55,5 +56,12 @@ export interface Settle {
   replacedBy?: string | undefined;
 }
 
+/** From the program that runs a tool itself. */
+export interface Report {
+  type: "report";
+  by: Principal;
+  outcome: CallOutcome;
+}
+
 /** Something done to a run from outside. It is plain data, so that it can be left for another process. */
-export type Action = Approve | Reject | Cancel | Signal | Answer | Settle;
+export type Action = Approve | Reject | Cancel | Signal | Answer | Settle | Report;

@@ -25,6 +25,7 @@ export const SERVICE_RULES: Readonly<Record<string, ServiceRule>> = {
   resume: { narrow: asSteerer },
   cancel: { narrow: asSteerer },
   signal: { narrow: asSteerer },
+  call: { narrow: ({ context }, given) => ({ ...given, signal: context.req.raw.signal }) },
   "learn.send": {
     narrow: ({ caller }, { events }) => ({ events: (events as unknown[]).map((event) => attributed(event, caller)) }),
   },

@@ -1,0 +1,315 @@
+import { describe, expect, it } from "vitest";
+import { check, type RumoOptions } from "../../src/index.js";
+import { ALLOW_ALL, fail, open, tempDb } from "../runs/harness.js";
+import { runCli, tempProject } from "../support/cli.js";
+import { approve, callAlone } from "./talk.js";
+
+const getOrder = (id: string) => ({ tool: { name: "get_order", arguments: { id } } });
+const SHOP = {
+  tools: {
+    "get_*": { effect: "read" },
+    cancel_order: { summary: "Cancel the order of ${facts.order.customer}", verify: "order.isCancelled" },
+  },
+  capabilities: [
+    { id: "order.get", provides: ["order"], run: getOrder("${facts.input.order_id}") },
+    {
+      id: "parcels.get",
+      provides: ["parcels"],
+      for: "facts.order.parcelIds",
+      run: { tool: { name: "get_parcel", arguments: { id: "${item}" } } },
+    },
+    { id: "order.isCancelled", expect: 'result.status == "cancelled"', run: getOrder("${facts.input.order_id}") },
+  ],
+  constraints: [
+    {
+      id: "not-shipped",
+      before: "cancel_order",
+      expression: "facts.parcels.all(p, !p.shipped)",
+      message: "Order ${facts.input.order_id} has shipped.",
+    },
+  ],
+  policies: ALLOW_ALL,
+};
+const CONFIRMING = [
+  { text: `${ALLOW_ALL[0].text} @confirm permit (principal, action == Action::"cancel_order", resource);` },
+];
+
+async function shop(changes: Record<string, unknown> = {}, options: RumoOptions = {}, settings: object = {}) {
+  const orders = {
+    1: { customer: "Rui", status: "open", parcelIds: ["a", "b"] },
+    2: { customer: "Eva", status: "open", parcelIds: ["a", "gone"] },
+  };
+  const shipped = new Set(["gone"]);
+  const calls: string[] = [];
+  const world = {
+    cancels: (id: string): unknown => Object.assign(orders[id], { status: "cancelled" }) && "Cancelled.",
+  };
+  const logging = (name: string, execute: (input: never) => unknown) => ({
+    execute: async (input: never) => calls.push(`${name} ${Object.values(input)}`) && execute(input),
+  });
+  const given = {
+    get_order: logging("get_order", ({ id }) => JSON.stringify(orders[id] ?? fail(`No order ${id}.`))),
+    get_parcel: logging("get_parcel", ({ id }) => ({ content: [], structuredContent: { shipped: shipped.has(id) } })),
+    cancel_order: logging("cancel_order", ({ order_id }) => world.cancels(order_id)),
+    restore_order: logging("restore_order", () => "Restored."),
+  };
+  const rumo = await open({ ...SHOP, ...changes }, options);
+  const tools = rumo.govern(given, { user: "ana", scope: "chat", tools: settings });
+  const cancel = (order_id: unknown) => callAlone(tools.cancel_order, { order_id });
+  const writes = () => calls.filter((call) => !call.startsWith("get_"));
+  return { rumo, tools, cancel, calls, writes, shipped, world };
+}
+const withTools = (tools: object) => ({ tools: { ...SHOP.tools, ...tools } });
+const withMore = (capabilities: object[], more: object = {}) => ({
+  capabilities: [...SHOP.capabilities, ...capabilities],
+  ...more,
+});
+
+describe("a planned call", () => {
+  it("reads what its guard needs, writes once, and checks, all on one record", async () => {
+    const { rumo, cancel, calls } = await shop();
+    expect(await cancel("1")).toBe("Cancelled.");
+    expect(calls).toEqual(["get_order 1", "get_parcel a", "get_parcel b", "cancel_order 1", "get_order 1"]);
+    const { runs } = await rumo.runs();
+    const { tool, steps } = await rumo.show(runs[0].runId);
+    expect([runs.length, tool, steps.map(({ capabilityId }) => capabilityId)]).toEqual([
+      1,
+      "cancel_order",
+      ["order.get", "parcels.get", "cancel_order", "order.isCancelled"],
+    ]);
+    expect((await cancel("1")).rumo).toBe("ALREADY_DONE");
+  });
+
+  it("is denied by a false guard, with its id and message, and judged afresh the next time", async () => {
+    const { cancel, writes, shipped } = await shop();
+    const message = expect.stringContaining("Order 2 has shipped.");
+    expect(await cancel("2")).toMatchObject({ rumo: "DENIED", constraintId: "not-shipped", message });
+    expect(writes()).toEqual([]);
+    shipped.clear();
+    expect(await cancel("2")).toBe("Cancelled.");
+  });
+
+  it.each([
+    ["a read fails", "9", {}, "No order 9."],
+    ["an argument is missing", undefined, {}, "order_id is missing"],
+    [
+      "a fact has no such field",
+      "1",
+      { constraints: [{ ...SHOP.constraints[0], expression: "facts.order.paid" }] },
+      "could not be decided",
+    ],
+    [
+      "nothing provides a fact",
+      "1",
+      { constraints: [{ ...SHOP.constraints[0], expression: "facts.ordr.paid" }] },
+      "ordr",
+    ],
+    [
+      "policy forbids the tool that reads",
+      "1",
+      {
+        policies: [
+          {
+            text: `${ALLOW_ALL[0].text} forbid (principal, action == Action::"get_parcel", resource) when { context.input.id == "b" };`,
+          },
+        ],
+      },
+      "forbidden",
+    ],
+    [
+      "only a write provides a fact",
+      "1",
+      withMore([{ id: "pay", provides: ["paid"], run: () => true }], {
+        constraints: [{ id: "paid", before: "cancel_order", expression: "facts.paid" }],
+      }),
+      "paid",
+    ],
+  ])("sends nothing and leaves nothing to review when %s", async (_name, id, changes, cause) => {
+    const { rumo, cancel, writes } = await shop(changes);
+    expect(await cancel(id)).toMatchObject({ rumo: "DENIED", message: expect.stringContaining(cause) });
+    expect(writes()).toEqual([]);
+    expect((await rumo.runs()).runs.filter(({ status }) => status !== "FAILED")).toEqual([]);
+  });
+
+  it("shows the approver what was looked up, and looks again after the wait", async () => {
+    const db = tempDb();
+    const { rumo, cancel, writes, shipped } = await shop({ policies: CONFIRMING }, { db });
+    const notice = await cancel("1");
+    expect((await rumo.show(notice.runId ?? "")).confirmation?.writes[0].summary).toBe("Cancel the order of Rui");
+    shipped.add("a");
+    await approve(await open(undefined, { db }), notice);
+    expect((await rumo.wait(notice.runId ?? "")).error).toMatchObject({ constraintId: "not-shipped" });
+    expect(writes()).toEqual([]);
+  });
+
+  it("is settled by its check when its reply is lost", async () => {
+    const { cancel, writes, world } = await shop();
+    const { cancels } = world;
+    world.cancels = (id) => cancels(id) && fail("The line broke.");
+    expect(await cancel("1")).toMatchObject({ rumo: "ALREADY_DONE", message: expect.stringContaining("carried out") });
+    expect(writes()).toHaveLength(1);
+  });
+
+  it("is in doubt if its check fails", async () => {
+    const { cancel, writes, world } = await shop();
+    world.cancels = () => "Cancelled.";
+    for (const _ of [1, 2]) expect((await cancel("1")).rumo).toBe("IN_DOUBT");
+    expect((await cancel("2")).rumo).toBe("BLOCKED");
+    expect(writes()).toHaveLength(1);
+  });
+
+  it("gives a conflict to the model, and does not send the write again by itself", async () => {
+    const { cancel, writes, world } = await shop();
+    const conflict = Object.assign(new Error("Changed."), { status: 409 });
+    world.cancels = () => Promise.reject(conflict);
+    await expect(cancel("1")).rejects.toBe(conflict);
+    expect(writes()).toHaveLength(1);
+  });
+
+  it("is undone by its compensation if it is cancelled in flight, which never serves as a read", async () => {
+    const undo = {
+      id: "undo",
+      provides: ["order"],
+      latencyMs: 0,
+      run: { tool: { name: "restore_order", arguments: { id: "${facts.input.order_id}" } } },
+    };
+    const { rumo, cancel, writes, world } = await shop(
+      withMore([undo], withTools({ cancel_order: { compensation: "undo" } })),
+    );
+    world.cancels = async () => {
+      await rumo.cancel((await rumo.runs()).runs[0].runId, { user: "ana", until: "stored" });
+      return "Cancelled.";
+    };
+    expect((await cancel("1")).rumo).toBe("REJECTED");
+    expect(writes()).toEqual(["cancel_order 1", "restore_order 1"]);
+  });
+
+  it("keeps a sensitive fact out of what the model is told", async () => {
+    const constraints = [{ ...SHOP.constraints[0], expression: "false", message: "No, ${facts.order.customer}." }];
+    const { cancel } = await shop({ constraints, facts: [{ id: "order", sensitive: true }] });
+    const notice = await cancel("1");
+    expect(notice).toMatchObject({ rumo: "DENIED", constraintId: "not-shipped" });
+    expect(JSON.stringify(notice)).not.toContain("Rui");
+  });
+
+  it("takes a name's settings over a glob's, and the catalog's over the option's", async () => {
+    const constraints = [
+      { id: "named", before: "*_order", except: "get_order", expression: 'facts.tool != "restore_order"' },
+    ];
+    const { rumo, tools } = await shop(
+      {
+        ...withTools({
+          "*": { summary: "any" },
+          "get_p*": { effect: "write", summary: "glob" },
+          get_parcel: { summary: "name" },
+        }),
+        capabilities: [SHOP.capabilities[0], SHOP.capabilities[2]],
+        constraints,
+        policies: [],
+      },
+      {},
+      { get_parcel: { effect: "read", summary: "option" } },
+    );
+    const { runId = "" } = await callAlone(tools.get_parcel, { id: "a" });
+    expect((await rumo.show(runId)).confirmation?.writes).toMatchObject([{ summary: "name" }]);
+    expect((await callAlone(tools.restore_order, {})).constraintId).toBe("named");
+  });
+
+  it("is planned and simulated by its tool's name, with no write", async () => {
+    const { rumo, calls, writes } = await shop();
+    const asked = (order_id: string) => ({ input: { order_id }, user: "ana" });
+    expect((await rumo.plan("cancel_order", asked("1"))).selectedPlan?.steps).toHaveLength(4);
+    expect(calls).toEqual([]);
+    expect((await rumo.simulate("cancel_order", asked("1"))).verdict).toBe("WOULD_PROCEED");
+    expect(JSON.stringify(await rumo.simulate("cancel_order", asked("2")))).toContain("Order 2 has shipped.");
+    expect(writes()).toEqual([]);
+    await expect(rumo.plan("cancel_ordr")).rejects.toMatchObject({ code: "UNKNOWN_GOAL" });
+
+    const cwd = tempProject({ "rumo.json": SHOP });
+    const { stdout } = await runCli(["plan", "cancel_order", "--input", "order_id=1"], { cwd });
+    expect(stdout).toMatch(/order\.get.*parcels\.get.*cancel_order.*order\.isCancelled/s);
+  });
+});
+
+describe("a capability that calls a tool", () => {
+  const closing = {
+    id: "close",
+    requires: ["ref"],
+    optional: ["note"],
+    provides: ["closed"],
+    run: { tool: { name: "cancel_order", arguments: { order_id: "${facts.ref}", note: "${facts.note}" } } },
+  };
+  const goals = [{ id: "close", inputs: ["ref"], optional: ["note", "order", "parcels"], achieve: ["closed"] }];
+
+  it("passes that tool's guards, on facts that are read for its own arguments", async () => {
+    const { rumo, writes } = await shop(withMore([closing], { goals }));
+    const denied = await rumo.run("close", { user: "ana", input: { ref: "2", parcels: [] } });
+    expect(denied.error).toMatchObject({ constraintId: "not-shipped", message: "Order 2 has shipped." });
+    expect((await rumo.run("close", { user: "ana", input: { ref: "1" } })).status).toBe("COMPLETED");
+    expect(writes()).toEqual(["cancel_order 1"]);
+  });
+
+  it("is judged by policy as that tool too, also under another name", async () => {
+    const text = `${ALLOW_ALL[0].text} @confirm("boss") permit (principal, action == Action::"cancel_order", resource)
+      when { context.input has note && context.input.note == "vip" };`;
+    const again = { id: "closeOther", use: "close", with: { ref: "facts.other" }, as: { closed: "otherClosed" } };
+    const other = { id: "other", inputs: ["other"], optional: ["note"], achieve: ["otherClosed"] };
+    const { rumo } = await shop(withMore([closing, again], { goals: [other], policies: [{ text }] }));
+    const { confirmation } = await rumo.run("other", { user: "ana", input: { other: "1", note: "vip" } });
+    expect(confirmation).toMatchObject({ roles: ["boss"], writes: [{ summary: "Cancel the order of Rui" }] });
+    expect((await rumo.run("other", { user: "ana", input: { other: "2" } })).error?.constraintId).toBe("not-shipped");
+  });
+
+  it("passes the guards of a read tool for each element", async () => {
+    const guard = { id: "not-b", before: "get_parcel", expression: 'facts.input.id != "b"' };
+    const { cancel, calls } = await shop({ constraints: [...SHOP.constraints, guard] });
+    expect((await cancel("1")).constraintId).toBe("not-b");
+    expect(calls).toEqual(["get_order 1"]);
+  });
+
+  it("may call a hidden tool, which no agent can", async () => {
+    const { tools, cancel } = await shop(withTools({ get_parcel: { hidden: true } }));
+    expect([tools.get_parcel, await cancel("1")]).toEqual([undefined, "Cancelled."]);
+  });
+
+  it("is a read where a rule rests on it, and does not call a tool that turns out to be a write", async () => {
+    const unstated = { tools: { cancel_order: SHOP.tools.cancel_order } };
+    const reads = { get_order: { effect: "read" }, get_parcel: { effect: "read" } };
+    expect(await (await shop(unstated, {}, reads)).cancel("1")).toBe("Cancelled.");
+    const { cancel, calls } = await shop(unstated);
+    expect(await cancel("1")).toMatchObject({ rumo: "DENIED", message: expect.stringContaining("`effect`") });
+    expect(calls).toEqual([]);
+  });
+
+  it("never calls another user's function", async () => {
+    const { rumo, calls } = await shop(withMore([closing], { goals }));
+    expect((await rumo.run("close", { user: "eva", input: { ref: "1" } })).status).toBe("FAILED");
+    expect(calls).toEqual([]);
+  });
+});
+
+it.each<[string, object]>([
+  ["GUARD_MATCHES_NOTHING", { constraints: [{ ...SHOP.constraints[0], before: "cancel_ordr" }] }],
+  ["UNKNOWN_KEY", withTools({ pay: { efect: "read" } })],
+  ["UNKNOWN_CAPABILITY", withTools({ pay: { verify: "paid" } })],
+  ["INVALID_TEMPLATE", withTools({ pay: { summary: "${" } })],
+  ["DUPLICATE_ID", withTools({ "order.get": {} })],
+  ["FACT_NOT_KNOWN", withTools({ pay: { summary: "${facts.payee}" } })],
+  ["INVALID_VALUE", withTools({ pay: { refusedWhen: "true" } })],
+  ["WRONG_EFFECT", withTools({ get_parcel: { effect: "write" } })],
+  [
+    "WRONG_EFFECT",
+    withMore(
+      [{ id: "sly", effect: "read", run: { tool: { name: "cancel_order" } } }],
+      withTools({ cancel_order: { effect: "write" } }),
+    ),
+  ],
+  ["UNSUPPORTED", withMore([{ id: "dry", run: () => 1, dryRun: { tool: { name: "cancel_order" } } }])],
+  ["TOOL_RULES_DO_NOT_FIT", { constraints: [{ id: "own", before: "get_order", expression: "facts.order.isMine" }] }],
+  ["UNKNOWN_VARIABLE", withMore([{ id: "one", run: getOrder("${item}") }])],
+  ["UNKNOWN_VARIABLE", { servers: [{ id: "shop", url: "http://${facts.host}" }] }],
+])("check finds %s", async (code, changes) => {
+  expect((await check(SHOP as never)).diagnostics).toEqual([]);
+  const { diagnostics } = await check({ ...SHOP, ...changes } as never);
+  expect(diagnostics.map((each) => each.code)).toContain(code);
+});
