@@ -89,10 +89,12 @@ export class ToolRegistry implements GovernedTools {
 
   async described(name: string, principal: Principal): Promise<DescribedTool | undefined> {
     const { tools = [], servers } = this.#catalogs.inForceIfAny?.catalog ?? {};
-    // Under a glob, the servers say whether there is such a tool.
-    const isListed = entriesFor(tools, name).some(({ id }) => !isGlob(id) || servers?.size === 0);
+    const entries = entriesFor(tools, name);
+    // Under a glob, the servers say whether there is such a tool, if they can be reached.
+    let isListed = entries.some(({ id }) => !isGlob(id) || servers?.size === 0);
     const found = await this.find(name, { principal }).catch((error: unknown) => {
-      if (!isListed) throw error;
+      if (entries.length === 0) throw error;
+      isListed = true;
     });
     const tool = found ?? (isListed ? listedTool(name) : undefined);
     if (tool === undefined || this.settingsOf(tool).hidden) return undefined;

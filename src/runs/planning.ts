@@ -34,7 +34,9 @@ export interface Purpose {
 }
 
 export async function plan(context: Context, goalOrTool: string, options: PlanOptions): Promise<PlanningResult> {
-  const { compiled, goalId, asked } = await subjectOf(context, goalOrTool, options);
+  // As a goal may be planned without its inputs, so a call may without its arguments.
+  const input = Object.keys(options.input ?? {}).length === 0 ? undefined : options.input;
+  const { compiled, goalId, asked } = await subjectOf(context, goalOrTool, { ...options, input });
   return (await planGoal(compiled, await context.storage.memoryIfAny(), goalId, asked, { runnable: false })).planning;
 }
 
@@ -47,7 +49,7 @@ export async function subjectOf<Options extends PlanOptions>(
   const isGoal = catalogs.inForceIfAny?.catalog.goals.has(name);
   const tool = isGoal ? undefined : await tools.described(name, principalOf(options));
   if (tool === undefined) return { compiled: catalogs.inForce, goalId: name, asked: options };
-  const input = factsOfCall(name, options.input ?? {});
+  const input = factsOfCall(name, options.input);
   return { compiled: tool.compiled, goalId: goalIdOfTool(name), asked: { ...options, agent: true, input } };
 }
 

@@ -18,7 +18,11 @@ export async function simulateGoal(
   given: SimulateOptions,
   view = viewSimulation,
 ): Promise<Simulation> {
-  const { compiled, goalId, asked: options } = await subjectOf(context, goalOrTool, given);
+  const {
+    compiled,
+    goalId,
+    asked: options,
+  } = await subjectOf(context, goalOrTool, { ...given, input: given.input ?? {} });
   const supposed = checkSupposed(compiled.catalog, asStored(options.suppose ?? {}));
   const memory = await context.storage.memoryIfAny();
   const planned = await planGoal(compiled, memory, goalId, options, { runnable: false, supposed });

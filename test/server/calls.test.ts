@@ -114,7 +114,7 @@ describe("a tool that its caller runs", () => {
     await first.site.close();
     await second.agent.reportOutcome(runId, outcome);
     for (const call of [small, other]) expect((await second.agent.call("pay", call)).rumo).toBe(next);
-    expect(await second.site.service.rumo.verifyAudit({ tenant: "acme" })).toMatchObject({ valid: true });
+    expect(await second.site.service.rumo.auditVerify({ tenant: "acme" })).toMatchObject({ ok: true });
   });
 
   it("holds its resource until the outcome, and is then checked", async () => {
