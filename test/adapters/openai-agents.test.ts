@@ -1,4 +1,15 @@
-import { Agent, type FunctionTool, MemorySession, mcpToFunctionTool, RunContext, RunState, tool } from "@openai/agents";
+import {
+  Agent,
+  type FunctionTool,
+  MemorySession,
+  type Model,
+  mcpToFunctionTool,
+  RunContext,
+  RunState,
+  tool,
+  toolNamespace,
+  Usage,
+} from "@openai/agents";
 import { type GovernOptions, Refused } from "rumo";
 import { type GovernedDetails, govern, noticeOf } from "rumo/openai-agents";
 import { describe, expect, it } from "vitest";
@@ -79,6 +90,22 @@ describe("a call that waits", () => {
     for (const interruption of state.getInterruptions()) state.approve(interruption);
     expect(await told(state)).toMatchObject([{ payment: 1 }, { rumo: "AWAITING_CONFIRMATION" }]);
     expect(paid).toEqual([50]);
+  });
+
+  it("takes state.approve for a tool in a namespace", async () => {
+    const { rumo, modelUrl } = await open();
+    const own = toolNamespace({
+      name: "bank",
+      description: "Banks.",
+      tools: [tool({ ...FIELDS, execute: () => "paid" })],
+    });
+    // The Chat Completions protocol has no namespaces.
+    const call = { type: "function_call", callId: "a", name: "pay", namespace: "bank", arguments: '{"sum":50}' };
+    const model = { getResponse: async () => ({ usage: new Usage(), output: [call] }) } as unknown as Model;
+    const agent = new Agent({ name: "teller", model, tools: govern(rumo, own), toolUseBehavior: "stop_on_first_tool" });
+    const { state, interruptions } = await runnerFor(modelUrl).run(agent, "Pay.");
+    state.approve(interruptions[0]);
+    expect((await runnerFor(modelUrl).run(agent, state)).finalOutput).toBe("paid");
   });
 
   it("takes alwaysApprove for no call that was never shown", async () => {

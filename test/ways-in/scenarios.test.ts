@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import type { Run } from "rumo";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { runCli, tempProject } from "../support/cli.js";
 import { type Bank, CATALOG, startBank } from "./bank.js";
@@ -65,12 +66,14 @@ describe.each(DRIVERS)("through %s", (driver) => {
     const { told, saved }: Reply = JSON.parse(first.stdout);
     expect(told).toMatchObject({ rumo: "AWAITING_CONFIRMATION", roles: ["treasury"] });
 
-    const approver = ["--user", "rui", "--role", "treasury", "--fingerprint", String(told.fingerprint)];
-    const approval = await runCli(["approve", String(told.runId), ...approver], { cwd: dirname(setting.catalog) });
-    expect(approval.stderr).not.toMatch(/error/i);
+    const rumo = async (command: string, ...flags: string[]): Promise<Run> =>
+      (await runCli([command, String(told.runId), "--json", ...flags], { cwd: dirname(setting.catalog) })).json<Run>();
+    const fingerprint = (await rumo("show")).confirmation?.fingerprint ?? "";
+    const approved = await rumo("approve", "--user", "rui", "--role", "treasury", "--fingerprint", fingerprint);
+    expect(approved.status).toBe("RUNNING");
     expect(bank.transfers()).toEqual([]);
 
-    const resumed = (await (await started(setting)).resume(saved)).told;
+    const resumed = (await (await started(setting)).resume(saved, { isApproved: true })).told;
     // A caller with no messages cannot show that its call is the one that waited.
     expect(resumed.rumo === "ALREADY_DONE" ? resumed.result : resumed).toEqual({ sent: 25_000 });
     expect(bank.transfers()).toEqual([LARGE]);
@@ -79,7 +82,7 @@ describe.each(DRIVERS)("through %s", (driver) => {
   it("still waits if it is resumed with no approval", async () => {
     const { bank, agent } = await open();
     const first = await agent.transfer(LARGE, "chat");
-    const second = await agent.resume(first.saved);
+    const second = await agent.resume(first.saved, { isApproved: false });
     expect(second.told).toMatchObject({ rumo: "AWAITING_CONFIRMATION", runId: first.told.runId });
     expect(bank.transfers()).toEqual([]);
   });

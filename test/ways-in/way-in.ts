@@ -25,8 +25,8 @@ export interface Reply {
 export interface Agent {
   /** One turn from the start of that conversation, in which the model calls `transfer` once. */
   transfer(input: Transfer, scope: string): Promise<Reply>;
-  /** Goes on after a wait, with no new prompt. */
-  resume(saved: string): Promise<Reply>;
+  /** Goes on after a wait, with no new prompt. `isApproved` is for a caller that chooses how long to wait for the ending. */
+  resume(saved: string, expected: { isApproved: boolean }): Promise<Reply>;
   close(): Promise<void>;
 }
 

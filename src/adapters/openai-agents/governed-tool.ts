@@ -4,7 +4,7 @@ import { isToolNotice } from "../../calls/notice.js";
 import type { Governor } from "../governor.js";
 import type { CallOptions } from "../options.js";
 import { parsed, type Transcripts } from "./conversation.js";
-import { PausedCalls } from "./paused-calls.js";
+import { answerInState, PausedCalls } from "./paused-calls.js";
 import { ToolCall } from "./tool-call.js";
 
 /** What a tool knows of one run in this process. */
@@ -55,7 +55,7 @@ export function governedTool(
       transcripts.beginStep(runContext, agent as Agent);
       const paused = new PausedCalls(runContext, tool.name);
       for (const { callId, input } of paused.all) {
-        if (runContext.isToolApproved({ toolName, callId }) !== false) continue;
+        if (answerInState(runContext, toolName, callId) !== "rejected") continue;
         const output = await begin(runContext, callId, input, () => false).output({});
         if (isToolNotice(output) && output.rumo === "REJECTED") paused.remove(agent as Agent, { callId });
       }
@@ -86,7 +86,7 @@ export function governedTool(
       const earlier = begun.get(callId);
       begun.delete(callId);
       // `state.approve` is the user's own approval of what they were shown, so it meets no role.
-      const isApproved = paused !== undefined && runContext.isToolApproved({ toolName, callId: paused.callId });
+      const isApproved = paused !== undefined && answerInState(runContext, toolName, paused.callId) === "approved";
       const asUser: CallOptions["onConfirm"] = ({ confirmation: { roles, fingerprint } }) =>
         roles.length === 0 && fingerprint === paused?.notice.fingerprint ? true : undefined;
       const isBegun = earlier !== undefined && earlier.input === JSON.stringify(input);

@@ -53,3 +53,15 @@ export class PausedCalls {
     this.#runContext.rejectTool(item, { message: JSON.stringify(calls) });
   }
 }
+
+/** What `state.approve` or `state.reject` said of a call. `isToolApproved` would miss a tool in a namespace. */
+export function answerInState(
+  runContext: RunContext,
+  toolName: string,
+  callId: string,
+): "approved" | "rejected" | undefined {
+  const record = runContext.toJSON().approvals[toolName];
+  const answers = ["rejected", "approved"] as const;
+  const ofThisCall = answers.find((answer) => [record?.[answer]].flat().includes(callId));
+  return ofThisCall ?? answers.find((answer) => record?.[answer] === true);
+}
