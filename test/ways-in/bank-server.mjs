@@ -1,11 +1,15 @@
-// The bank's tools as an MCP server on stdio. Its argument is the bank's URL.
+// The bank's tools as an MCP server on stdio. Its arguments are the bank's URL, and the tools to offer.
 import { Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 
-const bank = process.argv[2];
+const [bank, ...names] = process.argv.slice(2);
 const server = new Server({ name: "bank", version: "1" }, { capabilities: { tools: {} } });
 server.setRequestHandler("tools/list", () => ({
-  tools: ["get_account", "transfer"].map((name) => ({ name, inputSchema: { type: "object" } })),
+  tools: names.map((name) => ({
+    name,
+    inputSchema: { type: "object" },
+    annotations: { readOnlyHint: name === "get_account" },
+  })),
 }));
 server.setRequestHandler("tools/call", async ({ params: { name, arguments: input } }) => {
   const response = await (name === "transfer"

@@ -1,21 +1,5 @@
-import { writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { Client, type Transport } from "@modelcontextprotocol/client";
-import { CATALOG } from "./bank.js";
-import type { Agent, Reply, Setting } from "./way-in.js";
-
-const BANK_SERVER = fileURLToPath(new URL("./bank-server.mjs", import.meta.url));
-
-/** Writes the suite's catalog again, with the bank as its MCP server. The store stays the same. */
-export function gatewayCatalog({ catalog, bankUrl }: Setting): string {
-  const path = join(dirname(catalog), "gateway.json");
-  writeFileSync(
-    path,
-    JSON.stringify({ ...CATALOG, servers: [{ id: "bank", command: [process.execPath, BANK_SERVER, bankUrl] }] }),
-  );
-  return path;
-}
+import type { Agent, Reply } from "./way-in.js";
 
 /** The official client, on either transport. */
 export async function gatewayAgent(transport: Transport): Promise<Agent> {
