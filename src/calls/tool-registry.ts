@@ -72,6 +72,10 @@ export class ToolRegistry implements GovernedTools {
     return toolId === UNRECORDED || this.#live.has(call.runId) || this.#registered.withId(toolId, call) !== undefined;
   }
 
+  governs(name: string, owner: Owner): boolean {
+    return this.#registered.named(name, owner).length > 0;
+  }
+
   /** The tool that a name means for this user. Of several, the one at the origin of the call that asks. */
   async find(
     name: string,

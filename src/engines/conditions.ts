@@ -2,6 +2,7 @@ import type { Catalog } from "../model/catalog.js";
 import type { Conditions, EvidenceOffer, Exclusion, PlanningRequest, PlanningResult } from "../model/planning.js";
 import type { Principal } from "../model/principal.js";
 import type { Released } from "../model/released.js";
+import { isToolCatalog } from "../model/tool-call.js";
 import type { Store } from "../store/store.js";
 import type { Estimates, Releases } from "./advice.js";
 import type { Circuits } from "./circuits.js";
@@ -44,7 +45,9 @@ export async function conditionsFor(memory: Memory | undefined, planned: Planned
     if (evidence.length > 0) conditions.evidence = evidence;
     const waits = catalog.pools.size > 0 ? await poolWaits(memory.store, catalog) : [];
     if (waits.length > 0) conditions.poolWaitMs = Object.fromEntries(waits);
-    const estimates = memory.estimates && (await memory.estimates.for(catalog, principal.tenant, planned.goalId));
+    // Estimates are worked out for one catalog at a time, and each tool has its own.
+    const observed = isToolCatalog(catalog) ? undefined : memory.estimates;
+    const estimates = await observed?.for(catalog, principal.tenant, planned.goalId);
     if (estimates?.length) conditions.estimates = estimates;
   }
   if (planned.released !== undefined) conditions.released = planned.released;
@@ -58,7 +61,7 @@ export async function planWith(
   request: PlanningRequest,
 ): Promise<PlanningResult> {
   // A tool's catalog is small, and sending each to a planning thread would cost more than planning.
-  return memory?.plan === undefined || "under" in compiled
+  return memory?.plan === undefined || isToolCatalog(compiled.catalog)
     ? compiled.planner.plan(request)
     : memory.plan(compiled, request);
 }

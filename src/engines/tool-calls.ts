@@ -21,6 +21,8 @@ export interface DescribedTool {
 export interface GovernedTools {
   /** The catalog under which to carry that call on. Nothing if this process lacks its tool, for its user. */
   catalogFor(call: LoadedRun, action?: Action): Promise<CompiledCatalog | undefined>;
+  /** Whether this process has been given a tool of that name for that user. */
+  governs(name: string, principal: Principal): boolean;
   /** For planning or simulating a call. Nothing if no tool of that name is offered, and the catalog lists none. */
   described(name: string, principal: Principal): Promise<DescribedTool | undefined>;
 }

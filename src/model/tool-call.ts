@@ -1,3 +1,6 @@
+import type { Catalog } from "./catalog.js";
+import type { EventData } from "./events.js";
+
 /** The facts that a call starts with: its arguments, and its tool's name. */
 export const TOOL_INPUT_FACT = "input";
 export const TOOL_NAME_FACT = "tool";
@@ -20,6 +23,11 @@ export function toolOfGoalId(goalId: string): string {
   return goalId.slice(GOAL_PREFIX.length);
 }
 
+/** Whether it is the catalog under which one tool is called. */
+export function isToolCatalog({ providers }: Pick<Catalog, "providers">): boolean {
+  return providers.has(TOOL_RESULT_FACT);
+}
+
 /** Whether a capability stands for a tool. */
 export function standsForTool({ provides }: { provides: readonly string[] }): boolean {
   return provides[0] === TOOL_RESULT_FACT;
@@ -27,6 +35,14 @@ export function standsForTool({ provides }: { provides: readonly string[] }): bo
 
 /** An input that marks a run as one call of a governed tool. */
 export const TOOL_MARK = "$tool";
+
+/** The catalog's goal that a run pursues. A call's goal is none of those. */
+export function declaredGoalOf({
+  goalId,
+  inputs,
+}: Pick<EventData["RUN_CREATED"], "goalId" | "inputs">): string | undefined {
+  return inputs.some(([name]) => name === TOOL_MARK) ? undefined : goalId;
+}
 
 /** Where the store files a run that an agent's call started. `calls/protocol.ts` defines the words. */
 export interface CallFiling {

@@ -89,10 +89,9 @@ function questionFor(
       return denial(`context.${key} could not be evaluated: ${evaluation.reason}`);
     }
   }
-  if (standsForTool(capability)) {
-    if (unknownContext.includes("input")) unknownContext = [...unknownContext, "ceil", "floor"];
-    else context = { ...roundedForms(context.input), ...context };
-  }
+  if ("input" in context && standsForTool(capability)) context = { ...roundedForms(context.input), ...context };
+  if (unknownContext.includes("input") && standsForTool(capability))
+    unknownContext = [...unknownContext, "ceil", "floor"];
   if (given.records === undefined) unknownContext = [...unknownContext, "records"];
   if (given.untrusted === undefined) unknownContext = [...unknownContext, "untrusted"];
   return {

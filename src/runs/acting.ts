@@ -90,7 +90,7 @@ export async function settle(context: Context, runId: string, options: Options.S
 async function carryOn(context: Context, runId: string, options: Options.ResumeOptions, action?: Action): Promise<Run> {
   const [, key] = await locate(context, runId, options);
   const drive = driveOf(options);
-  if (goesForward(action)) drive.vet = (state, { catalog }) => refuseIfUnequipped(state, catalog, context.env);
+  if (goesForward(action)) drive.vet = (state, { catalog }) => refuseIfUnequipped(state, catalog, context);
   return (await context.engine()).resume(key, action, drive);
 }
 

@@ -4,7 +4,8 @@ import { appendFileSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, it, onTestFinished } from "vitest";
-import { runCli, tempProject } from "../support/cli.js";
+import { connectTo, FILESYSTEM, noticeIn } from "../gateway/harness.js";
+import { CLI, runCli, tempProject } from "../support/cli.js";
 import { blocksOf, ROOT, wordsOf } from "./pages.js";
 
 it("the tutorial does what it says", async () => {
@@ -40,14 +41,28 @@ it("the tutorial does what it says", async () => {
 it.each([
   ["README.md", /AWAITING_CONFIRMATION[\s\S]*Refunding 7\nCOMPLETED/],
   ["docs/library.md", /COMPLETED.*cents: 4200/],
-])("the first program of %s runs as it stands", async (page, printed) => {
-  const program = blocksOf(page).find(({ language }) => language === "js" || language === "ts");
+])("the first whole program of %s runs as it stands", async (page, printed) => {
+  const program = blocksOf(page).find(
+    ({ language, code }) => /^[jt]s$/.test(language) && !code.includes("rumo.govern("),
+  );
   const cwd = tempProject({ "main.mjs": program?.code ?? "" });
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(ROOT, join(cwd, "node_modules/rumo"));
   symlinkSync(join(ROOT, "node_modules/zod"), join(cwd, "node_modules/zod"));
   const env = { ...process.env, FORCE_COLOR: undefined };
   expect((await promisify(execFile)(process.execPath, ["main.mjs"], { cwd, env })).stdout).toMatch(printed);
+});
+
+it("the README's quick start works as it stands", async () => {
+  const block = (wanted: string) => blocksOf("README.md").find(({ language }) => language === wanted)?.code ?? "";
+  const notes = tempProject({ "draft.md": "Hello", "deal.md": "Hello. Signed by Rui" });
+  const catalog = join(tempProject({ "rumo.yaml": block("yaml") }), "rumo.yaml");
+  const [command, dashes] = JSON.parse(block("json")).mcpServers.files.args;
+  const { call } = await connectTo([CLI, command, "-f", catalog, dashes, process.execPath, FILESYSTEM, notes]);
+  const edit = async (name: string) =>
+    noticeIn(await call("edit_file", { path: join(notes, name), edits: [{ oldText: "Hello", newText: "Bye" }] }));
+  expect(await edit("deal.md")).toMatchObject({ rumo: "DENIED", constraintId: "not-signed" });
+  expect(await edit("draft.md")).toMatchObject({ rumo: "AWAITING_CONFIRMATION" });
 });
 
 it("the README governs tools with the program that the govern tests run", () => {

@@ -78,6 +78,18 @@ describe("a planned call", () => {
       ["order.get", "parcels.get", "cancel_order", "order.isCancelled"],
     ]);
     expect((await cancel("1")).rumo).toBe("ALREADY_DONE");
+    expect(await rumo.explain(runs[0].runId)).toMatchObject({ reproduction: { reproduced: true } });
+  });
+
+  it("takes turns with another call on its resource, which then reads again", async () => {
+    const constraints = [{ id: "open", before: "cancel_order", expression: 'facts.order.status == "open"' }];
+    const { rumo, tools, writes } = await shop({
+      ...withTools({ cancel_order: { resource: "order/${facts.input.order_id}" } }),
+      constraints,
+    });
+    const answers = await Promise.all([1, 2, 3].map((why) => callAlone(tools.cancel_order, { order_id: "1", why })));
+    expect(answers.map((answer) => answer.constraintId ?? answer).sort()).toEqual(["Cancelled.", "open", "open"]);
+    expect([writes().length, (await rumo.auditVerify()).ok]).toEqual([1, true]);
   });
 
   it("is denied by a false guard, with its id and message, and judged afresh the next time", async () => {
@@ -279,6 +291,17 @@ describe("a capability that calls a tool", () => {
     const { cancel, calls } = await shop(unstated);
     expect(await cancel("1")).toMatchObject({ rumo: "DENIED", message: expect.stringContaining("`effect`") });
     expect(calls).toEqual([]);
+  });
+
+  it("keeps its approval from a process that lacks the tool", async () => {
+    const [db, changes] = [tempDb(), withMore([closing], { goals, policies: CONFIRMING })];
+    const { rumo } = await shop(changes, { db });
+    const { runId, confirmation } = await rumo.run("close", { user: "ana", input: { ref: "1" } });
+    const asked = { runId, ...confirmation } as never;
+    await expect(approve(await open({ ...SHOP, ...changes }, { db }), asked)).rejects.toMatchObject({
+      code: "TOOL_NOT_GOVERNED",
+    });
+    expect((await approve(rumo, asked)).status).toBe("COMPLETED");
   });
 
   it("never calls another user's function", async () => {

@@ -27,14 +27,11 @@ export interface OutcomeOptions extends Omit<Identity, "agent"> {
 
 /** Records how a write that was handed out ended. Resolves to its run, once any check of it has been made. */
 export async function reportOutcome(context: CallContext, runId: string, options: OutcomeOptions): Promise<Run> {
-  const { result, error = null, refused = false } = options;
-  if ((result === undefined) === (error === null) && !(result === null && error !== null))
-    throw invalidOption("result", 'or "error" must be given, and not both');
-  if (refused && error === null) throw invalidOption("refused", 'goes only with "error"');
   const by = principalOf({ ...options, agent: true });
   const loaded = await loadNamedRun(context, runId, by);
   const { stored, state } = loaded;
   if (!isRunByCaller(stored.tool) || state.principal.user !== by.user) throw runNotFound(runId);
+  checkReport(options);
 
   const tool = callerRunTool(context, toolOf(state));
   const outcome = await outcomeOf(context, tool, loaded, options);
@@ -42,6 +39,13 @@ export async function reportOutcome(context: CallContext, runId: string, options
   if (!isAlreadyKnown(run, outcome)) run = await carryOn(context, tool, run, { type: "report", by, outcome });
   if (hasEnded(run.status)) await noteTold((await context.storage.memory()).store, run);
   return run;
+}
+
+/** Some languages write null for what is absent, so a null `result` beside an `error` is none. */
+function checkReport({ result, error = null, refused }: OutcomeOptions): void {
+  if (error === null ? result === undefined : (result ?? null) !== null)
+    throw invalidOption("result", 'or "error" must be given, and not both');
+  if (refused && error === null) throw invalidOption("refused", 'goes only with "error"');
 }
 
 /** A report that is sent again changes nothing, and a read needs none. */

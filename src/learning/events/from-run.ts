@@ -3,6 +3,7 @@ import type { Catalog } from "../../model/catalog.js";
 import type { JournalEvent, RunEvent, ValueRef } from "../../model/events.js";
 import { isRecord } from "../../model/facts.js";
 import type { Usage } from "../../model/failure.js";
+import { declaredGoalOf } from "../../model/tool-call.js";
 import { factBehind } from "../../planner/validate/literals.js";
 import { domainOf } from "../tasks/operations.js";
 import type { AgentOperationalEvent, EventPayload, OperationalEventType, TaskOutcome } from "./event.js";
@@ -151,7 +152,7 @@ class Translator {
     };
     const intent: Draft = {
       eventType: "INTENT_RESOLVED",
-      intentId: event.goalId ?? idIn(context, "intentId", "intent"),
+      intentId: declaredGoalOf(event) ?? idIn(context, "intentId", "intent"),
       payload: { ...place, resolution: event.usage?.modelCalls ? "llm" : "deterministic", ...spent(event.usage) },
     };
     const message = textIn(context, "message", "text", "ask");

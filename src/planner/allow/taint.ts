@@ -1,7 +1,7 @@
 import type { Capability } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
 import { append } from "../../model/multimap.js";
-import { TOOL_FACTS, TOOL_RESULT_FACT } from "../../model/tool-call.js";
+import { isToolCatalog, TOOL_FACTS } from "../../model/tool-call.js";
 import { memoise } from "../memo.js";
 
 /** Whether text from outside reaches this capability's call. Undefined where that turns on the plan. */
@@ -21,7 +21,7 @@ function requiredCallFacts({ callFacts, needs }: Capability): string[] {
 
 function declaredUntrusted(catalog: Catalog): string[] {
   // A model writes a call's arguments.
-  const ofCall = catalog.providers.has(TOOL_RESULT_FACT) ? TOOL_FACTS : [];
+  const ofCall = isToolCatalog(catalog) ? TOOL_FACTS : [];
   return [...ofCall, ...[...catalog.facts.values()].filter((fact) => fact.untrusted).map((fact) => fact.id)];
 }
 

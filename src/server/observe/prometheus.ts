@@ -2,6 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { EventListener } from "../../engines/engines.js";
 import type { Load } from "../../engines/queued/fair-queue.js";
 import type { EventType } from "../../model/events.js";
+import { declaredGoalOf } from "../../model/tool-call.js";
 
 export const PROMETHEUS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -61,7 +62,7 @@ export class Prometheus {
     const metrics = this.of(tenant);
     const status = RUN_OUTCOMES[event.type];
     if (status !== undefined) metrics.ended.inc({ status });
-    else if (event.type === "RUN_CREATED") metrics.started.inc({ goal: event.goalId ?? "" });
+    else if (event.type === "RUN_CREATED") metrics.started.inc({ goal: declaredGoalOf(event) ?? "" });
     else if (event.type === "PLAN_STARTED") metrics.planningTime.observe(event.planningMs / 1000);
     else if (event.type === "RUN_WAITING") metrics.waits.inc({ status: event.status });
     else if (event.type === "PLAN_REPLANNED") metrics.replans.inc({ reason: event.reason });
