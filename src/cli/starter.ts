@@ -52,8 +52,11 @@ export async function check({ greeting }) {
 }
 `;
 
-/** Its first line lets an editor complete and check the file. */
+/** A catalog's first line, which lets an editor complete and check the file. */
+export function schemaLine(folder: string): string {
+  return `# yaml-language-server: $schema=${encodeURI(relative(folder, SCHEMA).split(sep).join("/"))}\n`;
+}
+
 export function starterCatalog(folder: string): string {
-  const schema = encodeURI(relative(folder, SCHEMA).split(sep).join("/"));
-  return `# yaml-language-server: $schema=${schema}\n${CATALOG}`;
+  return schemaLine(folder) + CATALOG;
 }

@@ -1,12 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type InputRequiredResult, inputRequired, inputResponse, type Server } from "@modelcontextprotocol/server";
 import { Roots } from "../calls/servers/roots.js";
 import type { Root } from "../handlers/mcp/link-request.js";
 import { type ClientRequest, capabilitiesOf } from "./client-request.js";
 
 const ANSWER_MS = 10_000;
-/** A server does not say when it has taken new roots in, so a call gives it this long. */
-const TAKING_MS = 100;
 const ASKED = "roots";
 
 /** Gets a client's roots, in the way of its protocol revision, before any call that could depend on them. */
@@ -45,9 +42,6 @@ export class ClientRoots {
   }
 
   #take(answer: Promise<readonly Root[]>): void {
-    this.#settled = this.#settled.then(async () => {
-      this.roots.set(await answer);
-      await sleep(TAKING_MS);
-    });
+    this.#settled = this.#settled.then(async () => this.roots.set(await answer));
   }
 }

@@ -16,7 +16,7 @@ const LISTING_MS = 10_000;
 
 /** Passes one request on. A server's own error comes back as it is. */
 export async function pass(upstream: Upstream, method: string, params: Fields, relay: Relay): Promise<Fields> {
-  const { link, secrets } = upstream;
+  const { link } = upstream;
   if (!link.isUp) await within(LISTING_MS, link.refresh());
   // The rest of `_meta` describes the client's connection to the gateway.
   const { _meta, ...own } = params;
@@ -25,9 +25,7 @@ export async function pass(upstream: Upstream, method: string, params: Fields, r
       client.request({ method, params: own }, AS_IT_IS, options),
     );
   } catch (error) {
-    throw error instanceof AnsweredError
-      ? new ProtocolError(error.code, error.text, secrets.conceal(error.data))
-      : error;
+    throw error instanceof AnsweredError ? new ProtocolError(error.code, error.text, error.data) : error;
   }
 }
 

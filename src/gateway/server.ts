@@ -1,8 +1,6 @@
 import { Server, type ServerCapabilities } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import type { Upstream } from "../calls/servers/upstream.js";
-import type { CallContext } from "../calls/tool-call.js";
-import type { ListName } from "../handlers/mcp/hooks.js";
 import { RUMO } from "../handlers/mcp/identity.js";
 import { type Era, relaying } from "./client-request.js";
 import { offerTo } from "./offer.js";
@@ -35,16 +33,9 @@ export async function createGatewayServer(session: Session, era: Era): Promise<S
   return server;
 }
 
-/** Hears when one of a tenant's lists may have changed. Returns the way to stop. */
-export function watchLists(context: CallContext, tenant: string, listener: (list: ListName) => void): () => void {
-  return context.servers.subscribe((event) => {
-    if (event.type === "changed" && (event.tenant ?? tenant) === tenant) listener(event.list);
-  });
-}
-
 function instructionsOf(upstreams: readonly Upstream[]): string | undefined {
-  const texts = upstreams.flatMap(({ client, server: { id, prefix } }) => {
-    const text = client?.getInstructions();
+  const texts = upstreams.flatMap(({ client, secrets, server: { id, prefix } }) => {
+    const text = secrets.conceal(client?.getInstructions());
     if (!text) return [];
     if (prefix) return `The server "${id}", whose tools' names start with ${prefix}:\n${text}`;
     return upstreams.length > 1 ? `The server "${id}":\n${text}` : text;

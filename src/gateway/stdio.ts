@@ -6,9 +6,10 @@ import { isRecord } from "../model/facts.js";
 import type { Principal } from "../model/principal.js";
 import type { Era } from "./client-request.js";
 import { ClientRoots } from "./client-roots.js";
+import { watchLists } from "./list-changes.js";
 import { govern, offerTo } from "./offer.js";
 import { Questions } from "./questions.js";
-import { createGatewayServer, watchLists } from "./server.js";
+import { createGatewayServer } from "./server.js";
 import type { Session } from "./session.js";
 
 /** How long the servers wait for a client's first message, which says whether to offer them roots. */
@@ -60,8 +61,9 @@ export async function serveGateway(context: CallContext, options: StdioGateway, 
   }
 
   async function open({ era }: { era: Era }): Promise<Server> {
-    await reviewOrStop();
-    const server = await Promise.race([stopped, createGatewayServer(session, era)]);
+    // A gateway that stops gives its client no answer: the SDK would turn the cause into "Internal server error".
+    await new Promise((resolve) => review().then(resolve, stop));
+    const server = await createGatewayServer(session, era);
     if (era === "legacy") clientRoots.follow(server);
     client = server;
     return server;
@@ -74,7 +76,7 @@ export async function serveGateway(context: CallContext, options: StdioGateway, 
     if (message.method !== "server/discover") stay();
   }
 
-  watchLists(context, principal.tenant, (list) => {
+  watchLists(session, (list) => {
     if (list === "tools") void reviewOrStop();
     // It fails for a list that the client was not told of.
     client?.notification({ method: `notifications/${list}/list_changed` }).catch(() => undefined);

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
+import { resourceMetadata } from "./auth/resource-metadata.js";
 import { CONSOLE_FOLDER, ConsoleFiles } from "./http/console.js";
 import { errorReply, HttpError } from "./http/errors.js";
 import { describeApi } from "./http/openapi.js";
@@ -32,6 +33,10 @@ export function createApp(
     return jsonReply(description).toResponse();
   });
   app.get("/healthz", async ({ env }) => (await health(service)).send(env.outgoing));
+  app.get("/.well-known/*", (context) => {
+    const metadata = resourceMetadata(service, context.req.path);
+    return metadata === undefined ? context.notFound() : jsonReply(metadata).toResponse();
+  });
 
   const files = new ConsoleFiles(consoleFolder);
   app.notFound(async (context) => {

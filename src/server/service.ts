@@ -4,6 +4,7 @@ import { InProcessConductor } from "../engines/queued/in-process.js";
 import { Quotas } from "../engines/queued/quota.js";
 import { settingsOf } from "../engines/temporal/options.js";
 import type { RunWatcher } from "../engines/watcher.js";
+import { LAST_WORDS } from "../handlers/mcp/tool-errors.js";
 import type { Catalog } from "../model/catalog.js";
 import type { Run } from "../model/run.js";
 import type { Rumo, RumoContext } from "../rumo.js";
@@ -36,6 +37,9 @@ export interface Service {
   readonly prometheus: Prometheus;
   readonly log: Log;
   readonly maxBodyBytes: number;
+  /** Whose tokens it takes, if anyone's. */
+  readonly issuer: string | undefined;
+  readonly usesTemporal: boolean;
   /** By tenant. */
   readonly openStreams: Map<string, number>;
   /** With no slash at the end. It is known once the server listens. */
@@ -66,6 +70,9 @@ export async function openService(options: ServerOptions): Promise<Service> {
     });
     rumo.subscribe(prometheus.onEvent);
     rumo.subscribe(spendingMeter(ledger, currentCatalog, onError));
+    context.servers.subscribe((event) => {
+      if (event.type === "trouble") log.warn({ cause: event.message.split(LAST_WORDS)[0] }, "MCP server");
+    });
 
     const authenticator = new Authenticator(store, tokens);
     const maxBodyBytes = options.maxBodyBytes ?? DEFAULT_BODY_BYTES;
@@ -78,6 +85,8 @@ export async function openService(options: ServerOptions): Promise<Service> {
       scanner: new Scanner(context),
       log,
       maxBodyBytes,
+      issuer: oidc?.issuer,
+      usesTemporal: options.temporal !== undefined,
       openStreams: new Map(),
       publicUrl: "",
       stopping: false,

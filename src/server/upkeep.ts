@@ -5,6 +5,7 @@ import type { ServerOptions } from "./options.js";
 import { reloadCatalog } from "./reload-catalog.js";
 import { repeat } from "./repeat.js";
 import type { Service } from "./service.js";
+import { servingDueCalls } from "./waiting-calls.js";
 import { Webhooks } from "./webhook/webhooks.js";
 
 const DEFAULT_UPKEEP_MS = 1000;
@@ -25,6 +26,7 @@ export async function startUpkeep(service: Service, options: ServerOptions): Pro
 
   const stops = [
     repeat(upkeepMs, recover, failed("recovery")),
+    repeat(upkeepMs / 2, servingDueCalls(service), failed("gateway")),
     repeat(upkeepMs / 4, () => ledger.sync(), failed("spending")),
     repeat(upkeepMs / 2, () => catalog.look(), failed("catalog")),
     repeat(upkeepMs, () => webhooks.sweep(), failed("webhooks")),

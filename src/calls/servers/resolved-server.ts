@@ -7,15 +7,24 @@ import { newFacts } from "../../model/facts.js";
 import type { McpServer } from "../../model/mcp-handler.js";
 import type { Principal } from "../../model/principal.js";
 import type { ToolServer } from "../../model/tool.js";
-import { compileTemplate, renderText } from "../../policy/template.js";
+import { compileTemplate, renderText, templatesIn } from "../../policy/template.js";
 
 /** A server with its templates rendered, or with the reason why they cannot be. */
-export type ResolvedServer = Pick<ToolServer, "id" | "prefix"> &
-  ({ address: ServerAddress; problem?: undefined } | { address?: undefined; problem: string });
+export type ResolvedServer = Pick<ToolServer, "id" | "prefix"> & { secrets?: readonly string[] } & (
+    | { address: ServerAddress; problem?: undefined }
+    | { address?: undefined; problem: string }
+  );
 
 export function resolveServer({ id, prefix, server }: ToolServer, env: Env, principal: Principal): ResolvedServer {
   try {
-    return { id, prefix, address: addressOf(server, env, principal) };
+    // What it is handed from the environment is a secret, whatever its name.
+    const handed = templatesIn("url" in server ? server : server.env).flatMap((each) => compileTemplate(each).envNames);
+    return {
+      id,
+      prefix,
+      address: addressOf(server, env, principal),
+      secrets: handed.flatMap((name) => env[name] ?? []),
+    };
   } catch (error) {
     return { id, prefix, problem: messageOf(error) };
   }

@@ -1,7 +1,7 @@
 import { rulesFor } from "../../catalog/tool-rules.js";
 import { CallError, unsent } from "../../handlers/call-error.js";
 import { claimsOf, effectAndRiskOf } from "../../handlers/mcp/annotations.js";
-import { AnsweredError, type CallToolResult, callOn, type Relay, type Tool } from "../../handlers/mcp/link-request.js";
+import { type CallToolResult, callOn, type Relay, type Tool } from "../../handlers/mcp/link-request.js";
 import { isRecord } from "../../model/facts.js";
 import type { HandlerContext } from "../../model/handler.js";
 import type { Principal } from "../../model/principal.js";
@@ -58,6 +58,7 @@ export function serverTool(
     // A listing finds a dead server, an expired session or a changed tool while that puts no write in doubt.
     if (!isRead || !upstream.link.isUp)
       await requireAnswer(upstream, Math.min(LONGEST_WAIT_MS, (rules?.timeoutMs ?? Infinity) * SHARE_OF_TIMEOUT));
+    await upstream.rootsTaken;
     if (rules?.origin === undefined && upstream.origin !== origin)
       throw unsent(`It was not sent: the address or the roots of the ${label} have changed since it was asked for.`);
     if (upstream.definitions.get(judged.tool.name)?.digest !== judged.digest)
@@ -69,8 +70,6 @@ export function serverTool(
       const result = await callOn(upstream.link, judged.tool, call, { signal: stop, onprogress: relay?.onprogress });
       return result.isError ? upstream.secrets.conceal(result) : result;
     } catch (error) {
-      if (error instanceof AnsweredError)
-        throw new AnsweredError(error.failure, error.code, error.text, upstream.secrets.conceal(error.data));
       // Its next attempt has a new connection, should this one have lost its session.
       const mayRetry = isRead && !stop.aborted && error instanceof CallError && error.failure.status === 404;
       throw mayRetry ? new CallError({ ...error.failure, class: "NETWORK", transient: true }) : error;
@@ -82,7 +81,8 @@ export function serverTool(
     serverId,
     code: "",
     get definition() {
-      return { ...current().tool, name };
+      const { tool } = current();
+      return { ...tool, name, description: home.secrets.conceal(tool.description) };
     },
     get settings() {
       const { tool, digest } = current();

@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Env } from "../../handlers/environment.js";
 import type { ListName } from "../../handlers/mcp/hooks.js";
 import { ServerLink } from "../../handlers/mcp/link.js";
 import type { Client, Tool } from "../../handlers/mcp/link-request.js";
-import { ServerSecrets } from "../../handlers/mcp/secrets.js";
+import { byLines, ServerSecrets } from "../../handlers/mcp/secrets.js";
 import { type ToolList, toolDigest } from "../../handlers/mcp/tools.js";
 import { digestOf } from "../../model/digest.js";
 import { stringifyJson } from "../../model/json.js";
@@ -13,7 +14,8 @@ import type { ResolvedServer } from "./resolved-server.js";
 import type { Roots } from "./roots.js";
 import { type Routing, type ServerTool, serverTool } from "./server-tool.js";
 
-const LONGEST_LINE = 16 * 1024;
+/** A server does not say when it has taken new roots in, so a call gives it this long. */
+const TAKING_ROOTS_MS = 100;
 
 /** What a server does unasked. Its texts hold no secret. */
 export type ServerEvent =
@@ -40,9 +42,10 @@ export class Upstream {
   definitions: ReadonlyMap<string, { tool: Tool; digest: string }> = new Map();
   /** Of its latest listing: it holds what the handshake said. */
   client: Client | undefined;
+  /** Resolves once it has had time to heed the roots that it was last given. */
+  rootsTaken: Promise<void> | undefined;
   readonly #roots: Roots | undefined;
   #listedText: string | undefined;
-  #unfinishedLine = "";
 
   constructor(
     readonly server: ResolvedServer,
@@ -54,21 +57,22 @@ export class Upstream {
     // A path on this machine means nothing to a server elsewhere.
     const roots = address !== undefined && "command" in address ? means.roots : undefined;
     this.#roots = roots;
-    this.secrets = new ServerSecrets(address, means.env);
+    this.secrets = new ServerSecrets(address, server.secrets ?? [], means.env);
     this.link = new ServerLink({
       label: `MCP server "${id}"`,
       address() {
         if (address === undefined) throw new Error(problem);
         return address;
       },
-      scrub: this.secrets.scrub,
-      roots: roots && (() => roots.get()),
+      secrets: this.secrets,
+      roots: roots && (() => roots.get().finally(() => this.#awaitRoots())),
       onListed: (list, client) => this.#adopt(list, client),
       onListChanged: (list) => this.#changed(list),
       onTrouble: (message) => means.tell({ type: "trouble", message }),
-      onStderr: (text) => this.#print(text),
+      onStderr: byLines((line) => means.tell({ type: "printed", serverId: id, line: this.secrets.scrub(line) })),
     });
     roots?.onChange(() => {
+      this.#awaitRoots();
       this.client?.sendRootsListChanged().catch(() => undefined);
       if (this.tools !== undefined) this.#describeTools();
     });
@@ -115,11 +119,7 @@ export class Upstream {
     this.means.tell({ type: "changed", list, tenant: this.principal.tenant });
   }
 
-  /** By whole lines, since half a secret could not be recognised. */
-  #print(text: string): void {
-    const lines = (this.#unfinishedLine + text).split("\n");
-    this.#unfinishedLine = (lines.pop() ?? "").slice(0, LONGEST_LINE + 1);
-    for (const line of lines.filter((each) => each.trim() !== "" && each.length <= LONGEST_LINE))
-      this.means.tell({ type: "printed", serverId: this.server.id, line: this.secrets.scrub(line) });
+  #awaitRoots(): void {
+    this.rootsTaken = sleep(TAKING_ROOTS_MS);
   }
 }

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { Argument } from "commander";
 import type { ToolNotice } from "../../calls/notice.js";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
 import { principalOf } from "../../operations/identity.js";
@@ -8,6 +7,7 @@ import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import { identityOf } from "../flags/common.js";
+import { SERVER_COMMAND } from "../flags/mcp-server.js";
 import { usageError } from "../flags/values.js";
 import { absoluteStore, commandLineFromAnywhere, protocolStreams } from "../protocol-streams.js";
 import { userStore } from "../stores.js";
@@ -15,11 +15,6 @@ import { errorView } from "../views/diagnostics.js";
 import { waitingCallView } from "../views/gateway.js";
 
 const LOOK_AT_CATALOG_MS = 500;
-
-export const SERVER_COMMAND = new Argument(
-  "[command...]",
-  "after --, the program that starts a server, and its arguments",
-);
 
 export const gateway: CommandDefinition = {
   name: "gateway",

@@ -4,19 +4,17 @@ import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import type { CommonFlags } from "../flags/common.js";
+import { SERVER_COMMAND, SERVER_OPTIONS, type ServerFlags, serverOf } from "../flags/mcp-server.js";
 import { nonEmpty, repeated, usageError } from "../flags/values.js";
 import { count } from "../terminal/figures.js";
 import { diagnosticView } from "../views/diagnostics.js";
 
-interface ImportFlags extends CommonFlags {
+interface ImportFlags extends CommonFlags, ServerFlags {
   name?: string;
   prefix?: string;
   auth?: string;
   only?: readonly string[];
   tag?: readonly string[];
-  url?: string;
-  env?: readonly string[];
-  header?: readonly string[];
 }
 
 const NAMING = [
@@ -34,12 +32,6 @@ function print({ output }: Cli, { catalog, yaml, environment, warnings }: Import
     ...environment.map(({ name, description }) => `  ${name}: ${description}`),
   ]);
   return EXIT.done;
-}
-
-function headerOf(text: string): [string, string] {
-  const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):\s*(.+)$/.exec(text) ?? [];
-  if (name !== undefined && value !== undefined) return [name, value];
-  throw usageError("A header is a name, a colon and a value.", "For example: 'Authorization: Bearer ${env.TOKEN}'");
 }
 
 export const importOpenApiCommand: CommandDefinition<ImportFlags> = {
@@ -61,18 +53,9 @@ export const importOpenApiCommand: CommandDefinition<ImportFlags> = {
 export const importMcpCommand: CommandDefinition<ImportFlags> = {
   name: "import mcp",
   summary: "print a catalog of an MCP server's tools",
-  arguments: [new Argument("[command...]", "after --, the program that starts the server, and its arguments")],
-  options: [
-    ...NAMING,
-    new Option("--env <name>", "an environment variable that the command is given; repeatable").argParser(repeated),
-    new Option("--url <url>", "a server on streamable HTTP, in place of a command").argParser(nonEmpty),
-    new Option("--header <header>", "with --url: 'Name: value', which may read ${env.NAME}; repeatable").argParser(
-      repeated,
-    ),
-  ],
-  async run(cli, { name, prefix, url, env, header = [] }, words: string[]) {
-    const command = words.length === 0 ? undefined : words;
-    const headers = Object.fromEntries(header.map(headerOf));
-    return print(cli, await importMcp({ name, prefix, command, passEnv: env, url, headers }));
+  arguments: [SERVER_COMMAND],
+  options: [...NAMING, ...SERVER_OPTIONS],
+  async run(cli, flags, words: string[]) {
+    return print(cli, await importMcp({ name: flags.name, prefix: flags.prefix, ...serverOf(flags, words) }));
   },
 };

@@ -9,6 +9,7 @@ import { dbBackup, dbCopy, dbMarkRestored } from "./db.js";
 import { demo } from "./demo.js";
 import { erase } from "./erase.js";
 import { gateway } from "./gateway.js";
+import { gatewayInit } from "./gateway-init.js";
 import { importMcpCommand, importOpenApiCommand } from "./import.js";
 import { init } from "./init.js";
 import { keysCreate, keysList, keysRevoke } from "./keys.js";
@@ -26,7 +27,7 @@ import { worker } from "./worker.js";
 
 /** Every command, under its heading in `--help`. */
 export const COMMANDS: Readonly<Record<string, readonly CommandDefinition[]>> = {
-  "Start:": [demo, init, check, importOpenApiCommand, importMcpCommand],
+  "Start:": [demo, init, gatewayInit, check, importOpenApiCommand, importMcpCommand],
   "Plan:": [plan, simulate, validate],
   "Run:": [run, approve, reject, answer, settle, resume, cancel, signal],
   "Serve:": [gateway, serve, worker, keysCreate, keysList, keysRevoke, dbCopy, dbBackup, dbMarkRestored, mcp],

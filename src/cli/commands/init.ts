@@ -1,10 +1,11 @@
-import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Argument } from "commander";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import { nonEmpty, usageError } from "../flags/values.js";
+import { exists, refuseToOverwrite } from "../new-files.js";
 import { STARTER_HANDLERS, starterCatalog } from "../starter.js";
 import { section } from "../terminal/layout.js";
 import { commandLineFor } from "../terminal/shell.js";
@@ -12,19 +13,12 @@ import { cyan, green, type Text } from "../terminal/text.js";
 
 const MUST_BE_FREE = ["rumo.yaml", "rumo.yml", "rumo.json", "handlers.mjs"];
 
-/** A link that leads nowhere counts too. */
-function exists(path: string): boolean {
-  return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-}
-
 function writeProject(folder: string): string[] {
   mkdirSync(folder, { recursive: true });
-  const taken = MUST_BE_FREE.map((name) => join(folder, name)).find(exists);
-  if (taken !== undefined) {
-    const message = `${taken} is already there, so nothing was written.`;
-    const hint = "Name another folder: rumo init FOLDER";
-    throw new RumoError("invalid", "ALREADY_EXISTS", message, [{ code: "ALREADY_EXISTS", message, hint }]);
-  }
+  refuseToOverwrite(
+    MUST_BE_FREE.map((name) => join(folder, name)),
+    "Name another folder: rumo init FOLDER",
+  );
   const files = new Map([
     [join(folder, "rumo.yaml"), starterCatalog(folder)],
     [join(folder, "handlers.mjs"), STARTER_HANDLERS],

@@ -11,6 +11,7 @@ import { endingCutReplies } from "./cut-replies.js";
 import { type ConnectionHooks, clientWith } from "./hooks.js";
 import { withLongNumbers } from "./long-numbers.js";
 import { GroupTransport, type ServerProgram } from "./stdio.js";
+import { LAST_WORDS } from "./tool-errors.js";
 
 /** Where a server is, with every template rendered. */
 export type ServerAddress = ServerProgram | { url: string; headers: Readonly<Record<string, string>> };
@@ -38,7 +39,7 @@ export class Connection {
   /** An error's text, with the server's last words if it has gone. Not yet scrubbed. */
   describe(error: unknown): string {
     const lastWords = this.closed ? this.#stderr.trim() : "";
-    return describeThrown(error) + (lastWords === "" ? "" : `. The server printed: ${lastWords}`);
+    return describeThrown(error) + (lastWords === "" ? "" : LAST_WORDS + lastWords);
   }
 
   close(): Promise<void> {

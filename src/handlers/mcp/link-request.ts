@@ -40,10 +40,11 @@ export async function requestOn<Result>(
   try {
     return await send(await connection.ready, { signal, onprogress, timeout: MAX_TIMER_MS }).finally(release);
   } catch (error) {
-    const { scrub, label } = link.owner;
+    const { secrets, label } = link.owner;
     const found = failureOf(error, connection, label);
-    const failure = { ...found, message: scrub(found.message) };
-    if (isServersAnswer(error)) throw new AnsweredError(failure, error.code, scrub(error.message), error.data);
+    const failure = { ...found, message: secrets.scrub(found.message) };
+    if (isServersAnswer(error))
+      throw new AnsweredError(failure, error.code, secrets.conceal(error.message), secrets.conceal(error.data));
     if (signal.reason?.name === "TimeoutError") link.suspect(AFTER_TIMEOUT_MS);
     // A caller that gave up may have been too hasty, or the first to meet a hang.
     else if (signal.aborted) void link.refresh();

@@ -1,10 +1,10 @@
 import type { Client } from "@modelcontextprotocol/client";
 import { messageOf } from "../../model/diagnostic.js";
 import { unsent } from "../call-error.js";
-import type { Scrubber } from "../scrub.js";
 import type { Connection, ServerAddress } from "./connection.js";
 import type { ConnectionHooks } from "./hooks.js";
 import { ConnectionPool, type Lease } from "./pool.js";
+import type { ServerSecrets } from "./secrets.js";
 import { distinct, listTools, type ToolList } from "./tools.js";
 
 /** A package runner may have to download the server first, and a busy server may answer nothing until it is done. */
@@ -19,7 +19,7 @@ export interface LinkOwner extends Omit<ConnectionHooks, "onLost"> {
   label: string;
   /** It throws if the server cannot be addressed. */
   address(): ServerAddress;
-  scrub: Scrubber;
+  secrets: ServerSecrets;
   /** Takes each listing. If it rejects, the server counts as down. */
   onListed(list: ToolList, client: Client): Promise<void>;
   onTrouble(message: string): void;
@@ -33,7 +33,6 @@ export class ServerLink {
   /** The connection that the latest listing came from, while it is thought to work. */
   #listed: Connection | undefined;
   #listing: Promise<void> | undefined;
-  #isStale = false;
   #restart: NodeJS.Timeout | undefined;
   #restarts = { count: 0, at: 0 };
   #closed = false;
@@ -54,9 +53,11 @@ export class ServerLink {
 
   /** Lists its tools, and starts it first if need be. It never rejects: a failure is left in `problem`. */
   refresh(patienceMs = IDLE_ANSWER_MS): Promise<void> {
-    this.#listing ??= this.#listUntilFresh(patienceMs).finally(() => {
-      this.#listing = undefined;
-    });
+    this.#listing ??= this.#list(patienceMs)
+      .catch((error: unknown) => this.#wentDown(messageOf(error)))
+      .finally(() => {
+        this.#listing = undefined;
+      });
     return this.#listing;
   }
 
@@ -95,19 +96,14 @@ export class ServerLink {
     clearTimeout(this.#restart);
   }
 
+  /** A listing that is under way may be from before the change. */
   #onToolsChanged(): void {
-    this.#isStale = true;
-    void this.refresh();
-  }
-
-  async #listUntilFresh(patienceMs: number): Promise<void> {
-    for (this.#isStale = true; this.#isStale && !this.#closed; ) {
-      this.#isStale = false;
-      await this.#list(patienceMs).catch((error: unknown) => this.#wentDown(messageOf(error)));
-    }
+    if (this.#listing === undefined) void this.refresh();
+    else void this.#listing.then(() => setTimeout(() => this.refresh(), FIRST_RESTART_MS).unref());
   }
 
   async #list(patienceMs: number): Promise<void> {
+    if (this.#closed) return;
     const lease = this.#pool.lease("", this.owner.address(), START_MS);
     const { connection, reused, shared } = lease;
     try {
@@ -121,9 +117,10 @@ export class ServerLink {
       this.problem = undefined;
     } catch (error) {
       lease.retire();
+      if (!reused) throw new Error(connection.describe(error));
       // It has hung, or lost its session: a new connection may well work.
-      this.#isStale = reused;
-      throw new Error(connection.describe(error));
+      this.#wentDown(connection.describe(error));
+      return this.#list(patienceMs);
     } finally {
       lease.release();
     }
@@ -132,7 +129,7 @@ export class ServerLink {
   #wentDown(cause: string): void {
     this.#listed = undefined;
     if (this.#closed) return;
-    const problem = `The ${this.owner.label} is down. ${this.owner.scrub(cause)}`;
+    const problem = `The ${this.owner.label} is down. ${this.owner.secrets.scrub(cause)}`;
     if (problem !== this.problem) this.owner.onTrouble(problem);
     this.problem = problem;
     const count = Date.now() - this.#restarts.at > 2 * LATEST_RESTART_MS ? 0 : this.#restarts.count + 1;

@@ -15,7 +15,8 @@ export function forSdk<Value>(value: Value): Value {
 }
 
 export function fromSdk<Value>(value: Value, read?: (digits: string) => unknown): Value {
-  return value === undefined ? value : (reviveNumbers(JSON.stringify(value), read) as Value);
+  const text: string | undefined = JSON.stringify(value);
+  return text === undefined || unmarkNumbers(text) === text ? value : (reviveNumbers(text, read) as Value);
 }
 
 type Bytes = AsyncIterable<Uint8Array>;

@@ -6,6 +6,7 @@ import type { ServerAddress } from "./connection.js";
 
 export const SECRET_NAME = /key|token|secret|passw|credential|auth(?!or\b)|dsn|(database|db|redis|mongo\w*)_ur[il]/i;
 export const SHORTEST_SECRET = 8;
+const LONGEST_LINE = 16 * 1024;
 const SECRET_FLAG = /^--?[\w-]*(key|token|secret|password|passwd)(=|$)/i;
 const PASSWORD_IN_URL = /:\/\/[^/\s]*:([^/\s]*)@/;
 
@@ -24,10 +25,11 @@ export class ServerSecrets {
 
   constructor(
     address: ServerAddress | undefined,
+    others: readonly string[],
     private readonly env: Env,
   ) {
     // A server may quote a credential without its scheme or its flag.
-    const forms = secretsOf(address).flatMap((secret) => [
+    const forms = [...secretsOf(address), ...others].flatMap((secret) => [
       secret,
       secret.replace(/^[\w-]+[ =]/, ""),
       PASSWORD_IN_URL.exec(secret)?.[1] ?? "",
@@ -52,6 +54,16 @@ export class ServerSecrets {
     if (!isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
     return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, this.conceal(entry)]));
   }
+}
+
+/** Gives what a server prints by whole lines, since half a secret could not be recognised. */
+export function byLines(onLine: (line: string) => void): (text: string) => void {
+  let unfinished = "";
+  return (text) => {
+    const lines = (unfinished + text).split("\n");
+    unfinished = (lines.pop() ?? "").slice(0, LONGEST_LINE + 1);
+    for (const line of lines) if (line.trim() !== "" && line.length <= LONGEST_LINE) onLine(line);
+  };
 }
 
 function secretsOf(address: ServerAddress | undefined): string[] {

@@ -1,6 +1,8 @@
 import { isRecord } from "../../model/facts.js";
 import type { Failure } from "../../model/failure.js";
 
+/** In an error's text, it comes before what a server printed, which may quote any value. */
+export const LAST_WORDS = ". The server printed: ";
 const INVALID_PARAMS = -32602;
 /** How the official TypeScript and Python servers begin their answer to arguments that fail the tool's schema. */
 const REJECTED_ARGUMENTS = /^(MCP error -32602: )*(Input validation error|Invalid arguments for tool )/;

@@ -2,30 +2,18 @@ import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { RumoError } from "../../model/diagnostic.js";
 import type { JournalEvent } from "../../model/events.js";
 import { jsonText } from "../../model/json.js";
-import { OverloadedError } from "../../model/overloaded.js";
 import { hasEnded } from "../../model/run.js";
 import { runNotFound } from "../../store/load-run.js";
 import { describeError } from "../observe/log.js";
+import { admitStream, KEEP_ALIVE_MS, REAUTHENTICATE_MS } from "./open-streams.js";
 import type { Call } from "./route.js";
-
-const MOST_STREAMS_PER_TENANT = 500;
-const KEEP_ALIVE_MS = 15_000;
-const REAUTHENTICATE_MS = 1000;
 
 /** Server-sent events, read from the journal, so that it does not matter which process drives the run. */
 export async function streamEvents(call: Call, after: number): Promise<Response> {
   const { service, caller, id, context } = call;
   const { tenant } = caller;
   if ((await service.store.summary({ tenant, runId: id })) === undefined) throw runNotFound(id);
-  const count = (change: number): number => {
-    const open = (service.openStreams.get(tenant) ?? 0) + change;
-    service.openStreams.set(tenant, open);
-    return open;
-  };
-  if (count(0) >= MOST_STREAMS_PER_TENANT) {
-    throw new OverloadedError("TOO_MANY_STREAMS", `The tenant has ${MOST_STREAMS_PER_TENANT} streams open.`, 5000);
-  }
-  count(1);
+  const release = admitStream(call);
   context.header("x-accel-buffering", "no");
   return streamSSE(context, async (stream) => {
     // A reader that has gone may never take what is being written.
@@ -36,7 +24,7 @@ export async function streamEvents(call: Call, after: number): Promise<Response>
       // The stream just ends. The client asks again, and is told why.
       if (!(error instanceof RumoError)) service.log.error({ error: describeError(error) }, "a stream failed");
     } finally {
-      count(-1);
+      release();
     }
   });
 }

@@ -3,6 +3,7 @@ import { OverloadedError } from "../../model/overloaded.js";
 import { nameOption } from "../../operations/identity.js";
 import { requireAccess } from "../auth/access.js";
 import type { Caller } from "../auth/caller.js";
+import { withChallenge } from "../auth/resource-metadata.js";
 import { RateLimiter } from "../capacity/rate-limiter.js";
 import { Turnstile } from "../capacity/turnstile.js";
 import { describeError } from "../observe/log.js";
@@ -36,7 +37,7 @@ export class Pipeline {
       response = await this.turnstile.pass(known.tenant, () => this.handle(route, known, context));
     } catch (error) {
       failure = error;
-      response = errorReply(error);
+      response = errorReply(withChallenge(error, this.service, route.path));
     }
     this.record(route, caller, response.status, performance.now() - startedAt, failure);
     return response instanceof Reply ? response.send(context.env.outgoing) : response;

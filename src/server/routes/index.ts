@@ -3,6 +3,7 @@ import type { Route } from "../http/route.js";
 import { catalogRoutes } from "./catalog.js";
 import { routesOf } from "./declared.js";
 import { listEvents } from "./events.js";
+import { gatewayRoutes } from "./gateway.js";
 import { keyRoutes } from "./keys.js";
 import { mcp } from "./mcp.js";
 import { scrapeMetrics } from "./prometheus.js";
@@ -16,6 +17,7 @@ export const ROUTES: readonly Route[] = [
   listEvents,
   exportTasks,
   mcp,
+  ...gatewayRoutes,
   ...catalogRoutes,
   ...keyRoutes,
   scrapeMetrics,

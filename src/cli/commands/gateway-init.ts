@@ -1,0 +1,69 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { messageOf, RumoError } from "../../model/diagnostic.js";
+import type { CommandDefinition } from "../command.js";
+import { EXIT } from "../exit-status.js";
+import type { CommonFlags } from "../flags/common.js";
+import { SERVER_COMMAND, SERVER_OPTIONS, type ServerFlags, serverOf } from "../flags/mcp-server.js";
+import { usageError } from "../flags/values.js";
+import { refuseToOverwrite } from "../new-files.js";
+import { absoluteStore } from "../protocol-streams.js";
+import { schemaLine } from "../starter.js";
+import { diagnosticView } from "../views/diagnostics.js";
+import { gatewayCreatedView } from "../views/gateway.js";
+
+const MAIN = fileURLToPath(new URL("../main.js", import.meta.url));
+const USUAL_NAMES = ["rumo.yaml", "rumo.yml", "rumo.json"];
+
+export const gatewayInit: CommandDefinition<CommonFlags & ServerFlags> = {
+  name: "gateway init",
+  summary: "write a catalog of an MCP server's tools, and print a client's configuration",
+  arguments: [SERVER_COMMAND],
+  options: SERVER_OPTIONS,
+  async run(cli, flags, words: string[]) {
+    const file = resolve(flags.file ?? "rumo.yaml");
+    if (!/\.ya?ml$/i.test(file)) throw usageError("The catalog is YAML, so its name must end in .yaml or .yml.");
+    refuseToOverwrite(flags.file === undefined ? USUAL_NAMES : [file], "Name another file with -f FILE.");
+    const { gatewayCatalog } = await import("../../importers/mcp/gateway-catalog.js");
+    const { serverNameOf } = await import("../../gateway/command-server.js");
+    const name = serverNameOf(words);
+    // The server will start in the catalog's folder.
+    const command = dirname(file) === process.cwd() ? words : words.map(fromAnywhere);
+    const { yaml, tools, environment, warnings } = await gatewayCatalog(name, serverOf(flags, command));
+    write(file, schemaLine(dirname(file)) + yaml);
+
+    // A desktop client has its own working folder, and often not the shell's PATH.
+    const identity = Object.entries({ db: absoluteStore(flags.db), tenant: flags.tenant, user: flags.user });
+    const given = [...identity, ...(flags.role ?? []).map((role) => ["role", role])];
+    const args = [
+      MAIN,
+      "gateway",
+      "-f",
+      file,
+      ...given.flatMap(([flag, value]) => (value ? [`--${flag}`, value] : [])),
+    ];
+    const env = environment.length === 0 ? undefined : Object.fromEntries(environment.map((each) => [each.name, ""]));
+    const mcpServers = { [name]: { command: process.execPath, args, env } };
+    cli.output.note(warnings.flatMap(diagnosticView));
+    cli.output.result({ created: [file], tools, mcpServers }, () =>
+      gatewayCreatedView(file, tools, mcpServers, environment),
+    );
+    return EXIT.done;
+  },
+};
+
+function fromAnywhere(word: string): string {
+  return !isAbsolute(word) && /[./\\]/.test(word) && existsSync(word) ? resolve(word) : word;
+}
+
+function write(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: "wx" });
+    const ignored = join(dirname(file), ".gitignore");
+    if (!existsSync(ignored)) writeFileSync(ignored, ".rumo/\n", { flag: "wx" });
+  } catch (error) {
+    throw new RumoError("invalid", "CANNOT_WRITE", `${file} cannot be written: ${messageOf(error)}`);
+  }
+}
