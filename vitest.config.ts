@@ -1,3 +1,5 @@
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
 // The tests' own servers are reached directly, whatever proxy the machine names.
@@ -11,6 +13,8 @@ export default defineConfig({
     env: {
       no_proxy: direct,
       NO_PROXY: direct,
+      // Commands fall back on the store in the user's data folder, which no test may touch.
+      XDG_DATA_HOME: join(tmpdir(), `rumo-test-data-${process.pid}`),
       // The agent frameworks would send traces to their makers.
       OPENAI_AGENTS_DISABLE_TRACING: "1",
       ...Object.fromEntries(LANGSMITH_SWITCHES.map((name) => [name, "false"])),

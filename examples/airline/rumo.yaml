@@ -29,7 +29,8 @@ capabilities:
   - id: flights.get
     provides: [flights]
     for: facts.reservation.flights
-    run: &flight { tool: { name: get_flight, arguments: { flight_number: "${item.flight_number}", date: "${item.date}" } } }
+    run: &flight
+      tool: { name: get_flight, arguments: { flight_number: "${item.flight_number}", date: "${item.date}" } }
   - id: newFlights.get
     provides: [newFlights]
     for: "facts.sameFlights ? [] : facts.input.flights"

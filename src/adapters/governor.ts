@@ -1,15 +1,8 @@
 import type { Caller } from "../calls/call.js";
 import type { Conversation } from "../calls/conversation.js";
 import type { GovernedTool } from "../calls/tool.js";
-import {
-  answerTo,
-  type CallContext,
-  callTool,
-  governTools,
-  makeToolCall,
-  resultOf,
-  type ToolCaller,
-} from "../calls/tool-call.js";
+import { answerTo, resultOf } from "../calls/tool-answer.js";
+import { type CallContext, callTool, governTools, makeToolCall, type ToolCaller } from "../calls/tool-call.js";
 import type { ToolSettings } from "../calls/tool-settings.js";
 import { isRecord } from "../model/facts.js";
 import type { HandlerContext } from "../model/handler.js";

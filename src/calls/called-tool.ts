@@ -18,7 +18,9 @@ export async function callForCapability(
 ): Promise<unknown> {
   const tool = await findTool(tools, name, made);
   const settings = tools.settingsOf(tool);
-  const key = made.capability.judgedAs && stricterSetting(settings, made.capability.judgedAs);
+  // A server's tool that the catalog declares a read has its annotations' risk only for having been taken for a write.
+  const stated = "serverId" in tool && isReadTool(settings) ? { ...settings, risk: undefined } : settings;
+  const key = made.capability.judgedAs && stricterSetting(stated, made.capability.judgedAs);
   if (key !== undefined) {
     const message = `The tool ${name} was not called: its \`${key}\` is not the one that this step was judged with. State it under \`tools\` in the catalog`;
     throw unsent(message, "AUTHORIZATION_ERROR");

@@ -1,7 +1,10 @@
+import { sensitivityOf } from "../catalog/sensitivity.js";
 import { RumoError } from "../model/diagnostic.js";
 import { isRecord } from "../model/facts.js";
 import { type Run, wasCarriedOut } from "../model/run.js";
 import { TOOL_RESULT_FACT } from "../model/tool-call.js";
+import type { Context } from "../operations/context.js";
+import { withheldRun } from "../runs/withholding/withheld-views.js";
 import type { Outcome } from "./call.js";
 import { blockedNotice, noticeOf, repeatNotice } from "./notice.js";
 import type { LiveCall } from "./tool-attempt.js";
@@ -32,4 +35,12 @@ export function answerTo(outcome: ToolOutcome, { repeatable }: ToolSettings): un
 export function resultOf({ outputs }: Run): unknown {
   const stored = outputs[TOOL_RESULT_FACT];
   return isRecord(stored) ? stored.value : undefined;
+}
+
+/** A guard's message or a read's error may quote a sensitive fact, which an agent is not shown. */
+export async function withTextsWithheld(context: Context, run: Run): Promise<Run> {
+  const hasSecrets = sensitivityOf(context.catalogs.inForce.catalog).facts.size > 0;
+  if (!hasSecrets || run.error === undefined || run.steps.length < 2) return run;
+  const { error, steps } = (await withheldRun(context, run)).run;
+  return { ...run, error, steps };
 }

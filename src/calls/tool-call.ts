@@ -1,12 +1,10 @@
-import { sensitivityOf } from "../catalog/sensitivity.js";
 import { RumoError } from "../model/diagnostic.js";
 import type { Principal } from "../model/principal.js";
-import { hasEnded, type Run } from "../model/run.js";
+import { hasEnded } from "../model/run.js";
 import { PlanRejectedError } from "../model/validation.js";
 import type { Context } from "../operations/context.js";
 import type { RunOptions } from "../runs/options.js";
 import { asStored } from "../runs/planning.js";
-import { withheldRun } from "../runs/withholding/withheld-views.js";
 import type { Call, Caller } from "./call.js";
 import type { DueCalls } from "./due-calls.js";
 import { deniedNotice, isDenial } from "./notice.js";
@@ -14,12 +12,10 @@ import { planCall } from "./plan-call.js";
 import { makeCall } from "./protocol.js";
 import type { ServerTools } from "./servers/server-tools.js";
 import type { GovernedTool } from "./tool.js";
-import { answerTo, type ToolOutcome } from "./tool-answer.js";
+import { answerTo, type ToolOutcome, withTextsWithheld } from "./tool-answer.js";
 import type { LiveCall } from "./tool-attempt.js";
 import type { ToolRegistry } from "./tool-registry.js";
 import { isReadTool } from "./tool-settings.js";
-
-export { answerTo, resultOf, type ToolOutcome } from "./tool-answer.js";
 
 /** What an adapter is given. */
 export interface CallContext extends Context {
@@ -129,12 +125,4 @@ export function toolCallOf(context: CallContext, tool: GovernedTool, given: unkn
     repeatable: settings.repeatable,
     plan: async () => planCall(context, tool, caller.prepare ? await caller.prepare(input) : input, caller),
   };
-}
-
-/** A guard's message or a read's error may quote a sensitive fact, which an agent is not shown. */
-async function withTextsWithheld(context: CallContext, run: Run): Promise<Run> {
-  const hasSecrets = sensitivityOf(context.catalogs.inForce.catalog).facts.size > 0;
-  if (!hasSecrets || run.error === undefined || run.steps.length < 2) return run;
-  const { error, steps } = (await withheldRun(context, run)).run;
-  return { ...run, error, steps };
 }

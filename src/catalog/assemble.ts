@@ -21,6 +21,8 @@ export interface CatalogContent {
   goals: readonly Goal[];
   facts: readonly FactDeclaration[];
   planConstraints: readonly Constraint[];
+  /** Of every guard with what it names. Those of tools hang on no capability until the tool is called. */
+  declaredGuards?: string | undefined;
   policies: readonly PolicySource[];
   pools: readonly Pool[];
   services: readonly Service[];

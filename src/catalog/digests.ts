@@ -38,6 +38,7 @@ export function digestsOf(content: CatalogContent, indexes: Indexes): Catalog["d
     return digestOf({
       capabilities: digestOfSet(content.capabilities.map(({ id }) => capability(id))),
       guards: guards(indexes.capabilities.keys()),
+      declaredGuards: content.declaredGuards,
       policies: digestOfSet(content.policies.map(policyDigest)),
       sections: [goals, facts, pools, templates, agents, tenants, services].map((items) =>
         digestOfSet(items.map(digestOf)),
@@ -73,6 +74,12 @@ function memoised<Key>(compute: (key: Key) => string): (key: Key) => string {
 
 function digestOfSet(digests: string[]): string {
   return sha256(digests.sort().join());
+}
+
+export function digestOfGuards(guards: readonly Constraint[]): string | undefined {
+  return digestIfAny(
+    guards.map((guard) => ({ ...guard, before: guard.before?.toSorted(), except: guard.except?.toSorted() })),
+  );
 }
 
 /** A section that is not used changes no digest. */

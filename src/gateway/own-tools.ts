@@ -1,13 +1,12 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { noteTold } from "../calls/series.js";
-import { answerTo } from "../calls/tool-call.js";
+import { answerTo, withTextsWithheld } from "../calls/tool-answer.js";
 import { RumoError } from "../model/diagnostic.js";
 import { hasEnded, type Run } from "../model/run.js";
 import { TOOL_INPUT_FACT } from "../model/tool-call.js";
 import { name } from "../operations/fields.js";
 import { loadNamedRun, show } from "../runs/reading.js";
-import { withheldRun } from "../runs/withholding/withheld-views.js";
 import { ValueReader } from "../runtime/view/values.js";
 import { runNotFound } from "../store/load-run.js";
 import { REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
@@ -60,10 +59,7 @@ export async function answerOfRun({ context }: Session, run: Run, signal: AbortS
     const { store } = await context.storage.memory();
     await noteTold(store, run).catch((error: unknown) => context.report(error, run));
   }
-  // A guard's message or a read's error may quote a sensitive fact.
-  const { error, steps } =
-    run.error === undefined || run.steps.length < 2 ? run : (await withheldRun(context, run)).run;
-  return answerTo({ run: { ...run, error, steps }, isRepeat: false }, {});
+  return answerTo({ run: await withTextsWithheld(context, run), isRepeat: false }, {});
 }
 
 /** The call that a run was, to be made again. */

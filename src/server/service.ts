@@ -39,7 +39,6 @@ export interface Service {
   readonly maxBodyBytes: number;
   /** Whose tokens it takes, if anyone's. */
   readonly issuer: string | undefined;
-  readonly usesTemporal: boolean;
   /** By tenant. */
   readonly openStreams: Map<string, number>;
   /** With no slash at the end. It is known once the server listens. */
@@ -86,7 +85,6 @@ export async function openService(options: ServerOptions): Promise<Service> {
       log,
       maxBodyBytes,
       issuer: oidc?.issuer,
-      usesTemporal: options.temporal !== undefined,
       openStreams: new Map(),
       publicUrl: "",
       stopping: false,

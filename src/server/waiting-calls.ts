@@ -7,11 +7,11 @@ import type { Service } from "./service.js";
  * Returns the job that starts the servers of each tenant with a call that is due, so that the service carries out an
  * approved call though no client has come since it started. The job does not wait for them.
  */
-export function servingDueCalls({ context, store, log, usesTemporal }: Service): () => Promise<void> {
+export function servingDueCalls({ context, store, log }: Service): () => Promise<void> {
   const starting = new Set<string>();
   return async () => {
     const { catalog } = context.catalogs.inForce;
-    if (catalog.servers.size === 0 || usesTemporal) return;
+    if (catalog.servers.size === 0) return;
     for (const call of await store.calls.due()) {
       const { tenant, user, tool } = call;
       if (starting.has(tenant) || context.tools.serves(tool, call) || refusalOfTenant(catalog, tenant)) continue;

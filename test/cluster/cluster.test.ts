@@ -1,10 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Client, Connection, type WorkflowHandle } from "@temporalio/client";
 import { expect, it, onTestFinished } from "vitest";
 import type { CatalogDefinition } from "../../src/index.js";
 import { revokeKey } from "../../src/store/api-keys.js";
+import { callsOf, newClient, noticeIn, Shop } from "../gateway/harness.js";
 import { ALLOW_ALL, deferred, logged, open } from "../runs/harness.js";
 import { approve, Plant, refusalOf, serve, start } from "../server/harness.js";
 import { tempProject } from "../support/cli.js";
@@ -27,6 +29,30 @@ function payloadsIn(value: unknown): unknown[] {
 }
 
 describeCluster("a cluster", (newCluster) => {
+  it("drives agents' calls at the service, which has their tools, and not at a worker", async () => {
+    const cluster = await newCluster();
+    const shop = new Shop();
+    const catalog = { servers: [shop.entry()], tools: { pay: {} } } as CatalogDefinition;
+    const site = await serve({ ...cluster, catalog });
+    await work({ ...cluster, catalog });
+    const [agent, ana] = [await site.as("ana", [], { agent: true }), await site.as("ana")];
+    const approved = async ({ runId = "" }: { runId?: string }): Promise<string> => {
+      await ana.approve(runId, { fingerprint: (await ana.show(runId)).confirmation?.fingerprint ?? "" });
+      return runId;
+    };
+
+    const runId = await approved(await agent.call("pay"));
+    expect(await agent.call("pay")).toMatchObject({ rumo: "PROCEED", runId });
+    expect((await agent.reportOutcome(runId, { result: 1 })).status).toBe("COMPLETED");
+
+    const client = newClient({});
+    const requestInit = { headers: { authorization: `Bearer ${agent.key}` } };
+    await client.connect(new StreamableHTTPClientTransport(new URL(`${site.url}/v1/gateway`), { requestInit }));
+    const { call } = callsOf(client);
+    const result = await call("rumo_result", { runId: await approved(noticeIn(await call("pay", { sum: 1 }))) });
+    expect([result.isError ?? false, shop.payments.length]).toEqual([false, 1]);
+  });
+
   it("calls handlers on workers alone, gives Temporal only ids, and takes no signal for an approval", async () => {
     const cluster = await newCluster();
     const [atServer, atWorker] = [new Plant(), new Plant()];

@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { check, type RumoOptions } from "../../src/index.js";
 import { ALLOW_ALL, fail, open, tempDb } from "../runs/harness.js";
@@ -309,6 +311,18 @@ describe("a capability that calls a tool", () => {
     expect((await rumo.run("close", { user: "eva", input: { ref: "1" } })).status).toBe("FAILED");
     expect(calls).toEqual([]);
   });
+});
+
+it("a catalog has changed when only a tool's guard has", async () => {
+  const file = join(tempProject({ "rumo.json": SHOP }), "rumo.json");
+  const rumo = await open(undefined, { catalog: file });
+  for (const change of [{ expression: "false" }, { before: "get_invoice" }]) {
+    writeFileSync(
+      file,
+      JSON.stringify({ ...SHOP, constraints: [{ ...SHOP.constraints[0], expression: "false", ...change }] }),
+    );
+    expect(await rumo.reload()).toEqual({ changed: true });
+  }
 });
 
 it.each<[string, object]>([

@@ -1,4 +1,3 @@
-import type { Attempt } from "../../handlers/attempt.js";
 import type { Env } from "../../handlers/environment.js";
 import { checkedHeaders } from "../../handlers/http/headers.js";
 import type { ServerAddress } from "../../handlers/mcp/connection.js";
@@ -42,6 +41,8 @@ function addressOf(server: McpServer, env: Env, principal: Principal): ServerAdd
     Object.fromEntries(Object.entries(templates).map(([name, source]) => [name, render(source)]));
   if (!("url" in server)) return { command: server.command.map(render), cwd: server.cwd, env: renderAll(server.env) };
   // Every header of a server is taken for a secret, so none needs noting.
-  const unnoted: Pick<Attempt, "noteCredential"> = { noteCredential() {} };
-  return { url: render(server.url).trim(), headers: checkedHeaders(renderAll(server.headers), unnoted as Attempt) };
+  return {
+    url: render(server.url).trim(),
+    headers: checkedHeaders(renderAll(server.headers), { noteCredential() {} }),
+  };
 }

@@ -16,6 +16,7 @@ import { checkExceptions, checkUnguardedWrites } from "../checks/unguarded.js";
 import { checkUnknowableFacts } from "../checks/unknowable.js";
 import { unusedEntries } from "../checks/unused.js";
 import { warnOfWeakWrites } from "../checks/writes.js";
+import { digestOfGuards } from "../digests.js";
 import { at } from "../place.js";
 import type { Problems } from "../problems.js";
 import { policySubjectsOf } from "../tool-rules.js";
@@ -74,13 +75,13 @@ export async function contentOf(declarations: Declarations, problems: Problems):
   for (const diagnostic of await checkPolicies(policies, subjects)) problems.add(diagnostic);
 
   if (!problems.hasErrors) warnOfUnreachableGoals(goals, capabilities, problems);
+  const constraints = valuesOf(declarations.constraints.values());
   return {
     capabilities,
     goals: valuesOf(goals),
     facts: valuesOf(declarations.facts.values()),
-    planConstraints: valuesOf(declarations.constraints.values())
-      .filter(({ before }) => before === undefined)
-      .sort(byPriority),
+    planConstraints: constraints.filter(({ before }) => before === undefined).sort(byPriority),
+    declaredGuards: digestOfGuards(constraints.filter(({ before }) => before !== undefined)),
     policies,
     pools: valuesOf(declarations.pools.values()),
     services,

@@ -36,7 +36,7 @@ export function withEffectsOfTools(declarations: Declarations, problems: Problem
     const capabilities = new Map(declarations.capabilities);
     for (const { id, entry, rules } of callers) {
       const effect = stated.get(id) ?? (isRead(id) ? "read" : "write");
-      capabilities.set(id, { ...entry, value: asCallOf(rules, entry.value, effect, declarations) });
+      capabilities.set(id, { ...entry, value: asCallOf(rules, entry.value, effect) });
     }
     return { ...declarations, capabilities };
   };
@@ -60,14 +60,9 @@ function statedEffect(
   return ofTool === "irreversible" ? ofTool : (own ?? ofTool ?? (showsWrite ? "write" : undefined));
 }
 
-function asCallOf(
-  rules: ToolRules,
-  own: CapabilityFields,
-  effect: Effect,
-  { servers }: Declarations,
-): CapabilityFields {
+function asCallOf(rules: ToolRules, own: CapabilityFields, effect: Effect): CapabilityFields {
   // MCP takes a write for destructive unless its server says otherwise.
-  const usualRisk = servers.size > 0 && isWrite({ effect }) ? "HIGH" : "LOW";
+  const usualRisk = isWrite({ effect }) ? "HIGH" : "LOW";
   const waived = rules.verify === false && isWrite({ effect }) ? false : undefined;
   return {
     ...own,

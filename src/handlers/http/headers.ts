@@ -20,7 +20,10 @@ const CREDENTIAL_NAME =
 const SHORTEST_ECHO = 8;
 
 /** Checks rendered headers and gives them lower-case names. A null one is left out. */
-export function checkedHeaders(given: Readonly<Record<string, unknown>>, attempt: Attempt): Record<string, string> {
+export function checkedHeaders(
+  given: Readonly<Record<string, unknown>>,
+  attempt: Pick<Attempt, "noteCredential">,
+): Record<string, string> {
   const headers: Record<string, string> = {};
   for (const [written, value] of Object.entries(given)) {
     if (value === undefined || value === null) continue;
@@ -36,7 +39,7 @@ export function checkedHeaders(given: Readonly<Record<string, unknown>>, attempt
 }
 
 /** A server may quote a credential without its scheme. */
-export function noteCredentialHeader(value: string, attempt: Attempt): void {
+export function noteCredentialHeader(value: string, attempt: Pick<Attempt, "noteCredential">): void {
   attempt.noteCredential(value);
   attempt.noteCredential(value.slice(value.indexOf(" ") + 1));
 }

@@ -1,7 +1,6 @@
 import type { CallToolResult, Client, Tool } from "@modelcontextprotocol/client";
 import { messageOf } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
-import { parseJsonOrText } from "../../model/json.js";
 import type { McpHandler } from "../../model/mcp-handler.js";
 import type { Attempt } from "../attempt.js";
 import { CallError, unsent } from "../call-error.js";
@@ -9,6 +8,7 @@ import { checkedHeaders } from "../http/headers.js";
 import { saysThereIsMore } from "../http/more-pages.js";
 import { MAX_TIMER_MS } from "../pending-call.js";
 import { Renderer } from "../render.js";
+import { dataIn } from "../tool.js";
 import type { ServerAddress } from "./connection.js";
 import { failureOf } from "./failure.js";
 import { forSdk, fromSdk } from "./long-numbers.js";
@@ -102,8 +102,5 @@ function resultOf({ isError, structuredContent, content = [] }: CallToolResult, 
     const message = `The tool ${tool.name} failed: ${text || "it gave no reason"}`;
     throw new CallError(answeredFailure(text, message, tool.annotations?.openWorldHint === false));
   }
-  if (structuredContent !== undefined) return fromSdk(structuredContent);
-  if (content.length === 0) return null;
-  if (content.some((block) => block.type !== "text")) return fromSdk(content);
-  return /^\s*[[{]/.test(text) ? parseJsonOrText(text) : text;
+  return dataIn(fromSdk({ content, structuredContent }));
 }

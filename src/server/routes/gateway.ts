@@ -73,12 +73,6 @@ async function sessionOf({ service, caller, context: request }: Call): Promise<S
   const { context } = service;
   if (context.catalogs.inForce.catalog.servers.size === 0)
     throw new HttpError(404, "NO_SERVERS", "The catalog lists no `servers`, so the gateway has nothing to offer.");
-  if (service.usesTemporal)
-    throw new HttpError(
-      404,
-      "NO_GATEWAY",
-      "No Temporal worker can call a server's tool. Serve the gateway without --temporal.",
-    );
   const principal = principalOf({ ...caller, agent: true });
   const offer = await offerTo(context, principal);
   if (offer.refusal !== undefined) {
