@@ -21,7 +21,7 @@ def post(path, body, tries=30):
                 return json.load(reply)
         except urllib.error.HTTPError as error:
             if error.code not in (429, 502, 503, 504) or not left:
-                raise RuntimeError(error.read().decode()) from error
+                return json.load(error)
         except OSError:
             if not left:
                 raise
@@ -33,23 +33,37 @@ def call(tool, arguments, scope=None, repeat_of=None, wait_seconds=0):
     fields = {"tool": tool.__name__, "input": arguments, "scope": scope, "repeatOf": repeat_of}
     request = {name: value for name, value in fields.items() if value is not None}
     deadline = time.monotonic() + wait_seconds
-    notice = post("/v1/calls", request)
+    notice = ask(request)
     while notice["rumo"] == "AWAITING_CONFIRMATION" and time.monotonic() < deadline:
         time.sleep(1)
-        notice = post("/v1/calls", request)
+        notice = ask(request)
     if notice["rumo"] != "PROCEED":
         return notice
 
-    outcome = f"/v1/calls/{notice['runId']}/outcome"
     try:
         result = tool(**notice["input"])
     except Exception as error:
-        refused = isinstance(error, Refused)
-        run = post(outcome, {"error": str(error) or repr(error), "refused": refused})
-        if run["status"] == "FAILED" or not run["writes"]:
+        run = report(notice, {"error": str(error) or repr(error), "refused": isinstance(error, Refused)})
+        if run.get("status") == "COMPLETED" and run["writes"]:
+            return {"rumo": "ALREADY_DONE", "message": "It gave an error, but a check shows that it was carried out."}
+        if run.get("writes") == []:
             raise
     else:
-        if post(outcome, {"result": result})["status"] == "COMPLETED":
+        run = report(notice, {"result": result})
+        if "status" not in run:  # It was done, though its result may be too large to keep, or no JSON.
+            run = report(notice, {"result": None})
+        if run.get("status") == "COMPLETED":
             return result
-    # It is in doubt, or its check has settled it. The same request gives the notice that says which.
-    return post("/v1/calls", request)
+    message = "It may have taken effect, so it is not made again. A person must settle it. Tell the user so."
+    return {"rumo": "IN_DOUBT", "message": message, "runId": notice["runId"]}
+
+
+def ask(request):
+    notice = post("/v1/calls", request)
+    if "rumo" not in notice:
+        raise RuntimeError(notice["error"]["message"])
+    return notice
+
+
+def report(notice, outcome):
+    return post(f"/v1/calls/{notice['runId']}/outcome", {**outcome, "attempt": notice.get("attempt", 1)})

@@ -1,3 +1,4 @@
+import { usualAdvice } from "../calls/advice.js";
 import type { Caller } from "../calls/call.js";
 import type { Conversation } from "../calls/conversation.js";
 import type { GovernedTool } from "../calls/tool.js";
@@ -95,7 +96,7 @@ export function createGovernor<Config>(
       const caller = { ...(await callerOf(tool.name, input, call)), resumes };
       const outcome = await makeToolCall(context, withSettings(tool), input, caller);
       try {
-        return { answer: answerTo(outcome, settingsOf(tool.name)) };
+        return { answer: answerTo(outcome, usualAdvice({ ...settingsOf(tool.name), hasMessages: true })) };
       } catch (error) {
         return { error };
       }

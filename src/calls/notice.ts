@@ -29,6 +29,8 @@ export interface ToolNotice {
   /** With `PROCEED`, which only `rumo.call` gives: what to call the tool with, and for a write a key that is its alone. */
   input?: unknown;
   idempotencyKey?: string;
+  /** With the `PROCEED` of a write: 1, and one more each time that a person has had it made again. */
+  attempt?: number | undefined;
 }
 
 /**
@@ -58,7 +60,7 @@ export function repeatNotice({ run, isRepeat, ordinal = 1 }: Reached, result: un
     return { rumo: "ALREADY_DONE", message: "It was carried out, but its result is not known.", runId };
   const when = ordinal > 1 ? `${ordinal} times, last at ${updatedAt}` : `at ${updatedAt}`;
   const gave = result === undefined ? "" : ", and this is its result";
-  const message = `An identical call was carried out ${when}${gave}. It was not repeated. Call again only if it is meant to happen once more.`;
+  const message = `An identical call was carried out ${when}${gave}. It was not repeated.`;
   return { rumo: "ALREADY_DONE", message, runId, result };
 }
 
@@ -68,24 +70,23 @@ export function blockedNotice(runId: string): ToolNotice {
 }
 
 /** For a run that has not completed. Nothing if it plainly failed: that is the tool's own error. */
-export function noticeOf(run: Run, repeatable: boolean): ToolNotice | undefined {
+export function noticeOf(run: Run): ToolNotice | undefined {
   const { runId, status, confirmation, writes, error } = run;
-  const askAgain = repeatable ? "" : " The same call made again then returns its result.";
   if (confirmation !== undefined) {
     const { roles, fingerprint } = confirmation;
     const who = roles.length === 0 ? "The user" : `Someone else with the role ${roles.join(", and another with ")}`;
-    const message = `Nothing has been done yet. ${who} must approve run ${runId}; you cannot. Tell the user so. It is carried out when it is approved.${askAgain}`;
+    const message = `Nothing has been done yet. ${who} must approve run ${runId}; you cannot. Tell the user so.`;
     return { rumo: "AWAITING_CONFIRMATION", message, runId, fingerprint, roles };
   }
-  if (status === "RUNNING")
-    return { rumo: "RUNNING", message: `It has not ended yet, and will by itself.${askAgain}`, runId };
+  if (status === "RUNNING") return { rumo: "RUNNING", message: "It has not ended yet.", runId };
   if (!hasEnded(status)) return { rumo: "IN_DOUBT", message: doubtMessage(run), runId };
   if (writes.some(({ outcome }) => outcome === "inDoubt")) {
     const message = `A person stopped it without knowing whether it took effect. ${error?.message ?? ""}`;
     return { rumo: "REJECTED", message: message.trim(), runId };
   }
   if (status === "CANCELLED") {
-    return { rumo: "REJECTED", message: `It was stopped by a person. ${error?.message ?? ""}`.trim(), runId };
+    const undone = writes.length > 0 ? " It had been carried out, and has been undone." : "";
+    return { rumo: "REJECTED", message: `It was stopped by a person.${undone} ${error?.message ?? ""}`.trim(), runId };
   }
   if (error === undefined) return undefined;
   const { code, message, constraintId } = error;
@@ -108,6 +109,8 @@ function unreadMessage(cause: string): string {
 }
 
 function doubtMessage({ runId, steps, error }: Run): string {
+  if (error?.code === "COMPENSATION_FAILED")
+    return `It was carried out and then cancelled, but could not be undone. A person must settle run ${runId}. Tell the user so. ${error.message}`;
   const answered = steps.find(wasAnswered)?.error?.message;
   if (answered === undefined) {
     return `It may or may not have taken effect, so it is not sent again. A person must settle run ${runId}. Tell the user so. ${error?.message ?? ""}`.trim();

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { factValues, flag, name, scope } from "../operations/fields.js";
+import { factValues, flag, name, scope, wholeNumber } from "../operations/fields.js";
 import { operation } from "../operations/operation.js";
 import { runSchema } from "../runs/answers.js";
 import { NOTICE_KINDS } from "./notice.js";
@@ -54,6 +54,7 @@ export const callOperations = {
       runId: name,
       result: z.unknown().describe("What the tool returned.").optional(),
       error: z.unknown().describe("In place of `result`: a text, or an object with a `message`.").optional(),
+      attempt: wholeNumber(1).describe("That of the `PROCEED` which this answers.").optional(),
       refused: flag.describe("With `error`: the tool certainly changed nothing.").optional(),
     },
     http: {

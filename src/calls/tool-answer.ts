@@ -5,23 +5,23 @@ import { type Run, wasCarriedOut } from "../model/run.js";
 import { TOOL_RESULT_FACT } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
 import { withheldRun } from "../runs/withholding/withheld-views.js";
+import { type Advice, advised } from "./advice.js";
 import type { Outcome } from "./call.js";
 import { blockedNotice, noticeOf, repeatNotice } from "./notice.js";
 import type { LiveCall } from "./tool-attempt.js";
-import type { ToolSettings } from "./tool-settings.js";
 
 export type ToolOutcome = Outcome & Pick<LiveCall, "failure">;
 
 /** What the model is given for an outcome. It throws the tool's own error if that changed nothing. */
-export function answerTo(outcome: ToolOutcome, { repeatable }: ToolSettings): unknown {
-  if ("blockedBy" in outcome) return blockedNotice(outcome.blockedBy);
+export function answerTo(outcome: ToolOutcome, advice: Advice): unknown {
+  if ("blockedBy" in outcome) return advised(blockedNotice(outcome.blockedBy), advice);
 
   const { run, isRepeat, failure } = outcome;
   // A write that a person vouched for, or whose values are erased, has no result to give.
   const isBare = !isRepeat && isRecord(run.outputs[TOOL_RESULT_FACT]);
-  if (wasCarriedOut(run)) return isBare ? resultOf(run) : repeatNotice(outcome, resultOf(run));
-  const notice = noticeOf(run, repeatable === true);
-  if (notice !== undefined) return notice;
+  if (wasCarriedOut(run)) return isBare ? resultOf(run) : advised(repeatNotice(outcome, resultOf(run)), advice);
+  const notice = noticeOf(run);
+  if (notice !== undefined) return advised(notice, advice);
   if (failure !== undefined && !isRepeat) {
     if ("answered" in failure) return failure.answered;
     throw failure.thrown;

@@ -5,6 +5,7 @@ import { PlanRejectedError } from "../model/validation.js";
 import type { Context } from "../operations/context.js";
 import type { RunOptions } from "../runs/options.js";
 import { asStored } from "../runs/planning.js";
+import { type Advice, usualAdvice } from "./advice.js";
 import type { Call, Caller } from "./call.js";
 import type { DueCalls } from "./due-calls.js";
 import { deniedNotice, isDenial } from "./notice.js";
@@ -27,6 +28,7 @@ export interface CallContext extends Context {
 }
 
 export interface ToolCaller extends Caller, Pick<RunOptions, "context">, Pick<Call, "onRun"> {
+  advice?: Advice;
   former?: Call["former"];
   /** Turns the model's input into the one that policy and the tool are given. It may refuse. */
   prepare?(input: unknown): Promise<unknown>;
@@ -61,7 +63,11 @@ export async function callTool(
     if (error.problems.some(({ code }) => isDenial(code))) return deniedNotice(reasons);
     throw new RumoError("unavailable", error.problems[0]?.code ?? error.code, reasons);
   }
-  return answerTo(outcome, context.tools.settingsOf(tool));
+  const { repeatable } = context.tools.settingsOf(tool);
+  return answerTo(
+    outcome,
+    caller.advice ?? usualAdvice({ hasMessages: caller.conversation !== undefined, repeatable }),
+  );
 }
 
 /** For a caller that words the outcome itself. */

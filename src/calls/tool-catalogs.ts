@@ -1,11 +1,13 @@
 import type { CapabilityDefinition } from "../catalog/definition.js";
+import { isGlob } from "../catalog/glob.js";
 import { invalidCatalog } from "../catalog/load.js";
 import { policySubjectsOf } from "../catalog/tool-rules.js";
 import { toolCatalog } from "../catalog/tools/tool-catalog.js";
 import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import { compileToolCatalog } from "../engines/tool-calls.js";
 import type { Catalog } from "../model/catalog.js";
-import { RumoError } from "../model/diagnostic.js";
+import { type Diagnostic, RumoError } from "../model/diagnostic.js";
+import { nearest } from "../model/nearest.js";
 import type { PolicySubject } from "../policy/decision.js";
 import { keepLatest } from "./keep-latest.js";
 
@@ -51,9 +53,20 @@ export class ToolCatalogs {
     const diagnostics = policy.lint?.([...listed, ...catalog.capabilities.values(), ...this.#tools()]) ?? [];
     const errors = diagnostics.filter(({ severity }) => severity === "error");
     if (errors.length > 0) throw invalidCatalog(errors);
-    for (const { code, message, hint } of warns ? diagnostics : []) {
-      if (code !== "POLICY_UNKNOWN_ACTION") continue;
+    const inert = diagnostics.filter(({ code }) => code === "POLICY_UNKNOWN_ACTION");
+    for (const { code, message, hint } of warns ? [...inert, ...misspeltTools(catalog, this.#tools())] : []) {
       process.emitWarning(`A rule has no effect: ${message} ${hint}`, { type: "RumoWarning", code });
     }
   }
+}
+
+/** An entry of `tools` that names no governed tool may be for another program. One that nearly names one is suspect. */
+function misspeltTools({ tools }: Catalog, governed: readonly PolicySubject[]): Omit<Diagnostic, "severity">[] {
+  const unlisted = governed.map(({ id }) => id).filter((name) => !tools.some(({ id }) => id === name));
+  return tools.flatMap(({ id }) => {
+    const meant = isGlob(id) || governed.some((tool) => tool.id === id) ? undefined : nearest(id, unlisted);
+    return meant === undefined
+      ? []
+      : { code: "UNKNOWN_TOOL", message: `No tool "${id}" is governed.`, hint: `Did you mean "${meant}"?` };
+  });
 }

@@ -7,6 +7,7 @@ import { parseJsonOrText } from "../model/json.js";
 import { groupBy } from "../model/multimap.js";
 import { suggestion } from "../model/nearest.js";
 import { loneFact } from "./build/rebind.js";
+import { isGlob } from "./glob.js";
 import { compileSchema } from "./json-schema.js";
 
 /** A schema's `type` or `format`, and how a value of it is written. */
@@ -19,7 +20,10 @@ const KINDS: readonly (readonly [kind: string, start: RegExp])[] = [
 export function goalOf(catalog: Catalog, id: string): Goal {
   const goal = catalog.goals.get(id);
   if (goal !== undefined) return goal;
-  const hint = suggestion(id, [...catalog.goals.keys()]);
+  const hint = suggestion(id, [
+    ...catalog.goals.keys(),
+    ...catalog.tools.flatMap((tool) => (isGlob(tool.id) ? [] : tool.id)),
+  ]);
   const message = `There is no goal "${id}".`;
   throw new RumoError("invalid", "UNKNOWN_GOAL", `${message} ${hint}`, [{ code: "UNKNOWN_GOAL", message, hint }]);
 }

@@ -1,4 +1,5 @@
 import { runForAgent } from "../agent-tools/run-view.js";
+import { advised, usualAdvice } from "../calls/advice.js";
 import type { ToolUse } from "../calls/agent-tool.js";
 import type { Call, Caller, Decision, Outcome, Reached } from "../calls/call.js";
 import type { Answer } from "../calls/conversation.js";
@@ -126,6 +127,9 @@ export class GovernedCalls {
     const ofRun = { runId, hasEnded: hasEnded(status) };
     if (problem !== undefined) return { body: { status, error: problem, writes: shown.writes }, problem, ...ofRun };
     const result = callable?.resultOf?.(run) ?? { status, outputs: shown.outputs };
-    return { body: isRepeat ? repeatNotice(reached, result) : result, ...ofRun };
+    return {
+      body: isRepeat ? advised(repeatNotice(reached, result), usualAdvice({ hasMessages: true })) : result,
+      ...ofRun,
+    };
   }
 }

@@ -1,4 +1,4 @@
-import { stringifyJson } from "../model/json.js";
+import { parseJson, stringifyJson } from "../model/json.js";
 import { ApiError } from "./api-error.js";
 
 export interface ClientOptions {
@@ -53,7 +53,7 @@ export async function request<Answer>(
   path: string,
   options: RequestOptions = {},
 ): Promise<Answer> {
-  return (await (await send(client, method, path, options)).json()) as Answer;
+  return parseJson(await (await send(client, method, path, options)).text()) as Answer;
 }
 
 /** A response's text as it arrives, with its byte order mark if it has one. */

@@ -41,7 +41,9 @@ export async function conditionsFor(memory: Memory | undefined, planned: Planned
   if (memory !== undefined) {
     const open = await memory.circuits.open(principal.tenant, Date.now());
     if (open.length > 0) unavailable.push(...withAliases(catalog, open));
-    const evidence = evidenceSourcesOf(catalog).reads.length > 0 ? await evidenceOffers(memory.store, planned) : [];
+    // A call's guards are judged on fresh reads: nothing says which stored values the agent's other calls have outdated.
+    const mayReuse = !isToolCatalog(catalog) && evidenceSourcesOf(catalog).reads.length > 0;
+    const evidence = mayReuse ? await evidenceOffers(memory.store, planned) : [];
     if (evidence.length > 0) conditions.evidence = evidence;
     const waits = catalog.pools.size > 0 ? await poolWaits(memory.store, catalog) : [];
     if (waits.length > 0) conditions.poolWaitMs = Object.fromEntries(waits);

@@ -10,6 +10,7 @@ import { loadNamedRun, show } from "../runs/reading.js";
 import { ValueReader } from "../runtime/view/values.js";
 import { runNotFound } from "../store/load-run.js";
 import { REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
+import { ADVICE } from "./results.js";
 import type { Session } from "./session.js";
 
 /** Clients give up on a request after 30 seconds, or after 60. */
@@ -59,7 +60,7 @@ export async function answerOfRun({ context }: Session, run: Run, signal: AbortS
     const { store } = await context.storage.memory();
     await noteTold(store, run).catch((error: unknown) => context.report(error, run));
   }
-  return answerTo({ run: await withTextsWithheld(context, run), isRepeat: false }, {});
+  return answerTo({ run: await withTextsWithheld(context, run), isRepeat: false }, ADVICE);
 }
 
 /** The call that a run was, to be made again. */

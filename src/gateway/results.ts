@@ -1,4 +1,5 @@
 import { type CallToolResult, ProtocolError, type Tool } from "@modelcontextprotocol/server";
+import { type Advice, GOES_ON } from "../calls/advice.js";
 import { isToolNotice, type ToolNotice } from "../calls/notice.js";
 import { AnsweredError } from "../handlers/mcp/link-request.js";
 import { forSdk } from "../handlers/mcp/long-numbers.js";
@@ -7,12 +8,9 @@ import { isRecord } from "../model/facts.js";
 import { jsonText } from "../model/json.js";
 import { REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
 
-/** The advice that a notice gives to callers which pass their messages. Here calling again does neither. */
-const CALL_AGAIN = / (The same call made again|Call again only)[^.]*\./;
-
-const NEXT_STEPS: Partial<Record<ToolNotice["rumo"], string>> = {
-  AWAITING_CONFIRMATION: `Then call ${RESULT_TOOL} with this run id, which waits for the outcome.`,
-  RUNNING: `Call ${RESULT_TOOL} with this run id, which waits for the outcome.`,
+export const ADVICE: Advice = {
+  AWAITING_CONFIRMATION: `${GOES_ON.AWAITING_CONFIRMATION} Then call ${RESULT_TOOL} with this run id, which waits for the outcome.`,
+  RUNNING: `${GOES_ON.RUNNING} Call ${RESULT_TOOL} with this run id, which waits for the outcome.`,
   IN_DOUBT: `Once it is settled, ${RESULT_TOOL} with this run id gives the outcome.`,
   BLOCKED: `${RESULT_TOOL} with this run id shows whether it has been settled.`,
   ALREADY_DONE: `Only if it is meant to happen once more, call ${REPEAT_TOOL} with this run id.`,
@@ -47,8 +45,7 @@ function asToolResult(value: unknown): CallToolResult {
 
 /** Only named fields are passed on: the fingerprint, for one, is what a person approves with. */
 function noticeResult(given: ToolNotice, tool: Tool | undefined): CallToolResult {
-  const { rumo, runId, roles, constraintId, result } = given;
-  const message = [given.message.replace(CALL_AGAIN, ""), NEXT_STEPS[rumo] ?? []].flat().join(" ");
+  const { rumo, message, runId, roles, constraintId, result } = given;
   const text = `${rumo}: ${message}${runId === undefined ? "" : `\nRun id: ${runId}`}`;
   const _meta = { "rumo/notice": { rumo, message, runId, roles, constraintId, result } };
   if (rumo !== "ALREADY_DONE") return { content: [{ type: "text", text }], isError: true, _meta };

@@ -17,7 +17,7 @@ import { show } from "../runs/reading.js";
 import { type ClientRequest, relaying } from "./client-request.js";
 import { govern, type Offer, offerTo, REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
 import { answerOfRun, awaitResult, callToRepeat, repeatTool, resultTool } from "./own-tools.js";
-import { errorResult, isNotice, toolResult } from "./results.js";
+import { ADVICE, errorResult, isNotice, toolResult } from "./results.js";
 import type { Session } from "./session.js";
 
 /** How long a client's listing waits for the servers' own. After that it has what they last said. */
@@ -67,6 +67,7 @@ export async function answerCall(
       signal,
       scope: scopeOf(_meta),
       repeatOf: call.repeatOf,
+      advice: ADVICE,
       key: asking?.key,
       ask: asking?.ask,
     };

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { check, type RumoOptions } from "../../src/index.js";
 import { ALLOW_ALL, fail, open, tempDb } from "../runs/harness.js";
 import { runCli, tempProject } from "../support/cli.js";
@@ -198,6 +198,40 @@ describe("a planned call", () => {
     expect(writes()).toEqual(["cancel_order 1", "restore_order 1"]);
   });
 
+  it("reads beforehand what its compensation and that one's guards need", async () => {
+    const run = {
+      tool: { name: "restore_order", arguments: { order_id: "${facts.input.order_id}", to: "${facts.order.status}" } },
+    };
+    const constraints = [{ id: "named", before: "restore_order", expression: 'facts.order.customer == "Rui"' }];
+    const tools = withTools({ cancel_order: { compensation: "undo" }, restore_order: {} });
+    const { rumo, cancel, writes, world } = await shop(withMore([{ id: "undo", run }], { ...tools, constraints }));
+    const { cancels } = world;
+    world.cancels = async (id) => {
+      await rumo.cancel((await rumo.runs()).runs[0].runId, { user: "ana", until: "stored" });
+      return cancels(id);
+    };
+    expect((await cancel("1")).message).toContain("has been undone");
+    expect(writes()).toEqual(["cancel_order 1", "restore_order 1,open"]);
+  });
+
+  it("is never judged on a fact that an earlier call read", async () => {
+    const constraints = [{ id: "open", before: "cancel_order", expression: 'facts.order.status == "open"' }];
+    const { tools } = await shop({
+      ...withTools({ cancel_order: { repeatable: true } }),
+      constraints,
+      facts: [{ id: "order", maxAgeMs: 60_000 }],
+    });
+    await callAlone(tools.cancel_order, { order_id: "1" });
+    expect((await callAlone(tools.cancel_order, { order_id: "1" })).constraintId).toBe("open");
+  });
+
+  it("warns of an entry of tools that nearly names a governed one", async () => {
+    const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => undefined);
+    onTestFinished(() => warn.mockRestore());
+    await (await shop(withTools({ restore_ordr: {} }))).cancel("1");
+    expect(warn.mock.calls.map(([text]) => text)).toEqual([expect.stringContaining('Did you mean "restore_order"?')]);
+  });
+
   it("keeps a sensitive fact out of what the model is told", async () => {
     const constraints = [{ ...SHOP.constraints[0], expression: "false", message: "No, ${facts.order.customer}." }];
     const { cancel } = await shop({ constraints, facts: [{ id: "order", sensitive: true }] });
@@ -274,6 +308,14 @@ describe("a capability that calls a tool", () => {
     expect((await rumo.run("other", { user: "ana", input: { other: "2" } })).error?.constraintId).toBe("not-shipped");
   });
 
+  it("shows the approver the call that it makes", async () => {
+    const { rumo } = await shop(
+      withMore([closing], { goals, policies: CONFIRMING, ...withTools({ cancel_order: {} }) }),
+    );
+    const { confirmation } = await rumo.run("close", { user: "ana", input: { ref: "1" } });
+    expect(confirmation?.writes[0].summary).toBe('Call the tool cancel_order with {"order_id":"1"}');
+  });
+
   it("passes the guards of a read tool for each element", async () => {
     const guard = { id: "not-b", before: "get_parcel", expression: 'facts.input.id != "b"' };
     const { cancel, calls } = await shop({ constraints: [...SHOP.constraints, guard] });
@@ -343,6 +385,14 @@ it.each<[string, object]>([
   ],
   ["UNSUPPORTED", withMore([{ id: "dry", run: () => 1, dryRun: { tool: { name: "cancel_order" } } }])],
   ["TOOL_RULES_DO_NOT_FIT", { constraints: [{ id: "own", before: "get_order", expression: "facts.order.isMine" }] }],
+  [
+    "TOOL_RULES_DO_NOT_FIT",
+    withMore([
+      { id: "open", run: () => 1, compensation: "undo" },
+      { id: "undo", run: { tool: { name: "cancel_order" } } },
+    ]),
+  ],
+  ["UNKNOWN_VARIABLE", withMore([{ id: "secret", run: getOrder("${env.ID}") }])],
   ["UNKNOWN_VARIABLE", withMore([{ id: "one", run: getOrder("${item}") }])],
   ["UNKNOWN_VARIABLE", { servers: [{ id: "shop", url: "http://${facts.host}" }] }],
 ])("check finds %s", async (code, changes) => {

@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, it, vi } from "vitest";
 import type { CatalogDefinition } from "../../src/index.js";
+import { deferred } from "../runs/harness.js";
 import { newDb, serve } from "./harness.js";
 
 const POLICY = `permit (principal, action, resource);
@@ -86,7 +87,13 @@ describe("a tool that its caller runs", () => {
     await expect(agent.reportOutcome(runId, { error: "x", refused: true })).rejects.toMatchObject({ status: 409 });
     expect(await agent.call("pay", { ...small, input: { to: "eva", cents: 1 } })).toMatchObject({ rumo: "BLOCKED" });
     await manager.settle(runId, { decision: "retry", reason: "Not at the bank.", waitMs: 0 });
-    expect(await proceed()).toBe(runId);
+    expect(await agent.call("pay", small)).toMatchObject({ rumo: "PROCEED", runId, attempt: 2 });
+    for (const stale of [
+      { error: "x", refused: true },
+      { result: 1, attempt: 1 },
+    ])
+      await expect(agent.reportOutcome(runId, stale)).rejects.toMatchObject({ code: "STALE_OUTCOME" });
+    expect((await agent.reportOutcome(runId, { error: "x", refused: true, attempt: 2 })).status).toBe("FAILED");
   });
 
   it("is in doubt with no outcome in time, also if the service has stopped meanwhile", async () => {
@@ -132,6 +139,32 @@ describe("a tool that its caller runs", () => {
       ["paid", "COMPLETED"],
     ]);
     await second;
+  });
+
+  it("tells the loser of a race between two nodes at once, and keeps a long number a number", async () => {
+    const db = newDb();
+    const nodes = [await start({}, { db }), await start({}, { db })];
+    const call = { input: { to: 10n ** 18n + 1n, cents: 5 } };
+    const notices = await Promise.all(nodes.map(({ agent }) => agent.call("pay", call)));
+    const told = notices.map(({ input, message }) => input ?? message);
+    expect(told).toEqual(expect.arrayContaining([call.input, expect.stringContaining("being carried out")]));
+  });
+
+  it("proceeds for a retry whose first request left while it was being judged", async () => {
+    const read = deferred<boolean>();
+    const capabilities = [{ id: "slow", effect: "read" as const, provides: ["isOpen"], run: () => read.promise }];
+    const constraints = [{ id: "open", before: "pay", expression: "facts.isOpen" }];
+    const { site, agent, proceed } = await start({}, { capabilities, constraints });
+    const leaving = new AbortController();
+    const first = agent.request("POST", "/v1/calls", { body: { tool: "pay", ...small }, signal: leaving.signal });
+    const statuses = async () => (await agent.runs()).runs.map(({ status }) => status);
+    await vi.waitFor(async () => expect(await statuses()).toEqual(["RUNNING"]));
+    leaving.abort();
+    await expect(first).rejects.toThrow();
+    await vi.waitFor(() => expect(site.logged.join()).toContain("CALLER_GONE"));
+    read.resolve(true);
+    await vi.waitFor(async () => expect(await statuses()).toEqual(["FAILED"]));
+    await proceed();
   });
 
   it("proceeds with a read every time, and needs no outcome for it", async () => {

@@ -23,6 +23,7 @@ export interface OutcomeOptions extends Omit<Identity, "agent"> {
   result?: unknown;
   error?: unknown;
   refused?: boolean | undefined;
+  attempt?: number | undefined;
 }
 
 /** Records how a write that was handed out ended. Resolves to its run, once any check of it has been made. */
@@ -36,7 +37,8 @@ export async function reportOutcome(context: CallContext, runId: string, options
   const tool = callerRunTool(context, toolOf(state));
   const outcome = await outcomeOf(context, tool, loaded, options);
   let run = viewRun(state, loaded.vault);
-  if (!isAlreadyKnown(run, outcome)) run = await carryOn(context, tool, run, { type: "report", by, outcome });
+  if (!isAlreadyKnown(run, outcome))
+    run = await carryOn(context, tool, run, { type: "report", by, outcome, attempt: options.attempt });
   if (hasEnded(run.status)) await noteTold((await context.storage.memory()).store, run);
   return run;
 }

@@ -3,6 +3,7 @@ import { CallError } from "../../handlers/call-error.js";
 import { RumoError } from "../../model/diagnostic.js";
 import { Refused } from "../../model/failure.js";
 import type { HandlerContext } from "../../model/handler.js";
+import { showRun } from "../../store/load-run.js";
 import type { ToolNotice } from "../notice.js";
 import { type GovernedTool, listedTool } from "../tool.js";
 import type { LiveCall } from "../tool-attempt.js";
@@ -25,9 +26,10 @@ export function callerRunTool(context: CallContext, name: string): GovernedTool 
   return tool;
 }
 
-export function requireListed({ catalogs }: CallContext, name: string): void {
-  if (rulesFor(catalogs.inForceIfAny?.catalog.tools ?? [], name) !== undefined) return;
-  throw new RumoError("invalid", "UNKNOWN_TOOL", `The catalog's \`tools\` does not list "${name}".`);
+export function requireOffered({ catalogs }: CallContext, name: string): void {
+  const rules = rulesFor(catalogs.inForceIfAny?.catalog.tools ?? [], name);
+  if (rules !== undefined && !rules.hidden) return;
+  throw new RumoError("invalid", "UNKNOWN_TOOL", `The catalog's \`tools\` does not offer "${name}".`);
 }
 
 export function proceedNotice(runId: string, input: unknown): ToolNotice {
@@ -51,12 +53,14 @@ export function letGo(tools: CallContext["tools"], runId: string, live: LiveCall
 
 /** It never resolves: the outcome reaches the run as an action, from whichever process hears it. */
 async function handOut(
-  { tools, engines }: CallContext,
+  { tools, engines, storage }: CallContext,
   tool: GovernedTool,
   input: unknown,
-  { runId, idempotencyKey, signal }: HandlerContext,
+  { runId, stepId, principal, idempotencyKey, signal }: HandlerContext,
 ): Promise<never> {
   const { closing } = await engines.local();
+  const { steps } = await showRun((await storage.memory()).store, { tenant: principal.tenant, runId });
+  const attempt = steps.find(({ id }) => id === stepId)?.attempts;
   const live = tools.hold(runId, tool);
   const [first, ...others] = live.takers ?? [];
   if (first === undefined || closing.aborted || signal.aborted)
@@ -66,7 +70,7 @@ async function handOut(
     live.isHandedOut = false;
     letGo(tools, runId, live);
   });
-  first({ ...proceedNotice(runId, input), idempotencyKey });
+  first({ ...proceedNotice(runId, input), idempotencyKey, attempt });
   for (const other of others) other(handedOutNotice(runId));
 
   return new Promise((_, reject) => {

@@ -8,7 +8,7 @@ const PATH = /^(facts(?:\.\w+|\["[^"\\]*"\]))((?:\.\w+)*)$/;
 
 /**
  * One expression for the arguments that a capability gives a tool, so that the tool's rules can read them as `input`.
- * Wherever it has a value, that is what is sent, less the fields that read `env` or `idempotencyKey`.
+ * Wherever it has a value, that is what is sent, but that the idempotency key is not made yet and so stands as its name.
  */
 export function expressionOfArguments(handler: ToolHandler, caller: Capability, optional: readonly string[]): string {
   const template = (name: string): [string, string] => [name, `\${${factExpression(name)}}`];
@@ -24,7 +24,7 @@ function expressionOf(data: unknown, optional: readonly string[]): string {
 
   const always: string[] = [];
   let merged = "";
-  for (const [key, value] of Object.entries(data).filter(([, each]) => !isSecret(each))) {
+  for (const [key, value] of Object.entries(data)) {
     const field = `${JSON.stringify(key)}: ${expressionOf(value, optional)}`;
     const isThere = typeof value === "string" ? presenceOf(value, optional) : undefined;
     if (isThere === undefined) always.push(field);
@@ -33,15 +33,11 @@ function expressionOf(data: unknown, optional: readonly string[]): string {
   return `{${always.join(", ")}}${merged}`;
 }
 
-function isSecret(value: unknown): boolean {
-  const variables = typeof value === "string" ? compileTemplate(value).variables : undefined;
-  return variables?.has("env") === true || variables?.has("idempotencyKey") === true;
-}
-
 function expressionOfTemplate(source: string): string {
   const { parts } = compileTemplate(source);
   const written = parts.map((part) => {
     if ("text" in part) return JSON.stringify(part.text);
+    if (part.expression.source === "idempotencyKey") return '"idempotencyKey"';
     return (parts.length === 1 ? "" : "string") + parenthesised(part.expression.source);
   });
   return written.join(" + ") || '""';

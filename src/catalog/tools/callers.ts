@@ -34,6 +34,9 @@ export function bindCallersToTools(
   // Copies, so that an alias is made of a read as it was before it was bound.
   const reads = [...drafts.values()].flatMap((draft) => (isWrite(draft.capability) ? [] : { ...draft }));
   const providers = groupBy(reads, ({ capability }) => capability.provides);
+  // A tool's own catalog plans the reads of its compensation. A goal's plan does not.
+  const undoing = new Set(Array.from(drafts.values(), ({ capability }) => capability.compensation));
+  const hasSecrets = [...declarations.facts.values()].some(({ value }) => value.sensitive);
   const changed = new Map<string, Draft>();
 
   function bind(caller: Draft, within: readonly string[]): void {
@@ -47,6 +50,9 @@ export function bindCallersToTools(
     if (facts.length > 0 && caller.capability.for !== undefined)
       throw new Unfit(`the rules of the tool "${run.name}" need "${facts[0]}", which cannot be read for each element.`);
 
+    if (facts.length > 0 && undoing.has(id))
+      throw new Unfit(`it is a compensation, so nothing reads "${facts[0]}", which the tool "${run.name}" needs.`);
+
     const input = expressionOfArguments(run, caller.capability, caller.optional);
     const bindingsFor = (expression: string): Bindings => ({
       __proto__: null as never,
@@ -57,6 +63,9 @@ export function bindCallersToTools(
     const outer = bindingsFor(rebound(input, caller.bindings ?? Object.create(null)));
     const aliases = readers.map((reader) => aliasFor(caller, reader, outer, problems));
     caller.capability = underRulesOf(tool, caller.capability, bindingsFor(input));
+    // An approver must see what is called. A summary masks nothing, so it has the arguments only where none is sensitive.
+    const calls = `Call the tool ${run.name.replaceAll("${", "\\${")}`;
+    if (isWrite(caller.capability)) caller.capability.summary ??= hasSecrets ? calls : `${calls} with \${${input}}`;
     for (const alias of aliases) bind(alias, [...within, run.name]);
   }
 

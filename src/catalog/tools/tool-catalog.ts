@@ -3,8 +3,10 @@ import type { Catalog } from "../../model/catalog.js";
 import { goalIdOfTool, TOOL_FACTS, TOOL_RESULT_FACT } from "../../model/tool-call.js";
 import { assemble, contentBehind } from "../assemble.js";
 import { declarationsOf } from "../build/declarations.js";
+import { distinct } from "../build/draft.js";
 import { goalFrom } from "../build/goals.js";
 import { checkCapability } from "../checks/capabilities.js";
+import { firstOutOfReach } from "../checks/reachability.js";
 import { References } from "../checks/references.js";
 import type { CapabilityDefinition } from "../definition.js";
 import { invalidCatalog, rulesBehind } from "../load.js";
@@ -17,8 +19,9 @@ import { draftOfTool } from "./tool-draft.js";
  * the plan. Nothing of `base` is read or checked again, so a tool costs the same however many there are.
  */
 export function toolCatalog(base: Catalog, definition: CapabilityDefinition): Catalog {
-  const tool = checkedTool(base, definition);
-  const others = companionsOf(base, tool);
+  const own = checkedTool(base, definition);
+  const others = companionsOf(base, own);
+  const tool = withNeedsOfUndoing(own, others);
   const goal = goalFrom({ id: goalIdOfTool(tool.id), inputs: [...TOOL_FACTS], achieve: [{ fact: TOOL_RESULT_FACT }] });
   const content = { ...contentBehind(base), goals: [goal], templates: [], servers: undefined, tools: undefined };
   const handlers = others.length === 0 && { services: [], modules: {} };
@@ -58,6 +61,21 @@ function companionsOf(base: Catalog, tool: Capability): Capability[] {
   }
   const read = new Set([...reached].flatMap((each) => (isWrite(each) ? [] : each.provides)));
   return [...reached].slice(1).map((each) => (isWrite(each) ? onlyToUndo(each, tool, read) : each));
+}
+
+/** What a compensation needs is read before the write, unless it comes from the write's result. */
+function withNeedsOfUndoing(tool: Capability, others: readonly Capability[]): Capability {
+  const undo = others.find(({ id }) => id === tool.compensation);
+  if (undo === undefined) return tool;
+  const outOfReach = firstOutOfReach(others.filter((each) => !isWrite(each)));
+  const needs = [undo, ...others.filter(({ id }) => id === undo.verify)].flatMap((each) => each.needs);
+  return {
+    ...tool,
+    needs: distinct(
+      tool.needs,
+      needs.filter((fact) => outOfReach(TOOL_FACTS, [fact]).fact === undefined),
+    ),
+  };
 }
 
 /** A compensation that provided a fact which the plan needs would be a way for the planner to get it. */

@@ -166,6 +166,10 @@ export class LocalEngine {
     );
   }
 
+  drives(key: RunKey): boolean {
+    return this.fleet.driverOf(key) !== undefined;
+  }
+
   /** Puts a new catalog in force for the runs under way. */
   useCatalog(compiled: CompiledCatalog): void {
     for (const driver of this.fleet.drivers()) driver.useCatalog(compiled);

@@ -61,6 +61,8 @@ export interface Report {
   type: "report";
   by: Principal;
   outcome: CallOutcome;
+  /** Which sending of the write it is about. */
+  attempt?: number | undefined;
 }
 
 /** Something done to a run from outside. It is plain data, so that it can be left for another process. */

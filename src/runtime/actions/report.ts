@@ -19,6 +19,12 @@ export function report(session: Session, action: Report): void {
   );
   if (write === undefined)
     throw new RumoError("conflict", "NO_OUTCOME_AWAITED", `Run ${state.runId} is not waiting for an outcome.`);
+  // A late refusal of an earlier sending would free the call while this one is still under way.
+  const { attempt = action.outcome.ok ? write.calls : 1 } = action;
+  if (attempt !== write.calls) {
+    const message = `This write has been made again, so only the outcome of attempt ${write.calls} is taken. Send the \`attempt\` that \`PROCEED\` gave.`;
+    throw new RumoError("conflict", "STALE_OUTCOME", message);
+  }
   if (write.status === "RUNNING") answerCall(session, action.outcome);
   else settleAfterStop(session, write, action);
 }

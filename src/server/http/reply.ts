@@ -2,7 +2,7 @@ import type { ServerResponse } from "node:http";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { jsonText } from "../../model/json.js";
 
-const JSON_HEADERS = { "content-type": "application/json" };
+export const JSON_HEADERS = { "content-type": "application/json" };
 export const PRIVATE_HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
 type Headers = Readonly<Record<string, string>>;

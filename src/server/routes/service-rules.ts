@@ -1,5 +1,8 @@
+import { callOperations } from "../../calls/operations.js";
 import { isRecord } from "../../model/facts.js";
+import { stringifyJson } from "../../model/json.js";
 import type { WorkerSpec } from "../../model/worker.js";
+import { perform } from "../../operations/operation.js";
 import { confirmationNamed } from "../../runtime/actions/confirm.js";
 import { rolesAmong } from "../../runtime/confirmation/approvers.js";
 import { loadRun } from "../../store/load-run.js";
@@ -7,6 +10,7 @@ import { planElsewhere } from "../../worker-gates/elsewhere.js";
 import { ADMIN, requireConfirmer, requireSteerer } from "../auth/access.js";
 import type { Caller } from "../auth/caller.js";
 import { forbidden } from "../http/errors.js";
+import { JSON_HEADERS, Reply } from "../http/reply.js";
 import type { Call } from "../http/route.js";
 
 export type Values = Record<string, unknown>;
@@ -25,7 +29,13 @@ export const SERVICE_RULES: Readonly<Record<string, ServiceRule>> = {
   resume: { narrow: asSteerer },
   cancel: { narrow: asSteerer },
   signal: { narrow: asSteerer },
-  call: { narrow: ({ context }, given) => ({ ...given, signal: context.req.raw.signal }) },
+  // The caller's tool is given the notice's `input`, so a long number in it must stay a number.
+  call: {
+    async answer({ service, context }, fields) {
+      const notice = await perform(callOperations.call, service.context, { ...fields, signal: context.req.raw.signal });
+      return new Reply(stringifyJson(notice), 200, JSON_HEADERS);
+    },
+  },
   "learn.send": {
     narrow: ({ caller }, { events }) => ({ events: (events as unknown[]).map((event) => attributed(event, caller)) }),
   },

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ToolHandler } from "../../../model/tool.js";
-import { CALL_VARIABLES, templatesAt } from "../../snippet.js";
+import { templatesAt } from "../../snippet.js";
 import { data, mapOf, object, text } from "../primitives.js";
 import type { HandlerKind } from "./kind.js";
 
@@ -13,6 +13,7 @@ export const tool = {
     .transform((call): ToolHandler => ({ kind: "tool", ...call }))
     .describe("A tool of one of the catalog's `servers`, or one that the program governs."),
   writes: () => "by default",
-  snippets: (handler) => templatesAt(handler.arguments, ["arguments"], CALL_VARIABLES),
+  // No `env`: the tool's rules must see all that it is given.
+  snippets: (handler) => templatesAt(handler.arguments, ["arguments"]),
   seesPrincipal: true,
 } satisfies HandlerKind<ToolHandler>;
