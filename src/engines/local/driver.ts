@@ -209,7 +209,7 @@ export class Driver {
 
   private pump(): void {
     const { session } = this;
-    let urgent = !this.recorder.isStored;
+    let urgent = false;
     for (const event of session.takeNewEvents()) {
       this.lessons.note(event);
       urgent ||= !mayBeSavedLater(session.state, event);
