@@ -2,6 +2,7 @@ import { RumoError } from "../model/diagnostic.js";
 import { keyedDigest } from "../model/digest.js";
 import { DEFAULT_LIMITS } from "../model/limits.js";
 import { hasEnded, type Run, wasCarriedOut } from "../model/run.js";
+import { identityOfTool } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
 import { canonicalText } from "../planner/validate/literals.js";
 import type { FiledCall } from "../store/call-index.js";
@@ -50,7 +51,7 @@ export class Series {
     // Keyed, since the digest of a short input could be guessed.
     this.id = keyedDigest(
       secret,
-      canonicalText([principal.user, scope ?? null, toolId ?? [tool, origin ?? null], input]),
+      canonicalText([principal.user, scope ?? null, identityOfTool(toolId) ?? [tool, origin ?? null], input]),
     );
   }
 

@@ -36,9 +36,10 @@ export async function attempt(
   const { tool } = live;
   const judged = (failure: Failure, error: object): CallError => {
     const facts = newFacts(factsOfCall(tool.name, input));
-    return new CallError(
-      refusedIf(refusedWhen, failure, { facts, principal: context.principal, now: Date.now(), error }),
-    );
+    const scope = { facts, principal: context.principal, now: Date.now(), error };
+    const judgement = new CallError(refusedIf(refusedWhen, failure, scope));
+    judgement.isConcealed = tool.concealsSecrets === true;
+    return judgement;
   };
   live.failure = undefined;
   let result: unknown;

@@ -7,7 +7,7 @@ import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import { compileToolCatalog } from "../engines/tool-calls.js";
 import type { Catalog } from "../model/catalog.js";
 import { type Diagnostic, RumoError } from "../model/diagnostic.js";
-import { nearest } from "../model/nearest.js";
+import { isSlipFor } from "../model/nearest.js";
 import type { PolicySubject } from "../policy/decision.js";
 import { keepLatest } from "./keep-latest.js";
 
@@ -64,7 +64,8 @@ export class ToolCatalogs {
 function misspeltTools({ tools }: Catalog, governed: readonly PolicySubject[]): Omit<Diagnostic, "severity">[] {
   const unlisted = governed.map(({ id }) => id).filter((name) => !tools.some(({ id }) => id === name));
   return tools.flatMap(({ id }) => {
-    const meant = isGlob(id) || governed.some((tool) => tool.id === id) ? undefined : nearest(id, unlisted);
+    const meant =
+      isGlob(id) || governed.some((tool) => tool.id === id) ? undefined : unlisted.find((name) => isSlipFor(id, name));
     return meant === undefined
       ? []
       : { code: "UNKNOWN_TOOL", message: `No tool "${id}" is governed.`, hint: `Did you mean "${meant}"?` };

@@ -69,7 +69,7 @@ export class ToolRegistry implements GovernedTools {
   /** Whether this process could carry out that call. */
   serves(toolId: string, call: Owner & { runId: string }): boolean {
     if (isRunByCaller(toolId)) return false;
-    return toolId === UNRECORDED || this.#live.has(call.runId) || this.#registered.withId(toolId, call) !== undefined;
+    return toolId === UNRECORDED || this.#toolOfCall(toolId, call) !== undefined;
   }
 
   governs(name: string, owner: Owner): boolean {
@@ -142,12 +142,22 @@ export class ToolRegistry implements GovernedTools {
     const { runId, principal } = state;
     const isFormer = stored.tool === UNRECORDED;
     const toolId = isFormer ? toolOf(state) : stored.tool;
-    const tool = this.#live.get(runId)?.tool ?? this.#registered.withId(toolId ?? "", principal);
+    const tool = this.#toolOfCall(toolId ?? "", { ...principal, runId });
     if (tool === undefined) return undefined;
-    this.hold(runId, tool).isResumed = true;
+    // An approval must not be spent on a server that is down.
+    const isUnsent = state.root.steps.some((step) => step.isWrite && step.status === "PENDING" && !step.doubt);
+    if (isUnsent && (await tool.isReachable?.(principal)) === false) return undefined;
+    Object.assign(this.hold(runId, tool), { tool, isResumed: true });
     if (!isFormer) return this.catalogOf(tool);
     await this.#catalogs.inForceOrEmpty();
     return this.#catalogAt(tool, formerVersionOf(tool.code));
+  }
+
+  /** The very function that was asked, unless that is of a repeat from other surroundings. */
+  #toolOfCall(toolId: string, call: Owner & { runId: string }): GovernedTool | undefined {
+    const held = this.#live.get(call.runId)?.tool;
+    const fits = held !== undefined && (held.surroundings === undefined || this.idOf(held) === toolId);
+    return fits ? held : this.#registered.withId(toolId, call);
   }
 
   /** It holds no tool, so a catalog keeps no request alive. */
@@ -186,8 +196,10 @@ export class ToolRegistry implements GovernedTools {
       const simulated = isRead && !this.#live.has(context.runId) ? await this.find(name, context) : undefined;
       const live: LiveCall | undefined = simulated ? { tool: simulated } : this.#live.get(context.runId);
       if (live === undefined) throw new Refused("The tool is no longer governed for this user.");
+      const settings = this.settingsOf(live.tool);
+      if (settings.hidden) throw new Refused("It was not sent: the catalog has since hidden this tool.");
       if (live.isResumed && context.attempt === 1) await this.#refuseIfOvertaken(context);
-      return { value: await attempt(live, this.settingsOf(live.tool), facts[TOOL_INPUT_FACT], context) };
+      return { value: await attempt(live, settings, facts[TOOL_INPUT_FACT], context) };
     };
     return Object.assign(handler, { toString: () => HANDLER_SOURCE }, runsAgentCode && { [RUNS_AGENT_CODE]: true });
   }

@@ -7,7 +7,8 @@ import { type CommandLine, commandLineFor } from "./terminal/shell.js";
 
 /** Gives standard input and output to an agent's protocol. Whatever else prints then goes to standard error. */
 export function protocolStreams(cli: Cli, command: string): Streams {
-  if (cli.flags.yes) throw usageError(`An agent can never approve, so \`rumo ${command}\` takes no --yes.`);
+  const ownFlags = command === "gateway" ? "A server's command and its own flags go after `--`." : undefined;
+  if (cli.flags.yes) throw usageError(`An agent can never approve, so \`rumo ${command}\` takes no --yes.`, ownFlags);
   if (cli.output.json) throw usageError(`\`rumo ${command}\` prints the protocol alone, so it takes no --json.`);
   const write = process.stdout.write.bind(process.stdout);
   const output = new Writable({ write: (chunk, _encoding, done) => void write(chunk, done) });

@@ -35,10 +35,11 @@ export function compileToolCatalog(
 ): CompiledCatalog {
   const { policy } = base;
   const [name] = catalog.capabilities.keys();
-  const own = createInvoker(catalog, {});
+  const own = createInvoker(catalog, base.invoker.env);
   const invoker: Invoker = {
     invoke: (call, recordReceipt) => (call.capabilityId === name ? own : base.invoker).invoke(call, recordReceipt),
     close: () => own.close(),
+    env: own.env,
   };
   return { catalog, policy, planner: createPlanner(catalog, policy, () => performance.now()), invoker, under };
 }

@@ -17,6 +17,10 @@ import type { Session } from "./session.js";
 const USUAL_WAIT_S = 25;
 const LONGEST_WAIT_S = 55;
 
+const ELSEWHERE =
+  "It has not ended. It was asked of a server in another folder or with other roots, and is carried out when a gateway runs there. " +
+  "Making the call here would be a second write, so first have the user cancel this run.";
+
 const runId = name.describe("The run id that a notice gave.");
 const resultInput = z.strictObject({
   runId,
@@ -51,7 +55,9 @@ export async function awaitResult(session: Session, given: unknown, signal: Abor
     const waits = status === "RUNNING" || status === "AWAITING_CONFIRMATION";
     return waits && !signal.aborted ? undefined : show(context, runId, principal);
   });
-  return answerOfRun(session, run, signal);
+  const { tool: toolId = "" } = (await loadNamedRun(context, runId, principal)).stored;
+  const isElsewhere = run.status === "RUNNING" && !context.tools.serves(toolId, run);
+  return isElsewhere ? { rumo: "RUNNING", message: ELSEWHERE, runId } : answerOfRun(session, run, signal);
 }
 
 /** A run's answer, for a caller that has named it. */
@@ -77,12 +83,11 @@ export async function callToRepeat(
   return { name: tool, input: new ValueReader(vault).value(ref), repeatOf: runId };
 }
 
-/** Another user's run does not exist, and nor does a goal's or a hidden tool's. */
+/** Another user's run does not exist, and nor does a goal's. */
 async function ownCall({ context, principal }: Session, runId: string): Promise<Run & { tool: string }> {
   const run = await show(context, runId, principal);
   const { user, tool } = run;
-  if (user !== principal.user || tool === undefined || context.tools.settingsOf({ name: tool, settings: {} }).hidden)
-    throw runNotFound(runId);
+  if (user !== principal.user || tool === undefined) throw runNotFound(runId);
   return { ...run, tool };
 }
 

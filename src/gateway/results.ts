@@ -10,7 +10,7 @@ import { REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
 
 export const ADVICE: Advice = {
   AWAITING_CONFIRMATION: `${GOES_ON.AWAITING_CONFIRMATION} Then call ${RESULT_TOOL} with this run id, which waits for the outcome.`,
-  RUNNING: `${GOES_ON.RUNNING} Call ${RESULT_TOOL} with this run id, which waits for the outcome.`,
+  RUNNING: `It will end by itself once its server answers. Call ${RESULT_TOOL} with this run id, which waits for the outcome.`,
   IN_DOUBT: `Once it is settled, ${RESULT_TOOL} with this run id gives the outcome.`,
   BLOCKED: `${RESULT_TOOL} with this run id shows whether it has been settled.`,
   ALREADY_DONE: `Only if it is meant to happen once more, call ${REPEAT_TOOL} with this run id.`,

@@ -3,6 +3,8 @@ import type { Delivery, ErrorClass, Failure } from "../model/failure.js";
 /** A failure that a handler has classified. Its message is scrubbed and shortened on the way out. */
 export class CallError extends Error {
   readonly failure: Failure;
+  /** Whoever wrote its message knew which secrets it could hold, and has hidden them. */
+  isConcealed = false;
 
   constructor(failure: Failure) {
     super(failure.message);

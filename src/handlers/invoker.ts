@@ -24,6 +24,8 @@ export interface Invocation {
 /** Makes one attempt at a call and says how far it got. Retries belong to the runtime. */
 export interface Invoker {
   invoke(call: Call, recordReceipt?: RecordReceipt): Invocation;
+  /** What templates read, and what no failure's message may quote. */
+  readonly env: Env;
   /** Aborts the calls in flight and closes connections. */
   close(): Promise<void>;
 }
@@ -66,7 +68,7 @@ export function createInvoker(catalog: Catalog, env: Env, db?: string, callTool?
     await dispatcher.close();
   }
 
-  return { invoke, close };
+  return { invoke, close, env };
 }
 
 function handlerOf(capability: Capability, mode: Call["mode"]): Handler | undefined {

@@ -5,7 +5,7 @@ import type { Attempt } from "./attempt.js";
 import { CallError, unusable } from "./call-error.js";
 import { describeThrown, errorStatusOf, statusFailure, thrownFailure } from "./classify.js";
 import { fieldsOfThrown, refusedIf } from "./refusal.js";
-import type { Scrubber } from "./scrub.js";
+import { type Scrubber, shorten } from "./scrub.js";
 
 /** One outcome for each item, from what the handler answered. Never throws. */
 export function answeredOutcomes(attempt: Attempt, result: unknown): CallOutcome[] {
@@ -23,7 +23,8 @@ export function failedOutcomes(attempt: Attempt, error: unknown): CallOutcome[] 
   let failure: Failure;
   try {
     failure = failureOf(attempt, error);
-    failure = { ...failure, message: attempt.scrubber()(failure.message) };
+    const scrub = error instanceof CallError && error.isConcealed ? shorten : attempt.scrubber();
+    failure = { ...failure, message: scrub(failure.message) };
   } catch {
     failure = unexpected(attempt, "The call failed with an error that could not be read");
   }

@@ -87,7 +87,7 @@ function patternOf(form: string): string {
 }
 
 /** Keeps both ends: a reply states its error first, and a traceback last. */
-function shorten(message: string): string {
+export function shorten(message: string): string {
   const line = message.replace(/[\s\p{Cc}]+/gu, " ").trim();
   if (line.length <= MAX_MESSAGE_LENGTH) return line;
   const half = MAX_MESSAGE_LENGTH / 2;

@@ -16,6 +16,12 @@ export function nearest(name: string, candidates: Iterable<string>): string | un
   return best ?? related;
 }
 
+/** Closer than `nearest` asks: one letter, or letter case and separators. */
+export function isSlipFor(name: string, meant: string): boolean {
+  const plain = (text: string): string => text.toLowerCase().replace(/[-_.]/g, "");
+  return editDistance(plain(name), plain(meant), 2) < 2;
+}
+
 /** `timeout` for `timeoutMs`, `retries` for `retry`. */
 function sharesStem(a: string, b: string): boolean {
   const stem = Math.max(4, Math.min(a.length, b.length) - 1);

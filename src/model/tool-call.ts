@@ -44,6 +44,14 @@ export function declaredGoalOf({
   return inputs.some(([name]) => name === TOOL_MARK) ? undefined : goalId;
 }
 
+/** What follows this in a tool's id says where a call that waits may be carried out. It makes no other tool of it. */
+export const WITHIN = " within ";
+
+/** A tool's id as repeats and doubts go by it. */
+export function identityOfTool(toolId: string | undefined): string | undefined {
+  return toolId?.replace(/ within [\da-f]{16}$/, "");
+}
+
 /** Where the store files a run that an agent's call started. `calls/protocol.ts` defines the words. */
 export interface CallFiling {
   /** Names the governed tool, for a run that only a process with that tool can drive. */

@@ -1,4 +1,5 @@
 import type { RunStatus } from "../model/run.js";
+import { identityOfTool } from "../model/tool-call.js";
 import type { RunKey } from "./store.js";
 
 /** A run as the call protocol files it. `calls/protocol.ts` defines the words. */
@@ -40,7 +41,7 @@ export interface DueCall extends RunKey {
 export const UNRECORDED = "";
 
 export function isOfTool({ tool }: OpenCall, toolId: string | undefined): boolean {
-  return tool === toolId || tool === UNRECORDED;
+  return identityOfTool(tool) === identityOfTool(toolId) || tool === UNRECORDED;
 }
 
 /** Finds runs by the calls that started them. */

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, it } from "vitest";
-import { tempProject } from "../support/cli.js";
+import { runCli, tempProject } from "../support/cli.js";
 import {
   ALLOW,
   approve,
@@ -78,11 +78,50 @@ describe.each(REVISIONS)("the filesystem server, to a client of %i", (revision) 
     await approve(runId, { cwd });
 
     const elsewhere = await start(second);
-    expect(noticeIn(await elsewhere.call("rumo_result", { runId, waitSeconds: 1 })).rumo).toBe("RUNNING");
+    expect(noticeIn(await elsewhere.call("write_file", { path: "note.txt", content: "hello" })).runId).toBe(runId);
+    expect(textIn(await elsewhere.call("rumo_result", { runId, waitSeconds: 1 }))).toMatch(/^RUNNING.*other roots/);
     expect((await (await start(first)).call("rumo_result", { runId })).isError).toBeUndefined();
     expect(readFileSync(join(first, "note.txt"), "utf8")).toBe("hello");
     expect(existsSync(join(second, "note.txt"))).toBe(false);
   });
+});
+
+it("takes a write for a repeat after the roots have changed", async () => {
+  const [files, more] = [tempProject({ "a.txt": "x" }), tempProject()];
+  const roots = [files];
+  const gateway = await gatewayIn(
+    project({ policies: ALLOW }),
+    offeringRoots(() => roots),
+    "--",
+    process.execPath,
+    FILESYSTEM,
+  );
+  const edit = () =>
+    gateway.call("edit_file", { path: join(files, "a.txt"), edits: [{ oldText: "x", newText: "x+" }] });
+  const isAllowed = (root: string) =>
+    expect.poll(async () => textIn(await gateway.call("list_allowed_directories")), PATIENTLY).toContain(root);
+  await isAllowed(files);
+  await edit();
+  roots.push(more);
+  await gateway.client.sendRootsListChanged();
+  await isAllowed(more);
+  expect([noticeIn(await edit()).rumo, readFileSync(join(files, "a.txt"), "utf8")]).toEqual(["ALREADY_DONE", "x+"]);
+});
+
+it("shows the approver the path of a long text, and the model a guard's error as the server gave it", async () => {
+  const files = tempProject();
+  const run = { tool: { name: "read_text_file", arguments: { path: "${facts.input.path}" } } };
+  const constraints = [{ id: "read", before: "edit_file", expression: 'facts.file.content != ""' }];
+  const cwd = project({
+    tools: { edit_file: {} },
+    capabilities: [{ id: "get", provides: ["file"], run }],
+    constraints,
+  });
+  const gateway = await gatewayIn(cwd, { env: { PROJECT_ROOT: files } }, "--", process.execPath, FILESYSTEM, files);
+  const path = join(files, "target.txt");
+  const { runId } = noticeIn(await gateway.call("write_file", { content: "word ".repeat(3000), path }));
+  expect((await runCli(["show", runId], { cwd })).stdout).toContain("target.txt");
+  expect(noticeIn(await gateway.call("edit_file", { path, edits: [] })).message).toContain(path);
 });
 
 it("passes a change of roots on", async () => {

@@ -223,3 +223,41 @@ it("lets a goal call a server's hidden tool, with no gateway", async () => {
   });
   expect((await runCli(["run", "go", "--json"], { cwd })).json()).toMatchObject({ outputs: { seen: "look in shop" } });
 });
+
+it("keeps an approved call until its server is back", async () => {
+  const shop = new Shop();
+  const cwd = project({ servers: [shop.entry()] });
+  const gateway = await gatewayIn(cwd);
+  const { runId } = noticeIn(await gateway.call("pay"));
+  shop.set("down");
+  process.kill(shop.pid, "SIGKILL");
+  await approve(runId, { cwd });
+  expect(noticeIn(await gateway.call("rumo_result", { runId, waitSeconds: 1 })).rumo).toBe("RUNNING");
+  shop.unset("down");
+  await gateway.call("look");
+  expect([textIn(await gateway.call("rumo_result", { runId })), shop.payments.length]).toEqual(["Paid.", 1]);
+});
+
+it("does not send a waiting call whose tool has since been hidden", async () => {
+  const shop = new Shop();
+  const cwd = project({ servers: [shop.entry()] });
+  const gateway = await gatewayIn(cwd);
+  const { runId } = noticeIn(await gateway.call("pay"));
+  writeFileSync(join(cwd, "rumo.json"), JSON.stringify({ servers: [shop.entry()], tools: { pay: { hidden: true } } }));
+  await expect.poll(gateway.names, PATIENTLY).not.toContain("pay");
+  await approve(runId, { cwd });
+  expect([textIn(await gateway.call("rumo_result", { runId })), shop.payments]).toEqual([
+    expect.stringContaining("hidden"),
+    [],
+  ]);
+});
+
+it("stops for a policy that misspells a tool, and not for one that names another program's", async () => {
+  const forbidding = (action: string) =>
+    project({
+      servers: [new Shop().entry()],
+      policies: [...ALLOW, { text: `forbid (principal, action == Action::"${action}", resource);` }],
+    });
+  await expect(gatewayIn(forbidding("pya"))).rejects.toThrow('Did you mean "pay"?');
+  expect(await (await gatewayIn(forbidding("transfer"))).names()).toContain("pay");
+});

@@ -225,6 +225,12 @@ describe("a planned call", () => {
     expect((await callAlone(tools.cancel_order, { order_id: "1" })).constraintId).toBe("open");
   });
 
+  it("keeps the environment's secrets out of the record of its error", async () => {
+    const { cancel, world } = await shop(withTools({ cancel_order: {} }), { env: { SHOP_TOKEN: "s3cret" } });
+    world.cancels = () => fail("Bad token s3cret.");
+    expect((await cancel("1")).message).toContain("Bad token [env.SHOP_TOKEN].");
+  });
+
   it("warns of an entry of tools that nearly names a governed one", async () => {
     const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => undefined);
     onTestFinished(() => warn.mockRestore());

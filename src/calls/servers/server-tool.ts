@@ -37,8 +37,9 @@ export function serverTool(
   listed: { tool: Tool; digest: string },
   routing: Routing,
   relay?: Relay,
-  origin = home.origin,
+  surroundings = home.surroundings,
 ): ServerTool {
+  const { origin } = home;
   const { id: serverId, prefix = "" } = home.server;
   const name = prefix + listed.tool.name;
   const current = (): typeof listed => home.definitions.get(listed.tool.name) ?? listed;
@@ -56,10 +57,11 @@ export function serverTool(
     if (upstream === undefined) throw unsent(`It was not sent: the catalog no longer has the ${label}.`);
 
     // A listing finds a dead server, an expired session or a changed tool while that puts no write in doubt.
-    if (!isRead || !upstream.link.isUp)
-      await requireAnswer(upstream, Math.min(LONGEST_WAIT_MS, (rules?.timeoutMs ?? Infinity) * SHARE_OF_TIMEOUT));
+    const patienceMs = Math.min(LONGEST_WAIT_MS, (rules?.timeoutMs ?? Infinity) * SHARE_OF_TIMEOUT);
+    if ((!isRead || !upstream.link.isUp) && !(await answers(upstream, patienceMs)))
+      throw unsent(`It was not sent. ${upstream.link.whyNotUp()}`, "SYSTEM_ERROR");
     await upstream.rootsTaken;
-    if (rules?.origin === undefined && upstream.origin !== origin)
+    if ((rules?.origin === undefined && upstream.origin !== origin) || upstream.surroundings !== surroundings)
       throw unsent(`It was not sent: the address or the roots of the ${label} have changed since it was asked for.`);
     if (upstream.definitions.get(judged.tool.name)?.digest !== judged.digest)
       throw unsent(`It was not sent: the ${label} has just changed or removed the tool ${name}. Call it again.`);
@@ -80,6 +82,13 @@ export function serverTool(
     name,
     serverId,
     code: "",
+    surroundings,
+    concealsSecrets: true,
+    async isReachable(principal) {
+      const upstream = routing.upstreamFor(serverId, principal);
+      // One that is down is started again in its own time. One that has left the catalog refuses the call.
+      return upstream === undefined || (upstream.link.isUp && (await answers(upstream, REVIVAL_MS)));
+    },
     get definition() {
       const { tool } = current();
       return { ...tool, name, description: home.secrets.conceal(tool.description) };
@@ -94,15 +103,15 @@ export function serverTool(
     schema: () => current().tool.inputSchema,
     execute,
     revive: async () => (home.link.isUp ? undefined : within(REVIVAL_MS, home.link.refresh())),
-    relaying: (given) => serverTool(home, listed, routing, given, origin),
+    relaying: (given) => serverTool(home, listed, routing, given, surroundings),
   };
 }
 
-async function requireAnswer({ link }: Upstream, ms: number): Promise<void> {
+async function answers({ link }: Upstream, ms: number): Promise<boolean> {
   let hasAnswered = false;
   const answered = link.refresh().then(() => {
     hasAnswered = true;
   });
   await within(ms, answered);
-  if (!hasAnswered || !link.isUp) throw unsent(`It was not sent. ${link.whyNotUp()}`, "SYSTEM_ERROR");
+  return hasAnswered && link.isUp;
 }

@@ -79,10 +79,15 @@ export class Upstream {
     this.started = this.link.refresh();
   }
 
-  /** Where its tools act. Roots are part of it: they decide which file a relative path names. */
+  /** Where its tools act. */
   get origin(): string {
+    return digestOf([this.principal.tenant, this.#place]);
+  }
+
+  /** The client's roots, which decide the file that a relative path names. */
+  get surroundings(): string {
     const roots = this.#roots === undefined ? [] : this.#roots.current?.map(({ uri }) => uri);
-    return digestOf([this.principal.tenant, this.#place, roots ?? "not known yet"]);
+    return JSON.stringify(roots ?? "not known yet");
   }
 
   /** A digest, since a URL or an argument may hold a secret. */

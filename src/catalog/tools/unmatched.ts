@@ -1,9 +1,11 @@
 import type { Catalog } from "../../model/catalog.js";
 import type { Diagnostic } from "../../model/diagnostic.js";
+import { isSlipFor } from "../../model/nearest.js";
 import { matchesGlob } from "../glob.js";
 import { rulesBehind } from "../load.js";
 import { at } from "../place.js";
 import { Problems } from "../problems.js";
+import { actionsNamedIn } from "../tool-rules.js";
 
 /** An error for each entry of `tools` and each guard that matches none of these tools, and so leaves the real one free. */
 export function unmatchedToolRules(catalog: Catalog, names: Iterable<string>): Diagnostic[] {
@@ -24,5 +26,18 @@ export function unmatchedToolRules(catalog: Catalog, names: Iterable<string>): D
       problems.error("GUARD_MATCHES_NOTHING", at(place, "before", index), message, problems.suggest(target, listed));
     }
   }
-  return problems.diagnostics();
+  return [...problems.diagnostics(), ...misspeltActions(catalog, listed)];
+}
+
+/** A policy may be shared, and name tools that are not here. A name that is a slip for one that is here is another matter. */
+function misspeltActions({ policies, capabilities }: Catalog, listed: readonly string[]): Diagnostic[] {
+  const named = new Set(actionsNamedIn(policies));
+  const unnamed = listed.filter((name) => !named.has(name));
+  return [...named].flatMap((action): Diagnostic[] => {
+    const meant =
+      capabilities.has(action) || listed.includes(action) ? undefined : unnamed.find((name) => isSlipFor(action, name));
+    if (meant === undefined) return [];
+    const message = `The policy names Action::"${action}", which is no server's tool, so that rule has no effect.`;
+    return [{ code: "POLICY_UNKNOWN_ACTION", severity: "error", message, hint: `Did you mean "${meant}"?` }];
+  });
 }
