@@ -1,10 +1,9 @@
-import { isGlob } from "../catalog/glob.js";
-import { entriesFor, rulesFor } from "../catalog/tool-rules.js";
+import { rulesFor } from "../catalog/tool-rules.js";
 import { fieldsOfTool } from "../catalog/tools/tool-draft.js";
 import type { Catalogs } from "../engines/catalogs.js";
 import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import type { DescribedTool, GovernedTools } from "../engines/tool-calls.js";
-import { messageOf, RumoError } from "../model/diagnostic.js";
+import { messageOf } from "../model/diagnostic.js";
 import { digestOf } from "../model/digest.js";
 import type { Facts } from "../model/facts.js";
 import { Refused } from "../model/failure.js";
@@ -19,11 +18,12 @@ import type { Action } from "../runtime/actions/action.js";
 import { toolOf } from "../runtime/state/run-state.js";
 import { UNRECORDED } from "../store/call-index.js";
 import type { LoadedRun } from "../store/load-run.js";
+import { chooseTool, toolToPlan } from "./finding-tools.js";
 import { formerVersionOf, HANDLER_SOURCE } from "./format-1.js";
 import { keepLatest } from "./keep-latest.js";
 import { type Owner, RegisteredTools } from "./registered-tools.js";
 import type { ServerTools } from "./servers/server-tools.js";
-import { type GovernedTool, isRunByCaller, listedTool, type NamedTool, toolIdOf } from "./tool.js";
+import { type GovernedTool, isRunByCaller, type NamedTool, toolIdOf } from "./tool.js";
 import { attempt, type LiveCall } from "./tool-attempt.js";
 import { ToolCatalogs } from "./tool-catalogs.js";
 import { definitionDigest, isReadTool, type ToolSettings } from "./tool-settings.js";
@@ -76,31 +76,17 @@ export class ToolRegistry implements GovernedTools {
     return this.#registered.named(name, owner).length > 0;
   }
 
-  /** The tool that a name means for this user. Of several, the one at the origin of the call that asks. */
-  async find(
+  /** The tool that a name means for this user, in that run. */
+  find(
     name: string,
-    { principal, runId }: { principal: Principal; runId?: string },
+    { principal, runId = "" }: { principal: Principal; runId?: string },
   ): Promise<GovernedTool | undefined> {
-    const governed = this.#registered.named(name, principal);
-    const isOwn = governed.some(({ settings }) => settings.origin === undefined);
-    const ofServer = isOwn ? undefined : await this.#servers.find(name, principal);
-    if (ofServer !== undefined || governed.length < 2) return ofServer ?? governed[0];
-    const origin = this.#live.get(runId ?? "")?.tool.settings.origin;
-    const beside = governed.find(({ settings }) => settings.origin === origin);
-    if (beside !== undefined) return beside;
-    throw new RumoError("invalid", "AMBIGUOUS_NAME", `Tools named "${name}" are governed at several origins.`);
+    const origin = this.#live.get(runId)?.tool.settings.origin;
+    return chooseTool(this.#registered.named(name, principal), () => this.#servers.find(name, principal), origin);
   }
 
   async described(name: string, principal: Principal): Promise<DescribedTool | undefined> {
-    const { tools = [], servers } = this.#catalogs.inForceIfAny?.catalog ?? {};
-    const entries = entriesFor(tools, name);
-    // Under a glob, the servers say whether there is such a tool, if they can be reached.
-    let isListed = entries.some(({ id }) => !isGlob(id) || servers?.size === 0);
-    const found = await this.find(name, { principal }).catch((error: unknown) => {
-      if (entries.length === 0) throw error;
-      isListed = true;
-    });
-    const tool = found ?? (isListed ? listedTool(name) : undefined);
+    const tool = await toolToPlan(this.#catalogs.inForceIfAny?.catalog, name, () => this.find(name, { principal }));
     if (tool === undefined || this.settingsOf(tool).hidden) return undefined;
     return { compiled: await this.catalogOf(tool), schema: await tool.schema() };
   }

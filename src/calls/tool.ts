@@ -1,6 +1,5 @@
 import type { CapabilityDefinition } from "../catalog/definition.js";
 import { sha256 } from "../model/digest.js";
-import { Refused } from "../model/failure.js";
 import type { HandlerContext } from "../model/handler.js";
 import type { Principal } from "../model/principal.js";
 import { WITHIN } from "../model/tool-call.js";
@@ -43,13 +42,4 @@ export function toolIdOf({ name, settings: { origin }, isRunByCaller, surroundin
 
 export function isRunByCaller(toolId: string | undefined): boolean {
   return toolId?.endsWith(CALLER_RUN) === true;
-}
-
-/** A tool that is known only from the catalog's `tools`. */
-export function listedTool(name: string): GovernedTool {
-  return { name, settings: {}, code: "", schema: () => null, execute: notHere };
-}
-
-function notHere(): never {
-  throw new Refused("This process does not have the tool.");
 }

@@ -34,7 +34,6 @@ export function bindCallersToTools(
   // Copies, so that an alias is made of a read as it was before it was bound.
   const reads = [...drafts.values()].flatMap((draft) => (isWrite(draft.capability) ? [] : { ...draft }));
   const providers = groupBy(reads, ({ capability }) => capability.provides);
-  // A tool's own catalog plans the reads of its compensation. A goal's plan does not.
   const undoing = new Set(Array.from(drafts.values(), ({ capability }) => capability.compensation));
   const hasSecrets = [...declarations.facts.values()].some(({ value }) => value.sensitive);
   const changed = new Map<string, Draft>();
@@ -45,13 +44,9 @@ export function bindCallersToTools(
     if (run?.kind !== "tool") return;
     const tool = toolAsCalledBy(caller, run, declarations);
     const { facts, readers } = lookUpsOf(tool, providers);
-    if (facts.length > 0 && within.includes(run.name))
-      throw new Unfit(`the rules of the tool "${run.name}" need "${facts[0]}", which is read by calling that tool.`);
-    if (facts.length > 0 && caller.capability.for !== undefined)
-      throw new Unfit(`the rules of the tool "${run.name}" need "${facts[0]}", which cannot be read for each element.`);
-
-    if (facts.length > 0 && undoing.has(id))
-      throw new Unfit(`it is a compensation, so nothing reads "${facts[0]}", which the tool "${run.name}" needs.`);
+    const obstacle =
+      facts.length === 0 ? undefined : obstacleToLookUps(caller.capability, within.includes(run.name), undoing);
+    if (obstacle !== undefined) throw new Unfit(`the rules of the tool "${run.name}" need "${facts[0]}", ${obstacle}.`);
 
     const input = expressionOfArguments(run, caller.capability, caller.optional);
     const bindingsFor = (expression: string): Bindings => ({
@@ -85,6 +80,17 @@ export function bindCallersToTools(
     else if (taken !== draft)
       problems.error("RESERVED_ID", at(taken.place, "id"), "its id is needed for a tool's rules.", "Rename it.");
   }
+}
+
+function obstacleToLookUps(
+  caller: Capability,
+  isWithinItself: boolean,
+  undoing: ReadonlySet<unknown>,
+): string | undefined {
+  if (isWithinItself) return "which is read by calling that tool";
+  if (caller.for !== undefined) return "which cannot be read for each element";
+  // A tool's own catalog plans the reads of its compensation. A goal's plan does not.
+  return undoing.has(caller.id) ? "which no plan reads for a compensation" : undefined;
 }
 
 function toolAsCalledBy({ capability, place }: Draft, { name }: ToolHandler, declarations: Declarations): Capability {
