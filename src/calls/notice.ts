@@ -15,10 +15,15 @@ export const NOTICE_KINDS = [
 ] as const;
 
 /** What a governed tool returns in place of its result. The message is written for the model. */
-export interface ToolNotice {
-  rumo: (typeof NOTICE_KINDS)[number];
+export type ToolNotice = NoticeFields &
+  (
+    | { rumo: Exclude<(typeof NOTICE_KINDS)[number], "DENIED">; runId: string }
+    /** A call that is denied as it is planned has no run. */
+    | { rumo: "DENIED"; runId?: string }
+  );
+
+interface NoticeFields {
   message: string;
-  runId?: string;
   /** With `AWAITING_CONFIRMATION`: what `rumo.approve` takes, and the roles that must approve. */
   fingerprint?: string;
   roles?: readonly string[];

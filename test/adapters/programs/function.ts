@@ -6,6 +6,8 @@ const pay = rumo.governFunction("pay", async ({ sum }: { sum: number }, { runId 
 });
 const paid = await pay({ sum: 1 }, { user: "ana", roles: ["clerk"], scope: "chat", repeatOf: "run" });
 export const sum: number | undefined = isToolNotice(paid) ? undefined : paid.sum;
+if (isToolNotice(paid) && paid.rumo === "AWAITING_CONFIRMATION") await rumo.wait(paid.runId);
+if (isToolNotice(paid)) await pay({ sum: 1 }, { repeatOf: paid.runId });
 
 // @ts-expect-error It may be a notice.
 paid.sum;
