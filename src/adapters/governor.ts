@@ -10,6 +10,7 @@ import type { HandlerContext } from "../model/handler.js";
 import { invalidOption, nameOption, principalOf } from "../operations/identity.js";
 import { askerOf } from "./asking.js";
 import { type CallOptions, checkedGovernOptions, type GovernOptions, optionsOfRun } from "./options.js";
+import { notTheRequester, type Requester, requireSameRequester, requireSameRoles } from "./requester.js";
 
 /** A framework's tool in Rumo's terms. */
 export type ToolDescription = Omit<GovernedTool, "settings" | "declared">;
@@ -25,16 +26,23 @@ export interface FrameworkCall<Config> extends Pick<Caller, "signal" | "repeatOf
   thread?: string | undefined;
   /** They win over the governor's options. */
   options?: CallOptions;
-  conversation?: Omit<Conversation, "outputOf"> & {
-    /** What the messages will hold for that result. */
-    shownAs(result: unknown): unknown;
-  };
+  /** For a stored call that is resumed. It is refused for any other user or scope, and with other roles it starts no run. */
+  firstMadeFor?: Requester | undefined;
+  /** Left out by a caller with no messages, which names `repeatOf` to write again. */
+  conversation?:
+    | (Omit<Conversation, "outputOf"> & {
+        /** What the messages will hold for that result. */
+        shownAs(result: unknown): unknown;
+      })
+    | undefined;
 }
 
 /** Some tools under one set of options. It holds all that adapters share, so that they only translate. */
 export interface Governor<Config> {
   /** The tool's settings, with the catalog's laid over them. An adapter leaves a `hidden` tool out. */
   settingsOf(name: string): ToolSettings;
+  /** For whom that call would be made. */
+  requesterOf(call: FrameworkCall<Config>): Promise<Requester>;
   /**
    * Resolves to the tool's result or a notice, and rejects with the tool's own error if that changed nothing.
    * `tool` is one of the governor's, or another description of it that closes over this call.
@@ -71,37 +79,55 @@ export function createGovernor<Config>(
 
   const settingsOf = (name: string): ToolSettings =>
     context.tools.settingsOf({ name, settings: settings.get(name) ?? {} });
+  const optionsOf = async (call: FrameworkCall<Config>): Promise<CallOptions> => {
+    const run = await optionsOfRun({ ...options, ...call.options }, call.config);
+    return { ...run, scope: run.scope ?? call.thread };
+  };
   const callerOf = async (tool: string, input: unknown, call: FrameworkCall<Config>): Promise<ToolCaller> => {
-    const { config, thread, options: own, conversation, repeatOf, ...caller } = call;
+    const { config: _, thread: _t, options: _o, firstMadeFor: first, conversation, repeatOf, ...caller } = call;
     if (!settings.has(tool)) throw invalidOption("tool", `is "${tool}", which this governor was not given`);
-    const run = { ...(await optionsOfRun(options, config)), ...own };
+    const run = await optionsOf(call).catch((error: unknown) => {
+      throw first === undefined ? error : notTheRequester(first, error);
+    });
+    if (first !== undefined) requireSameRequester(first, requesterIn(run));
     const principal = principalOf({ ...run, agent: true });
     if (ownerComesLater) governTools(context, governed, principal);
     return {
       ...caller,
       principal,
-      scope: run.scope ?? thread,
+      scope: run.scope,
       context: run.context,
       conversation: conversation && { ...conversation, outputOf: (ended) => conversation.shownAs(resultOf(ended)) },
       repeatOf: repeatOf === undefined ? undefined : nameOption("repeatOf", repeatOf),
       ask: askerOf(run.onConfirm, principal, { tool, input }),
+      async prepare(given) {
+        if (first !== undefined) requireSameRoles(first, principal);
+        return given;
+      },
     };
   };
 
   return {
     settingsOf,
+    requesterOf: async (call) => requesterIn(await optionsOf(call)),
     call: async (tool, input, call) =>
       callTool(context, withSettings(tool), input, await callerOf(tool.name, input, call)),
     async resume(tool, input, call, resumes) {
       const caller = { ...(await callerOf(tool.name, input, call)), resumes };
       const outcome = await makeToolCall(context, withSettings(tool), input, caller);
+      const hasMessages = call.conversation !== undefined;
       try {
-        return { answer: answerTo(outcome, usualAdvice({ ...settingsOf(tool.name), hasMessages: true })) };
+        return { answer: answerTo(outcome, usualAdvice({ ...settingsOf(tool.name), hasMessages })) };
       } catch (error) {
         return { error };
       }
     },
   };
+}
+
+function requesterIn(options: CallOptions): Requester {
+  const { tenant, user, roles } = principalOf(options);
+  return { tenant, user, roles, ...(options.scope !== undefined && { scope: options.scope }) };
 }
 
 function settingsByTool(

@@ -20,7 +20,7 @@ export type ConfirmAnswer = boolean | { user: string; roles?: readonly string[] 
 /** Whom one call is for, and who is asked about it. */
 export interface CallOptions extends Omit<Identity, "agent">, Pick<RunOptions, "context"> {
   /** The conversation's id. Identical writes of two conversations are then never taken for one. */
-  scope?: string;
+  scope?: string | undefined;
   /** Asks a person while the call waits. Without it, the model is told that someone must approve. */
   onConfirm?: (request: ConfirmRequest) => ConfirmAnswer | Promise<ConfirmAnswer> | Promise<void>;
 }
@@ -67,13 +67,9 @@ export async function optionsOfRun<Config>(
     try {
       found[name] = await option(config);
     } catch (error) {
-      throw invalidOption(
-        name,
-        `is a function that failed for this run, so the tool was not called: ${messageOf(error)}`,
-      );
+      throw invalidOption(name, `is a function that failed for this run: ${messageOf(error)}`);
     }
-    if ((found[name] ?? "") === "")
-      throw invalidOption(name, "is a function that gave nothing for this run, so the tool was not called");
+    if ((found[name] ?? "") === "") throw invalidOption(name, "is a function that gave nothing for this run");
   }
   return { ...options, ...checkedOptions("govern", found, callFields) } as CallOptions;
 }

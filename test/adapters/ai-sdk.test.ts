@@ -64,6 +64,15 @@ describe.each([
     expect((await ask([[pay(100)]])).told).toEqual([{ payment: 1 }]);
   });
 
+  it("tells a caller with no messages to name the run, which then writes again", async () => {
+    const { tools, paid } = await agent();
+    await tools.pay.execute({ sum: 1 });
+    const { message, runId: repeatOf } = (await tools.pay.execute({ sum: 1 })) as ToolNotice;
+    expect(message).toContain("`repeatOf`");
+    await tools.pay.execute({ sum: 1 }, { repeatOf });
+    expect(paid).toEqual([1, 1]);
+  });
+
   it("offers the planning tools", async () => {
     const { rumo, ask } = await agent();
     const { told } = await ask([[{ name: "rumo_list_goals", input: {} }]], { tools: rumo.planningTools() });
@@ -109,6 +118,10 @@ describe.each([
       const { messages } = await ask([[pay(100)]]);
       await expect(catchUp(own, messages)).rejects.toThrow("must come from rumo.govern");
       await expect(catchUp(rumo.govern(own, { user: "eva" }), messages)).rejects.toMatchObject({ kind: "notFound" });
+      await expect(catchUp(rumo.govern(own, { user: "ana", scope: "other" }), messages)).rejects.toMatchObject({
+        code: "NOT_THE_SAME_CALL",
+      });
+      await expect(catchUp(rumo.govern(own, { user: () => undefined }), messages)).rejects.toThrow("gave nothing");
       const altered = JSON.parse(JSON.stringify(messages).replace('"sum":100', '"sum":1'));
       await expect(catchUp(tools, altered)).rejects.toMatchObject({ code: "NOT_THE_SAME_CALL" });
       expect(paid).toEqual([]);

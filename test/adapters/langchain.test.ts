@@ -1,16 +1,16 @@
 import { join } from "node:path";
-import { type BaseMessage, ToolMessage } from "@langchain/core/messages";
+import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { RunnableLambda } from "@langchain/core/runnables";
 import { StructuredTool, tool } from "@langchain/core/tools";
 import { Command, MemorySaver, MessagesAnnotation, Send, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
 import { type GovernOptions, Refused } from "rumo";
-import { type GovernedConfig, govern, type RunConfig } from "rumo/langchain";
+import { type GovernedConfig, govern, type OptionsConfig } from "rumo/langchain";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { tempProject } from "../support/cli.js";
 import type { ScriptedCall } from "../support/scripted-model.js";
-import { prebuiltAgent, toolNodeGraph } from "../ways-in/graphs.js";
+import { type Graph, prebuiltAgent, toolNodeGraph } from "../ways-in/graphs.js";
 import { promptFor, toldIn } from "../ways-in/model.js";
 import { approve, open, pay } from "./setup.js";
 
@@ -32,7 +32,10 @@ describe.each([
   ["createAgent", prebuiltAgent],
   ["a ToolNode", toolNodeGraph],
 ])("in %s", (_, build) => {
-  async function agent(options: GovernOptions<string, RunConfig> = {}, saver: MemorySaver | null = new MemorySaver()) {
+  async function agent(
+    options: GovernOptions<string, OptionsConfig> = {},
+    saver: MemorySaver | null = new MemorySaver(),
+  ) {
     const { rumo, modelUrl } = await open();
     const paid: number[] = [];
     return { rumo, paid, graph: build(modelUrl, govern(rumo, [paying(paid)], options), saver ?? undefined) };
@@ -50,7 +53,7 @@ describe.each([
     const { rumo, graph, paid } = await agent({ tools: { pay: { repeatable: true } } });
     const paused = await graph.invoke(asking([pay(1), pay(100)]), THREAD);
     expect(paused.__interrupt__?.[0].value).toMatchObject({ tool: "pay", input: { sum: 100, currency: "EUR" } });
-    await expect.poll(() => paid).toEqual([1]);
+    expect(paid).toEqual([1]);
     for (const _ of [1, 2]) expect((await graph.invoke(RESUME, THREAD)).__interrupt__).toHaveLength(1);
     await approve(rumo, paused.__interrupt__?.[0].value);
     expect(told(await graph.invoke(RESUME, THREAD))).toEqual([{ payment: 1 }, { payment: 2 }]);
@@ -77,16 +80,119 @@ describe.each([
     expect(paid).toEqual([]);
   });
 
+  const AS_CONFIGURED: GovernOptions<string, OptionsConfig> = {
+    user: ({ context }) => context.user,
+    scope: ({ context }) => context.scope,
+  };
+  const as = (context?: object): object => ({ ...THREAD, context });
+
+  it.each([
+    ["another user", { user: "rui", scope: "a" }],
+    ["another scope", { user: "ana", scope: "b" }],
+    ["no user", undefined],
+  ])("stays interrupted when it is resumed with %s, and then gives its requester the results", async (_, other) => {
+    const { rumo, graph, paid } = await agent(AS_CONFIGURED);
+    const ana = as({ user: "ana", scope: "a" });
+    const paused = await graph.invoke(asking([pay(1), pay(100)]), ana);
+    await approve(rumo, paused.__interrupt__?.[0].value);
+    const refused = await graph.invoke(RESUME, as(other));
+    expect(refused.__interrupt__).toMatchObject([{ value: { error: "NOT_THE_REQUESTER" } }]);
+    expect(told(await graph.invoke(RESUME, ana))).toEqual([{ payment: 1 }, { payment: 2 }]);
+    expect(paid).toEqual([1, 100]);
+    expect((await rumo.runs()).runs).toHaveLength(2);
+  });
+
+  it("knows the requester of calls that only joined earlier runs, also after updateState", async () => {
+    const { rumo, graph, paid } = await agent(AS_CONFIGURED);
+    const context = { user: "ana", scope: "a" };
+    await graph.invoke(asking([pay(1), pay(100)]), { configurable: { thread_id: "lost" }, context });
+    await graph.invoke(asking([pay(1), pay(100)]), as(context));
+    await (graph as unknown as { updateState(config: object, values: null): Promise<void> }).updateState(THREAD, null);
+    const refused = await graph.invoke(null, as({ ...context, user: "rui" }));
+    expect(refused.__interrupt__?.[0].value).toMatchObject({ error: "NOT_THE_REQUESTER" });
+    expect(paid).toEqual([1]);
+    expect((await rumo.runs()).runs).toHaveLength(2);
+  });
+
   it("gives the notice where there is no checkpointer", async () => {
     const { graph } = await agent({}, null);
     expect(told(await graph.invoke(asking([pay(100)])))).toMatchObject([{ rumo: "AWAITING_CONFIRMATION" }]);
   });
 
   it("calls nothing if a run's configuration names no user", async () => {
-    const { graph, paid } = await agent({ user: ({ configurable }) => configurable?.user });
+    const { graph, paid } = await agent({ user: ({ configurable }) => configurable.user });
     expect(told(await graph.invoke(asking([pay(1)]), THREAD))).toEqual([expect.stringContaining("gave nothing")]);
     expect(paid).toEqual([]);
   });
+});
+
+it("sends nothing anew for a step that is resumed with other roles", async () => {
+  const { rumo, modelUrl } = await open();
+  const sent: number[] = [];
+  const own = tool(({ sum }) => (sent.push(sum) === 1 ? Promise.reject(new Refused("Closed.")) : "paid"), {
+    name: "pay",
+    schema,
+  });
+  const graph = toolNodeGraph(
+    modelUrl,
+    govern(rumo, [own], { roles: ({ context }) => context.roles }),
+    new MemorySaver(),
+  );
+  const paused = await graph.invoke(asking([pay(1), pay(100)]), { ...THREAD, context: { roles: [] } });
+  await approve(rumo, paused.__interrupt__?.[0].value);
+  const result = await graph.invoke(RESUME, { ...THREAD, context: { roles: ["treasury"] } });
+  expect(told(result)).toEqual([expect.stringContaining("roles have changed"), "paid"]);
+  expect(sent).toEqual([1, 100]);
+});
+
+it("interrupts a ToolNode only once the step's other writes have ended", async () => {
+  const { rumo, modelUrl } = await open();
+  let onConfirm = (): undefined => undefined;
+  const asked = new Promise((resolve) => {
+    onConfirm = () => void resolve(null);
+  });
+  const slow = async (): Promise<string> => {
+    await asked;
+    for (let turn = 0; turn < 200; turn++) await new Promise(setImmediate);
+    return "paid";
+  };
+  const tools = govern(rumo, [tool(slow, { name: "pay", schema })], { onConfirm });
+  await toolNodeGraph(modelUrl, tools, new MemorySaver()).invoke(asking([pay(1), pay(100)]), THREAD);
+  expect((await rumo.runs()).runs.map(({ status }) => status).sort()).toEqual(["AWAITING_CONFIRMATION", "COMPLETED"]);
+});
+
+it("repeats nothing when it resumes a node that calls a tool for itself, for several users and with repeatOf", async () => {
+  const { rumo } = await open();
+  const paid: number[] = [];
+  const [own] = govern(rumo, [paying(paid)], { user: ({ configurable }) => configurable.user });
+  const node = async (): Promise<object> => {
+    const results = [await own.invoke({ sum: 1 }, { configurable: { user: "eva" } }), await own.invoke({ sum: 1 })];
+    const { runId: repeatOf } = await own.invoke({ sum: 1 });
+    results.push(await own.invoke({ sum: 1 }, { configurable: { repeatOf } }), await own.invoke({ sum: 100 }));
+    return { messages: [{ role: "assistant", content: JSON.stringify(results) }] };
+  };
+  const graph = new StateGraph(MessagesAnnotation)
+    .addNode("pay", node)
+    .addEdge(START, "pay")
+    .compile({ checkpointer: new MemorySaver() }) as Graph;
+  const as = (user: string): object => ({ configurable: { thread_id: "chat", user } });
+  await approve(rumo, (await graph.invoke({ messages: [] }, as("ana"))).__interrupt__?.[0].value);
+  expect((await graph.invoke(RESUME, as("rui"))).__interrupt__?.[0].value).toMatchObject({
+    error: "NOT_THE_REQUESTER",
+  });
+  const { messages } = await graph.invoke(RESUME, as("ana"));
+  expect(JSON.parse(messages[0].text)).toEqual([1, 2, 3, 4].map((payment) => ({ payment })));
+  expect(paid).toEqual([1, 1, 1, 100]);
+});
+
+it("interrupts from a call that another governed tool makes, without waiting for that one", async () => {
+  const { rumo, modelUrl } = await open();
+  const [inner] = govern(rumo, [paying([])]);
+  const own = tool(() => inner.invoke({ sum: 100 }), { name: "order", schema: z.object({}) });
+  const outer = govern(rumo, [own], { tools: { order: { refusedWhen: 'error.name == "GraphInterrupt"' } } });
+  const graph = toolNodeGraph(modelUrl, outer, new MemorySaver());
+  const paused = await graph.invoke(asking([{ name: "order", input: {} }]), THREAD);
+  expect(paused.__interrupt__).toMatchObject([{ value: { rumo: "AWAITING_CONFIRMATION", tool: "pay" } }]);
 });
 
 it("lets a graph try a stored call again that was refused", async () => {
@@ -149,6 +255,30 @@ describe("a governed tool", () => {
     expect(JSON.parse(repeat.content)).toMatchObject({ rumo: "ALREADY_DONE", result: "Paid." });
     expect(repeat.content).not.toContain("4242");
     expect(repeat.artifact).toEqual({ card: "4242" });
+  });
+
+  it.each([
+    ["config", (repeatOf: string) => ({ repeatOf })],
+    ["configurable", (repeatOf: string) => ({ configurable: { repeatOf } })],
+  ])("with no messages writes again for repeatOf in %s, and then once", async (_, naming) => {
+    const paid: number[] = [];
+    const own = await governed(paying(paid));
+    await own.invoke({ sum: 1 });
+    const { message, runId } = await own.invoke({ sum: 1 });
+    expect(message).toContain("`repeatOf`");
+    expect(await own.invoke({ sum: 1 }, naming(runId))).toEqual({ payment: 2 });
+    expect(await own.invoke({ sum: 1 }, naming(runId))).toMatchObject({ rumo: "ALREADY_DONE" });
+    expect(paid).toEqual([1, 1]);
+  });
+
+  it("writes again in a program's own loop that passes its messages", async () => {
+    const own = await governed(paying([]));
+    const messages: BaseMessage[] = [];
+    for (const payment of [1, 2]) {
+      messages.push(new AIMessage({ content: "", tool_calls: [CALL] }));
+      messages.push(await own.invoke(CALL, { state: { messages } } as object));
+      expect(messages.at(-1)?.text).toBe(JSON.stringify({ payment }));
+    }
   });
 
   it("keeps where a command goes", async () => {

@@ -1,3 +1,5 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
 import {
   Agent,
   type FunctionTool,
@@ -10,10 +12,11 @@ import {
   toolNamespace,
   Usage,
 } from "@openai/agents";
-import { type GovernOptions, Refused } from "rumo";
+import { type GovernOptions, Refused, type ToolNotice } from "rumo";
 import { type GovernedDetails, govern, noticeOf } from "rumo/openai-agents";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
+import { tempProject } from "../support/cli.js";
 import { runnerFor } from "../ways-in/drivers/openai-agents.js";
 import { promptFor, toldIn } from "../ways-in/model.js";
 import { approve, open, pay } from "./setup.js";
@@ -48,6 +51,46 @@ describe("an identical call", () => {
     const { told } = await teller();
     const session = new MemorySession();
     for (const payment of [1, 2]) expect(await told(promptFor([pay(1)]), { session })).toEqual([{ payment }]);
+  });
+
+  it("is a second write in a session, with a new agent for each turn", async () => {
+    const { rumo, modelUrl } = await open();
+    const session = new MemorySession();
+    let payment = 0;
+    for (const expected of [1, 2, 3]) {
+      const tools = govern(rumo, [tool({ ...FIELDS, execute: () => ({ payment: ++payment }) })]);
+      const result = await runnerFor(modelUrl).run(new Agent({ name: "teller", tools }), promptFor([pay(1)]), {
+        session,
+      });
+      expect(toldIn(result.finalOutput)).toEqual([{ payment: expected }]);
+    }
+  });
+
+  it("is a second write after a pause, but not in the step that was paused", async () => {
+    const { rumo, paid, run, told, stored } = await teller();
+    const paused = await run(promptFor([pay(1), pay(100)], [pay(1)]));
+    await approve(rumo, noticeOf(paused, paused.interruptions[0]));
+    expect(await told(await stored(paused))).toEqual([1, 2, 3].map((payment) => ({ payment })));
+    expect(paid).toEqual([1, 100, 1]);
+
+    const asking = await teller({ needsApproval: true });
+    let result = await asking.run(promptFor([pay(1), pay(1)]));
+    for (const _ of [1, 2]) {
+      result.state.approve(result.interruptions[0]);
+      result = await asking.run(await asking.stored(result));
+    }
+    expect(asking.paid).toEqual([1]);
+  });
+
+  it("is a second write for a program that calls invoke with repeatOf", async () => {
+    const { agent, paid } = await teller();
+    const invoke = (details?: object) =>
+      (agent.tools[0] as FunctionTool).invoke(new RunContext(), '{"sum":1}', details);
+    await invoke();
+    const { message, runId: repeatOf } = (await invoke()) as ToolNotice;
+    expect(message).toContain("`repeatOf`");
+    await invoke({ repeatOf });
+    expect(paid).toEqual([1, 1]);
   });
 
   it("is a repeat in a new run with the same context", async () => {
@@ -116,12 +159,63 @@ describe("a call that waits", () => {
     expect(paid).toEqual([]);
   });
 
+  it.each([
+    { isStored: true, stream: false },
+    { isStored: true, stream: true },
+    { isStored: false, stream: false },
+  ])("leaves a state that can be read while others of its step wait: %o", async ({ isStored, stream }) => {
+    const { rumo, paid, run, stored } = await teller();
+    let result = await run(promptFor([pay(100), pay(200), pay(300)]));
+    const [first, second, third] = result.interruptions.map((interruption) => noticeOf(result, interruption));
+    const answers = [
+      () => approve(rumo, second),
+      () => rumo.reject(String(first?.runId), { user: "ana" }),
+      () => approve(rumo, third),
+    ];
+    // The scripted model does not stream, and only the last answer leads to it.
+    for (const answer of answers) {
+      const restored = await stored(result);
+      await answer();
+      result = await run(isStored ? restored : result.state, { stream: stream && answer !== answers.at(-1) });
+      await (result as { completed?: Promise<void> }).completed;
+    }
+    expect(toldIn(result.finalOutput)).toMatchObject([{ payment: 1 }, { rumo: "REJECTED" }, { payment: 2 }]);
+    expect(paid).toEqual([200, 300]);
+  });
+
+  it.each([true, false])(
+    "gives its result after state.reject, if it was carried out (stored: %s)",
+    async (isStored) => {
+      const { rumo, run, told, stored } = await teller();
+      const paused = await run(promptFor([pay(100)]));
+      await approve(rumo, noticeOf(paused, paused.interruptions[0]));
+      paused.state.reject(paused.interruptions[0], { alwaysReject: isStored });
+      expect(await told(isStored ? await stored(paused) : paused.state)).toEqual([{ payment: 1 }]);
+    },
+  );
+
+  it.each([
+    ["Rumo", {}, 50],
+    ["its own needsApproval", { needsApproval: true }, 1],
+  ])("for %s is resumed for its requester alone", async (_, fields, sum) => {
+    const user = ({ context }: RunContext) => (context as { user?: string }).user;
+    const { agent, paid, run, told, stored } = await teller(fields, { user });
+    const paused = await run(promptFor([pay(sum)]), { context: { user: "ana" } });
+    paused.state.approve(paused.interruptions[0]);
+    for (const context of [{ user: "rui" }, {}]) {
+      const state = await RunState.fromStringWithContext(agent, String(paused.state), new RunContext(context));
+      await expect(run(state)).rejects.toThrow('This call was made for "ana"');
+    }
+    expect(paid).toEqual([]);
+    expect(await told(await stored(paused))).toEqual([{ payment: 1 }]);
+  });
+
   it("can no longer be approved after state.reject", async () => {
     const { rumo, run, stored } = await teller();
     const paused = await run(promptFor([pay(100)]));
     const state = await stored(paused);
     state.reject(state.getInterruptions()[0]);
-    await run(state);
+    expect(toldIn((await run(state)).finalOutput)).toEqual(["Tool execution was not approved."]);
     expect(await rumo.show(noticeOf(paused, paused.interruptions[0])?.runId ?? "")).toMatchObject({
       status: "CANCELLED",
     });
@@ -161,14 +255,81 @@ describe("an error that the SDK would swallow", () => {
     const fatal = await teller({ ...throwing(new Refused("No funds.")), errorFunction: null });
     await expect(fatal.run(promptFor([pay(1)]))).rejects.toThrow("No funds.");
   });
+});
 
-  it("is a refusal when the input does not fit", async () => {
+describe("a call's arguments", () => {
+  const parameters = z.object({ sum: z.number().overwrite((sum) => sum * 10) });
+  const paying = (sum: number): string => promptFor([{ name: "pay", input: { sum } }]);
+
+  it("are judged as the tool gets them, and transformed once, also by a process that never saw them", async () => {
+    const db = join(tempProject(), "rumo.db");
+    const given: unknown[] = [];
+    const start = async () => {
+      const { rumo, modelUrl } = await open({ db });
+      const tools = govern(rumo, [tool({ ...FIELDS, parameters, execute: (input) => given.push(input) })]);
+      return { rumo, agent: new Agent({ name: "teller", tools }), runner: runnerFor(modelUrl) };
+    };
+    const first = await start();
+    const paused = await first.runner.run(first.agent, paying(10));
+    await first.rumo.close();
+    const { rumo, agent, runner } = await start();
+    await approve(rumo, noticeOf(paused, paused.interruptions[0]));
+    const result = await runner.run(agent, await RunState.fromString(agent, String(paused.state)));
+    expect(toldIn(result.finalOutput)).toEqual(["1"]);
+    expect(given).toEqual([{ sum: 100 }]);
+  });
+
+  it("reach the tool's own needsApproval parsed, and show a second write to be deliberate", async () => {
+    const asked: unknown[] = [];
+    const { paid, told } = await teller({
+      parameters,
+      needsApproval: async (_: unknown, input: unknown) => asked.push(input) < 0,
+    });
+    const call = { name: "pay", input: { sum: 2 } };
+    await told(promptFor([call], [call]));
+    expect(paid).toEqual([20, 20]);
+    expect(asked).toEqual([{ sum: 20 }, { sum: 20 }]);
+  });
+
+  it("call nothing if they change behind an invoke of the program's own", async () => {
+    const { rumo, modelUrl } = await open();
+    const paid: number[] = [];
+    const own = tool({ ...FIELDS, parameters, execute: ({ sum }) => paid.push(sum) });
+    const wrapped: typeof own = { ...own, invoke: (...args) => own.invoke(...args) };
+    const agent = new Agent({ name: "teller", tools: govern(rumo, [wrapped]) });
+    const result = await runnerFor(modelUrl).run(agent, paying(10));
+    expect(toldIn(result.finalOutput)).toEqual([expect.stringContaining("policy judged another")]);
+    expect(paid).toEqual([]);
+  });
+
+  it("start no run if they do not fit", async () => {
     const { rumo, told } = await teller();
     expect(await told(promptFor([{ name: "pay", input: {} }], [pay(1)]))).toEqual([
       expect.stringMatching(/^An error occurred/),
       { payment: 1 },
     ]);
-    expect((await rumo.runs()).runs.map(({ status }) => status).sort()).toEqual(["COMPLETED", "FAILED"]);
+    expect((await rumo.runs()).runs).toHaveLength(1);
+  });
+
+  it.each(["{oops", "[]", "null"])("get the model an error, and no pause, if they are %s", async (text) => {
+    const { rumo, modelUrl } = await open();
+    const call = { type: "function_call", callId: "a", name: "pay", arguments: text };
+    const model = { getResponse: async () => ({ usage: new Usage(), output: [call] }) } as unknown as Model;
+    const tools = govern(rumo, [tool({ ...FIELDS, execute: () => "paid" })]);
+    const agent = new Agent({ name: "teller", model, tools, toolUseBehavior: "stop_on_first_tool" });
+    expect((await runnerFor(modelUrl).run(agent, "Pay.")).finalOutput).toMatch(/^An error occurred/);
+  });
+
+  it("are judged as parsed, and pause, with the CommonJS copy of the SDK", async () => {
+    const sdk: typeof import("@openai/agents") = createRequire(import.meta.url)("@openai/agents");
+    const { rumo, modelUrl: baseURL } = await open();
+    const tools = govern(rumo, [sdk.tool({ ...FIELDS, parameters, execute: ({ sum }) => sum })]);
+    const modelProvider = new sdk.OpenAIProvider({ baseURL, apiKey: "scripted", useResponses: false });
+    const runner = new sdk.Runner({ modelProvider, model: "scripted", tracingDisabled: true });
+    const agent = new sdk.Agent({ name: "teller", tools });
+    const paused = await runner.run(agent, paying(10));
+    await approve(rumo, noticeOf(paused, paused.interruptions[0]));
+    expect(toldIn((await runner.run(agent, paused.state)).finalOutput)).toEqual(["100"]);
   });
 });
 

@@ -22,7 +22,8 @@ export function awaitsApproval({
 
 /**
  * The same messages, in which each call that was left waiting has what became of it. It starts no call.
- * `execution` is for options of `govern` that are functions, and holds what they read, such as `context`.
+ * `execution` is for options of `govern` that are functions, and holds what they read, such as
+ * `experimental_context` in AI SDK 6 and `context` in 7.
  * @example await generateText({ model, tools, messages: await catchUp(tools, messages) });
  */
 export async function catchUp<Message extends SdkMessage>(

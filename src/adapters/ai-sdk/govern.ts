@@ -46,7 +46,8 @@ function callOf({ toModelOutput }: Tool, input: unknown, execution: Execution): 
   const { toolCallId = "", repeatOf, abortSignal: signal } = execution;
   const shownAs = async (output: unknown): Promise<unknown> =>
     toModelOutput === undefined ? output : valueOfOutput(await toModelOutput({ toolCallId, input, output }));
-  return { config: execution, conversation: { ...conversationOf(execution), shownAs }, repeatOf, signal };
+  const conversation = Array.isArray(execution.messages) ? { ...conversationOf(execution), shownAs } : undefined;
+  return { config: execution, conversation, repeatOf, signal };
 }
 
 /** The same tool to the model, with another `execute`. */

@@ -7,7 +7,7 @@ import { RumoError } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
 import { finalResult } from "../final-result.js";
 import { type GovernedCall, governedCallOf, isClosedWorld, type ToolDescription } from "../governor.js";
-import type { RunConfig } from "./graph.js";
+import { OUTER_RUN, type RunConfig } from "./graph.js";
 import { NO_CALL, storable } from "./results.js";
 
 export type LangChainTool = StructuredToolInterface | RunnableToolLike;
@@ -45,8 +45,10 @@ export function describeTool(
       const own = tool instanceof Tool && isRecord(input) ? input.input : input;
       const { toolCall = { type: "tool_call", id: NO_CALL, name: tool.name, args: {} } } = config;
       const given = {
-        configurable: {},
         ...config,
+        // It names a run of this tool, and must not reach one that this calls.
+        repeatOf: undefined,
+        configurable: { ...withoutRepeatOf(config.configurable), [OUTER_RUN]: context.runId },
         toolCall,
         toolCallId: toolCall.id,
         signal: context.signal,
@@ -61,6 +63,10 @@ export function describeTool(
       return storable(await finalResult(returned, "returned"), toolCall.id);
     },
   };
+}
+
+function withoutRepeatOf({ repeatOf: _, ...rest }: Record<string, unknown> = {}): Record<string, unknown> {
+  return rest;
 }
 
 /** `StructuredTool` has the first `invoke` in any tool's line of classes. */

@@ -12,15 +12,29 @@ export interface RunConfig extends RunnableConfig {
   /** The `context` of `agent.invoke`. It has no type here, as `configurable` has none. */
   context?: RunnableConfig["configurable"];
   state?: unknown;
+  /** For a program that calls the tool itself: the ended run of an identical call, which is meant to happen once more. */
+  repeatOf?: string | undefined;
 }
+
+/** What an option that is a function is given. Each part is empty if the run has none. */
+export type OptionsConfig = RunConfig & Record<"configurable" | "context", NonNullable<RunConfig["configurable"]>>;
+
+export function forOptions(config: RunConfig): OptionsConfig {
+  return { ...config, configurable: config.configurable ?? {}, context: config.context ?? {} };
+}
+
+/** A node that gives a call a `configurable` of its own replaces the graph's, and would hide the thread and the task. */
+export function withinGraph(config: RunConfig = {}): RunConfig {
+  const around: RunConfig | undefined = AsyncLocalStorageProviderSingleton.getRunnableConfig();
+  return { ...config, configurable: { ...around?.configurable, ...config.configurable } };
+}
+
+/** In `configurable`, which LangChain passes down: the run of the governed tool that makes this call, if one does. */
+export const OUTER_RUN = "__rumo_run";
 
 export function threadOf({ configurable }: RunConfig): string | undefined {
   const thread: unknown = configurable?.thread_id;
   return thread === undefined || thread === null ? undefined : String(thread);
-}
-
-function hasCheckpointer({ configurable }: RunConfig): boolean {
-  return Boolean(configurable?.__pregel_checkpointer);
 }
 
 /** A tool node passes its state on. A node of the program's own leaves it as its task's input. */
@@ -30,17 +44,15 @@ function messagesOf({ state, configurable }: RunConfig): BaseMessage[] {
   return Array.isArray(messages) ? messages : [];
 }
 
-/** A task's id comes from its checkpoint, so it names one step of one thread, however often that is resumed. */
-export function storedAs(config: RunConfig): string | undefined {
-  const [taskId, callId] = [config.configurable?.__pregel_task_id, config.toolCall?.id];
-  if (!hasCheckpointer(config) || typeof taskId !== "string" || !callId) return undefined;
+/** A node may call a tool for itself, and then the messages will never hold the result. */
+export function isInMessages(config: RunConfig): boolean {
+  const { toolCall } = config;
   const asked = messagesOf(config).findLast((message) => AIMessage.isInstance(message));
-  return asked?.tool_calls?.some(({ id }) => id === callId) ? JSON.stringify([taskId, callId]) : undefined;
+  return toolCall !== undefined && (asked?.tool_calls ?? []).some(({ id }) => id === toolCall.id);
 }
 
-/** Interrupts the graph, if it can be resumed. */
+/** Interrupts a graph that has a checkpointer. */
 export async function pause(config: RunConfig, value: unknown): Promise<void> {
-  if (!hasCheckpointer(config)) return;
   const { interrupt } = await import("@langchain/langgraph");
   // `interrupt` returns once for each time that the graph has been resumed, and then throws. No such value approves.
   AsyncLocalStorageProviderSingleton.runWithConfig(config, () => {
@@ -48,7 +60,8 @@ export async function pause(config: RunConfig, value: unknown): Promise<void> {
   });
 }
 
-export function conversationOf(config: RunConfig, tool: string, input: unknown): Conversation {
+export function conversationOf(config: RunConfig, tool: string, input: unknown): Conversation | undefined {
+  if (!isInMessages(config)) return undefined;
   // Messages hold arguments as the model wrote them, before the schema's defaults.
   const isThisCall = ({ tool: other, input: args }: Answer): boolean =>
     other === tool && isDeepStrictEqual(args, config.toolCall?.args);

@@ -3,25 +3,27 @@ import { DynamicStructuredTool, DynamicTool, type StructuredTool, Tool } from "@
 import { isToolNotice } from "../../calls/notice.js";
 import { isRecord } from "../../model/facts.js";
 import { invalidOption } from "../../operations/identity.js";
-import type { Governing, Governor } from "../governor.js";
+import type { FrameworkCall, Governing, Governor } from "../governor.js";
 import type { GovernOptions } from "../options.js";
+import { isNotTheRequester } from "../requester.js";
 import { requireUnrounded } from "../rounded-numbers.js";
 import { describeTool, type LangChainTool } from "./describe-tool.js";
-import { conversationOf, pause, type RunConfig, storedAs, threadOf } from "./graph.js";
+import { conversationOf, forOptions, type OptionsConfig, OUTER_RUN, pause, threadOf, withinGraph } from "./graph.js";
 import { revived, shownOf } from "./results.js";
+import { Task } from "./task.js";
 
 export type { GovernedConfig } from "./describe-tool.js";
-export type { RunConfig } from "./graph.js";
+export type { OptionsConfig, RunConfig } from "./graph.js";
 
 /**
  * The same LangChain tools, with each call under policy, confirmation and the journal. In a graph with a checkpointer, a
  * call that waits for approval interrupts it.
- * @example createAgent({ model, tools: govern(rumo, [transfer], { user: (config) => config.configurable?.user }) });
+ * @example createAgent({ model, tools: govern(rumo, [transfer], { user: (config) => config.configurable.user }) });
  */
 export function govern(
   rumo: Governing,
   tools: readonly LangChainTool[],
-  options?: GovernOptions<string, RunConfig>,
+  options?: GovernOptions<string, OptionsConfig>,
 ): StructuredTool[] {
   if (!Array.isArray(tools)) throw invalidOption("tools", "must be a list of LangChain tools");
   const governor = rumo.governor(
@@ -32,7 +34,7 @@ export function govern(
 }
 
 /** A new tool and no copy, since a class of its own could do its work in any method. */
-function governed(governor: Governor<RunConfig>, tool: LangChainTool): StructuredTool {
+function governed(governor: Governor<OptionsConfig>, tool: LangChainTool): StructuredTool {
   const { name, description, schema, returnDirect, responseFormat, verboseParsingErrors } = tool as StructuredTool;
   const { extras, metadata, tags, callbacks, defaultConfig } = tool as StructuredTool;
   const fields = {
@@ -49,29 +51,55 @@ function governed(governor: Governor<RunConfig>, tool: LangChainTool): Structure
   };
 
   const func: DynamicStructuredTool["func"] = async (parsed, runManager, given) => {
-    const config: RunConfig = given ?? {};
+    const config = withinGraph(given);
     const input = tool instanceof Tool ? { input: parsed } : parsed;
     const callId = config.toolCall?.id;
     requireUnrounded(input);
-    const stored = storedAs(config);
-    const answer = await governor.call(describeTool(tool, config, runManager), input, {
-      config,
+    const conversation = conversationOf(config, name, input);
+    const call: FrameworkCall<OptionsConfig> = {
+      config: forOptions(config),
       thread: threadOf(config),
       signal: config.signal,
-      storedAs: stored,
-      conversation: { ...conversationOf(config, name, input), shownAs: (result) => shownOf(result, responseFormat) },
+      repeatOf: config.repeatOf ?? config.configurable?.repeatOf,
+      conversation: conversation && { ...conversation, shownAs: (result) => shownOf(result, responseFormat) },
+    };
+    const task = Task.of(config);
+    const made = asStored(governor, task, name, call).then((stored) =>
+      governor.call(describeTool(tool, config, runManager), input, stored),
+    );
+    task?.add(made);
+    const interrupt = async (value: object): Promise<void> => {
+      if (task === undefined) return;
+      // A call that another governed tool makes would wait for that one.
+      if (config.configurable?.[OUTER_RUN] === undefined) await task.settled();
+      await pause(config, { ...value, tool: name, input });
+    };
+    const answer = await made.catch(async (error: unknown) => {
+      // A tool node gives any other error to the model, which would take it that nothing was written.
+      if (isNotTheRequester(error)) await interrupt({ error: error.code, message: error.message });
+      throw error;
     });
-    if (isToolNotice(answer) && answer.rumo === "AWAITING_CONFIRMATION") {
-      // Once resumed the call must find this run again, and not ask anew. Any write but a repeatable one does.
-      const { effect = "write", repeatable } = governor.settingsOf(name);
-      if (stored !== undefined || (effect.toLowerCase() !== "read" && !repeatable))
-        await pause(config, { ...answer, tool: name, input });
-    }
+    if (isToolNotice(answer) && answer.rumo === "AWAITING_CONFIRMATION") await interrupt(answer);
     return returnedFor(answer, { name, responseFormat }, callId);
   };
   return tool instanceof Tool
     ? Object.assign(new DynamicTool({ ...fields, func }), { schema })
     : new DynamicStructuredTool({ ...fields, schema, func });
+}
+
+/** The requester is stored before the call is first made, so that it also holds after a crash. */
+async function asStored(
+  governor: Governor<OptionsConfig>,
+  task: Task | undefined,
+  tool: string,
+  call: FrameworkCall<OptionsConfig>,
+): Promise<FrameworkCall<OptionsConfig>> {
+  if (task === undefined) return call;
+  const { storedAs, firstMadeFor, keep } = await task.storedCall(tool, call.config);
+  if (firstMadeFor !== undefined) return { ...call, storedAs, firstMadeFor };
+  const requester = await governor.requesterOf(call);
+  await keep(requester);
+  return { ...call, storedAs, options: requester };
 }
 
 /** What the tool's function returns for an answer. Only a result, fresh or earlier, has the status of a success. */

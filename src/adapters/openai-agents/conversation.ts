@@ -1,10 +1,18 @@
-import { type Agent, type AgentInputItem, getCurrentSpan, type RunContext } from "@openai/agents";
+import {
+  type Agent,
+  type AgentInputItem,
+  getCurrentSpan,
+  type RunContext,
+  type Runner,
+  type RunState,
+} from "@openai/agents";
 import type { Answer } from "../../calls/conversation.js";
 import { isRecord } from "../../model/facts.js";
+import { parsed } from "./input.js";
 
 /**
  * The results that one agent's model has been given in one run. The SDK shows a tool no messages, so they are gathered
- * from the agent's events: the input that it started with, and each result since.
+ * from the runner's events: the input that it started with, and each result since. A resumed run has them in its state.
  */
 export class Transcript {
   #started: Answer[] = [];
@@ -12,6 +20,7 @@ export class Transcript {
   /** Of the step under way. The model has not seen them yet. */
   #unseen: Omit<Answer, "step">[] = [];
   #attempt: object | undefined;
+  #resumed: { history: AgentInputItem[] } | undefined;
 
   get answers(): Answer[] {
     return [...this.#started, ...this.#since];
@@ -21,6 +30,12 @@ export class Transcript {
     this.#started = answersIn(items);
     this.#since = [];
     this.#unseen = [];
+    this.#resumed = undefined;
+  }
+
+  /** Its history counts from the next step on, since the model has not seen the results of the one that was interrupted. */
+  resume(state: { history: AgentInputItem[] }): void {
+    this.#resumed = state;
   }
 
   add(answer: Omit<Answer, "step">): void {
@@ -31,7 +46,8 @@ export class Transcript {
   beginStep(): void {
     const attempt = agentSpan();
     const step = (this.answers.at(-1)?.step ?? 0) + 1;
-    if (attempt !== undefined && attempt === this.#attempt)
+    if (this.#resumed !== undefined) [this.#started, this.#since] = [answersIn(this.#resumed.history), []];
+    else if (attempt !== undefined && attempt === this.#attempt)
       this.#since.push(...this.#unseen.map((answer) => ({ ...answer, step })));
     this.#unseen = [];
     this.#attempt = attempt;
@@ -50,37 +66,38 @@ export class Transcripts {
   /** The one whose model was asked last, since a tool is not told which agent calls it. */
   readonly #current = new WeakMap<RunContext, Transcript>();
 
-  answersOf(runContext: RunContext): Answer[] {
-    return this.#current.get(runContext)?.answers ?? [];
+  /** Nothing for a run that no followed runner makes. */
+  of(runContext: RunContext): Transcript | undefined {
+    return this.#current.get(runContext);
   }
 
   beginStep(runContext: RunContext, agent: Agent): void {
-    const transcript = this.#of(runContext, agent);
-    transcript.beginStep();
-    this.#current.set(runContext, transcript);
+    if (this.#current.has(runContext)) this.#turnTo(runContext, agent).beginStep();
   }
 
-  #of(runContext: RunContext, agent: Agent): Transcript {
-    const runs = this.#byAgent.get(agent) ?? this.#listenTo(agent);
+  resume(state: RunState<unknown, Agent>): void {
+    this.#turnTo(state._context, state.currentAgent).resume(state);
+  }
+
+  listenTo(runner: Runner): void {
+    runner.on("agent_start", (runContext, agent, items) => this.#turnTo(runContext, agent as Agent).start(items ?? []));
+    runner.on("agent_tool_end", (runContext, agent, { name }, output, { toolCall }) => {
+      if (toolCall.type !== "function_call") return;
+      const answer = { tool: name, callId: toolCall.callId, input: parsed(toolCall.arguments), output };
+      this.#byAgent
+        .get(agent as Agent)
+        ?.get(runContext)
+        ?.add(answer);
+    });
+  }
+
+  #turnTo(runContext: RunContext, agent: Agent): Transcript {
+    const runs = this.#byAgent.get(agent) ?? new WeakMap<RunContext, Transcript>();
+    this.#byAgent.set(agent, runs);
     const transcript = runs.get(runContext) ?? new Transcript();
     runs.set(runContext, transcript);
+    this.#current.set(runContext, transcript);
     return transcript;
-  }
-
-  #listenTo(agent: Agent): WeakMap<RunContext, Transcript> {
-    const runs = new WeakMap<RunContext, Transcript>();
-    this.#byAgent.set(agent, runs);
-    agent.on("agent_start", (runContext, _agent, items) => this.#of(runContext, agent).start(items ?? []));
-    agent.on("agent_tool_end", (runContext, { name }, output, { toolCall }) => {
-      if (toolCall.type === "function_call")
-        this.#of(runContext, agent).add({
-          tool: name,
-          callId: toolCall.callId,
-          input: parsed(toolCall.arguments),
-          output,
-        });
-    });
-    return runs;
   }
 }
 
@@ -99,13 +116,4 @@ function answersIn(items: readonly AgentInputItem[]): Answer[] {
     answers.push({ step, tool, callId, input: inputs.get(callId), output: text });
   }
   return answers;
-}
-
-/** Nothing for a text that is no JSON. */
-export function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -24,20 +24,14 @@ export function describeTool(tool: FunctionTool, occasion?: Occasion): ToolDescr
     schema: () => requireVisibleErrors().then(() => JSON.parse(JSON.stringify(parameters ?? null))),
     isClosedWorld: isClosedWorld(tool),
     async execute(input, context) {
-      const text = stringifyJson(input);
-      const toolCall = { type: "function_call", callId: context.runId, name, arguments: text } as const;
+      const toolCall = { type: "function_call", callId: context.runId, name, arguments: stringifyJson(input) } as const;
       const details: GovernedDetails = {
         toolCall,
         ...(await occasion?.details()),
         signal: context.signal,
         rumo: governedCallOf(context),
       };
-      const { outcome, shown } = invoked(
-        tool.invoke.bind(tool),
-        occasion?.runContext ?? new RunContext(),
-        text,
-        details,
-      );
+      const { outcome, shown } = invoked(tool, occasion?.runContext ?? new RunContext(), input, details);
       return outcome.catch((error: unknown) => {
         occasion?.onError(error, shown);
         throw error;

@@ -1,24 +1,26 @@
 import type { Agent, FunctionTool, RunContext } from "@openai/agents";
 import { getFunctionToolDisplayName } from "@openai/agents/utils";
 import { isToolNotice } from "../../calls/notice.js";
+import { decodeValue, encodeValue } from "../../model/codec.js";
+import { messageOf } from "../../model/diagnostic.js";
 import type { Governor } from "../governor.js";
 import type { CallOptions } from "../options.js";
-import { parsed, type Transcripts } from "./conversation.js";
-import { answerInState, PausedCalls } from "./paused-calls.js";
-import { ToolCall } from "./tool-call.js";
+import { type Input, inputOf, parsed, presetInput } from "./input.js";
+import { type Awaits, answerInState, type PausedCall, PausedCalls } from "./paused-calls.js";
+import { BEFORE_RESUMING, type MarkedTool, passUnreadableCalls, transcripts } from "./runs.js";
+import { currentThread, ERROR_TEXT, ToolCall } from "./tool-call.js";
+import type { Details } from "./unswallowed.js";
 
 /** What a tool knows of one run in this process. */
 interface RunView {
   agent?: Agent;
-  /** By id: the calls between `needsApproval` and `invoke`. */
-  begun: Map<string | undefined, { input: string; call: ToolCall }>;
+  /** By id: the calls that have been made, and whose answer the SDK has yet to take. */
+  begun: Map<string | undefined, ToolCall>;
+  /** Paused calls that have been answered. They stay in the state until the step is over, as it may fail and be resumed. */
+  answered: PausedCall[];
 }
 
-export function governedTool(
-  governor: Governor<RunContext>,
-  transcripts: Transcripts,
-  tool: FunctionTool,
-): FunctionTool {
+export function governedTool(governor: Governor<RunContext>, tool: FunctionTool): MarkedTool {
   // A notice fits no output schema, and the tool's own `invoke` keeps its time limit, where Rumo sees it pass.
   const {
     outputSchema: _,
@@ -32,68 +34,133 @@ export function governedTool(
   const toolName = getFunctionToolDisplayName(tool) ?? tool.name;
   const views = new WeakMap<RunContext, RunView>();
   const viewOf = (runContext: RunContext): RunView => {
-    const view = views.get(runContext) ?? { begun: new Map() };
+    const view = views.get(runContext) ?? { begun: new Map(), answered: [] };
     views.set(runContext, view);
     return view;
   };
-  const begin = (
-    runContext: RunContext,
-    callId: string | undefined,
-    input: unknown,
-    onConfirm?: CallOptions["onConfirm"],
-  ): ToolCall => {
-    const paused = new PausedCalls(runContext, tool.name).find(callId, input);
-    const answers = (): ReturnType<Transcripts["answersOf"]> => transcripts.answersOf(runContext);
-    return new ToolCall(governor, tool, { runContext, callId, input, answers, paused, onConfirm });
+  const take = (runContext: RunContext, callId: string | undefined, args: unknown): ToolCall | undefined => {
+    const { begun } = viewOf(runContext);
+    const call = begun.get(callId);
+    begun.delete(callId);
+    return JSON.stringify(call?.request.args) === JSON.stringify(args) ? call : undefined;
   };
+  const inputFor = (args: unknown, paused: PausedCall | undefined): Input =>
+    paused?.awaits === undefined ? inputOf(tool, args) : { success: true, value: decodeValue(paused.awaits.input) };
 
   return {
     ...kept,
-    /** The SDK calls this before each step, and when it reads a state. It is all that a tool hears of `state.reject`. */
+    /** The SDK calls this before each step, and when it reads a state. */
     async isEnabled(runContext, agent) {
-      viewOf(runContext).agent = agent as Agent;
+      const view = viewOf(runContext);
+      view.agent = agent as Agent;
+      for (const call of view.answered.splice(0)) new PausedCalls(runContext, tool.name).remove(view.agent, call);
       transcripts.beginStep(runContext, agent as Agent);
-      const paused = new PausedCalls(runContext, tool.name);
-      for (const { callId, input } of paused.all) {
-        if (answerInState(runContext, toolName, callId) !== "rejected") continue;
-        const output = await begin(runContext, callId, input, () => false).output({});
-        if (isToolNotice(output) && output.rumo === "REJECTED") paused.remove(agent as Agent, { callId });
-      }
+      passUnreadableCalls(runContext);
       return tool.isEnabled(runContext, agent);
     },
 
-    async needsApproval(runContext, input, callId) {
-      if (await tool.needsApproval(runContext, input, callId)) return true;
-      const { agent, begun } = viewOf(runContext);
-      // Guardrails run only after a pause, and by then the call could have been approved and carried out.
-      if (tool.inputGuardrails?.length || agent === undefined || callId === undefined) return false;
-      const call = begin(runContext, callId, input);
+    /**
+     * Makes the state's answer agree with what became of the call in Rumo. The SDK calls no tool for one that the state
+     * rejects, and a state in which a call went on with no answer cannot be read again.
+     */
+    async [BEFORE_RESUMING](state, interruption) {
+      const { _context: runContext, currentAgent: agent } = state;
+      const { rawItem } = interruption;
+      if (rawItem.type !== "function_call") return;
+      const [callId, args] = [rawItem.callId, parsed(rawItem.arguments)];
+      const pausedCalls = new PausedCalls(runContext, tool.name);
+      const paused = pausedCalls.find(callId, args);
+      if (paused?.awaits === undefined) return;
+      const { awaits } = paused;
+      const answer = answerInState(runContext, interruption.name ?? toolName, callId);
+      let hasRejected = false;
+      const reject = (): false => {
+        hasRejected = true;
+        return false;
+      };
+      const onConfirm = answer && (answer === "rejected" ? reject : () => undefined);
+      const request = { runContext, callId, args, input: decodeValue(awaits.input), paused, onConfirm };
+      const call = new ToolCall(governor, tool, request);
       const notice = await call.waiting();
-      if (notice?.runId === undefined) {
-        begun.set(callId, { input: JSON.stringify(input), call });
+      const view = viewOf(runContext);
+      view.agent = agent;
+      view.begun.delete(callId);
+      if (notice !== undefined && answer === "approved") return;
+      view.begun.set(callId, call);
+      if (notice !== undefined && answer === undefined) return;
+      // The SDK then gives the model the program's own words for it.
+      if (hasRejected && isRejection(await call.output({}))) return void view.answered.push(paused);
+      pausedCalls.put(agent, { ...paused, awaits: { ...awaits, isReleased: true } });
+      state.approve(interruption);
+    },
+
+    async needsApproval(runContext, args, callId) {
+      const pausedCalls = new PausedCalls(runContext, tool.name);
+      const paused = pausedCalls.find(callId, args);
+      const input = inputFor(args, paused);
+      if (!input.success) return false;
+      const { agent, begun } = viewOf(runContext);
+      const asksItself = paused?.awaits === undefined && (await tool.needsApproval(runContext, input.value, callId));
+      if (agent === undefined || callId === undefined || transcripts.of(runContext) === undefined) return asksItself;
+      const thread = paused === undefined ? currentThread() : paused.thread;
+      const record = async (): Promise<PausedCall> =>
+        paused ?? { callId, args, thread, requester: await governor.requesterOf({ config: runContext, thread }) };
+      if (asksItself) {
+        pausedCalls.put(agent, await record());
+        return true;
+      }
+      // Guardrails run only after a pause, and by then the call could have been approved and carried out.
+      if (tool.inputGuardrails?.length) return false;
+      const resumed = paused?.awaits && take(runContext, callId, args);
+      const call = resumed ?? new ToolCall(governor, tool, { runContext, callId, args, input: input.value, paused });
+      const notice = await call.waiting();
+      if (notice === undefined) {
+        begun.set(callId, call);
         return false;
       }
+      const recorded = await record();
       const { runId } = notice;
-      new PausedCalls(runContext, tool.name).add(agent, { callId, input, runId, notice, thread: call.thread });
+      const isRepeat = paused?.awaits?.isRepeat ?? pausedCalls.all.some(({ awaits }) => awaits?.runId === runId);
+      pausedCalls.put(agent, { ...recorded, awaits: { runId, isRepeat, notice, input: encodeValue(input.value) } });
       return true;
     },
 
-    async invoke(runContext, text, details = {}) {
-      const { agent, begun } = viewOf(runContext);
-      const [callId, input] = [details.toolCall?.callId, parsed(text)];
-      const pausedCalls = new PausedCalls(runContext, tool.name);
-      const paused = pausedCalls.find(callId, input);
-      const earlier = begun.get(callId);
-      begun.delete(callId);
-      // `state.approve` is the user's own approval of what they were shown, so it meets no role.
-      const isApproved = paused !== undefined && answerInState(runContext, toolName, paused.callId) === "approved";
-      const asUser: CallOptions["onConfirm"] = ({ confirmation: { roles, fingerprint } }) =>
-        roles.length === 0 && fingerprint === paused?.notice.fingerprint ? true : undefined;
-      const isBegun = earlier !== undefined && earlier.input === JSON.stringify(input);
-      const call = isBegun ? earlier.call : begin(runContext, callId, input, isApproved ? asUser : undefined);
+    async invoke(runContext, text, details: Details & { repeatOf?: string } = {}) {
+      const [callId, args] = [details.toolCall?.callId, parsed(text)];
+      const paused = new PausedCalls(runContext, tool.name).find(callId, args);
+      let call = take(runContext, callId, args);
+      if (call === undefined) {
+        const input = inputFor(args, paused);
+        if (!input.success) {
+          const isPreset = presetInput(tool, text, details, input);
+          return isPreset ? tool.invoke(runContext, text, details) : `${ERROR_TEXT} ${messageOf(input.error)}`;
+        }
+        const isApproved = paused !== undefined && answerInState(runContext, toolName, paused.callId) === "approved";
+        const onConfirm = isApproved && paused.awaits !== undefined ? asUser(paused.awaits) : undefined;
+        const { repeatOf } = details;
+        call = new ToolCall(governor, tool, {
+          runContext,
+          callId,
+          args,
+          input: input.value,
+          repeatOf,
+          paused,
+          onConfirm,
+        });
+      }
       const output = await call.output(details);
-      if (paused !== undefined && agent !== undefined) pausedCalls.remove(agent, paused);
+      if (paused !== undefined) viewOf(runContext).answered.push(paused);
       return output;
     },
   };
+}
+
+/** `state.approve` is the user's own approval of what they were shown, so it meets no role. */
+function asUser({ notice, isReleased }: Awaits): CallOptions["onConfirm"] {
+  return ({ confirmation: { roles, fingerprint } }) =>
+    !isReleased && roles.length === 0 && fingerprint === notice.fingerprint ? true : undefined;
+}
+
+function isRejection(output: unknown): boolean {
+  return isToolNotice(output) && output.rumo === "REJECTED";
 }

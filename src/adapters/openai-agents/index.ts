@@ -1,16 +1,18 @@
 import type { FunctionTool, RunContext, RunToolApprovalItem, Tool, ToolInputParameters } from "@openai/agents";
-import type { ToolNotice } from "../../calls/notice.js";
 import { RumoError } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
 import { invalidOption } from "../../operations/identity.js";
 import type { Governing } from "../governor.js";
 import type { GovernOptions } from "../options.js";
-import { Transcripts } from "./conversation.js";
 import { describeTool } from "./describe-tool.js";
 import { governedTool } from "./governed-tool.js";
-import { PausedCalls } from "./paused-calls.js";
+import { PausedCalls, type RunNotice } from "./paused-calls.js";
+import { followRuns } from "./runs.js";
 
 export type { GovernedDetails } from "./describe-tool.js";
+
+/** A context that has no type may be read freely, as the SDK's `providerData` is. */
+type Readable<Context> = unknown extends Context ? NonNullable<FunctionTool["providerData"]> : Context;
 
 /**
  * The same function tools, with each call under policy, confirmation and the journal. A call that waits for approval
@@ -20,15 +22,15 @@ export type { GovernedDetails } from "./describe-tool.js";
 export function govern<Context = unknown>(
   rumo: Governing,
   tools: readonly Tool<Context>[],
-  options?: GovernOptions<string, RunContext<Context>>,
+  options?: GovernOptions<string, RunContext<Readable<NoInfer<Context>>>>,
 ): FunctionTool<Context, ToolInputParameters>[] {
   if (!Array.isArray(tools)) throw invalidOption("tools", "must be a list of OpenAI Agents tools");
   const functions = tools.map(asFunctionTool);
   const described = functions.map((tool) => describeTool(tool));
   const governor = rumo.governor(described, options as GovernOptions<string, RunContext>);
-  const transcripts = new Transcripts();
+  followRuns();
   const offered = functions.filter(({ name }) => !governor.settingsOf(name).hidden);
-  return offered.map((tool) => governedTool(governor, transcripts, tool) as FunctionTool<Context, ToolInputParameters>);
+  return offered.map((tool) => governedTool(governor, tool) as FunctionTool<Context, ToolInputParameters>);
 }
 
 /**
@@ -38,9 +40,9 @@ export function govern<Context = unknown>(
 export function noticeOf(
   { runContext }: { runContext: RunContext<unknown> },
   { rawItem }: RunToolApprovalItem,
-): ToolNotice | undefined {
+): RunNotice | undefined {
   if (rawItem.type !== "function_call") return undefined;
-  return new PausedCalls(runContext, rawItem.name).all.find(({ callId }) => callId === rawItem.callId)?.notice;
+  return new PausedCalls(runContext, rawItem.name).all.find(({ callId }) => callId === rawItem.callId)?.awaits?.notice;
 }
 
 function asFunctionTool(tool: unknown): FunctionTool {

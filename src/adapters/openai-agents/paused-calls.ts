@@ -1,14 +1,28 @@
 import { type Agent, type RunContext, RunToolApprovalItem } from "@openai/agents";
 import type { ToolNotice } from "../../calls/notice.js";
 import type { AwaitedRun } from "../governor.js";
+import type { Requester } from "../requester.js";
+
+export type RunNotice = ToolNotice & { runId: string };
 
 /** A call that has interrupted its run. */
-export interface PausedCall extends AwaitedRun {
+export interface PausedCall {
   callId: string;
-  input: unknown;
-  /** `state.approve` covers the confirmation that this names, and no later one. */
-  notice: ToolNotice;
+  /** As the model wrote them. */
+  args: unknown;
   thread: string | undefined;
+  requester: Requester;
+  /** Absent while it waits for the tool's own `needsApproval`, and so has not been made. */
+  awaits?: Awaits;
+}
+
+export interface Awaits extends AwaitedRun {
+  /** As it was judged, encoded. A schema may not give the same twice. */
+  input: string;
+  /** `state.approve` covers the confirmation that this names, and no later one. */
+  notice: RunNotice;
+  /** The approval in the state is Rumo's, which lets the SDK go on. It is not the user's. */
+  isReleased?: boolean;
 }
 
 const ID = "paused";
@@ -30,15 +44,13 @@ export class PausedCalls {
     return JSON.parse(this.#runContext.getRejectionMessage(this.#holder, ID) ?? "[]");
   }
 
-  /** Providers reuse ids, so the input must be the same too. */
-  find(callId: string | undefined, input: unknown): PausedCall | undefined {
-    return this.all.find((call) => call.callId === callId && JSON.stringify(call.input) === JSON.stringify(input));
+  /** Providers reuse ids, so the arguments must be the same too. */
+  find(callId: string | undefined, args: unknown): PausedCall | undefined {
+    return this.all.find((call) => call.callId === callId && JSON.stringify(call.args) === JSON.stringify(args));
   }
 
-  add(agent: Agent, call: Omit<PausedCall, "isRepeat">): void {
-    const others = this.all.filter(({ callId }) => callId !== call.callId);
-    const isRepeat = this.find(call.callId, call.input)?.isRepeat ?? others.some(({ runId }) => runId === call.runId);
-    this.#save(agent, [...others, { ...call, isRepeat }]);
+  put(agent: Agent, call: PausedCall): void {
+    this.#save(agent, [...this.all.filter(({ callId }) => callId !== call.callId), call]);
   }
 
   remove(agent: Agent, { callId }: Pick<PausedCall, "callId">): void {

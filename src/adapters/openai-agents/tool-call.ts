@@ -1,27 +1,37 @@
+import { isDeepStrictEqual } from "node:util";
 import { type FunctionTool, getCurrentTrace, type RunContext } from "@openai/agents";
 import type { Answer } from "../../calls/conversation.js";
-import { isToolNotice, type ToolNotice } from "../../calls/notice.js";
+import { isToolNotice } from "../../calls/notice.js";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
 import { Refused } from "../../model/failure.js";
 import type { Ending, FrameworkCall, Governor } from "../governor.js";
 import type { CallOptions } from "../options.js";
+import { isNotTheRequester } from "../requester.js";
 import { requireUnrounded } from "../rounded-numbers.js";
 import { describeTool, type Occasion } from "./describe-tool.js";
-import type { PausedCall } from "./paused-calls.js";
+import type { PausedCall, RunNotice } from "./paused-calls.js";
+import { transcripts } from "./runs.js";
 import type { Details } from "./unswallowed.js";
 
 /** The runner comes to a tool's turn at once, unless the run has been stopped. */
 const TURN_PATIENCE_MS = 5000;
-const ERROR_TEXT = "An error occurred while running the tool.";
+export const ERROR_TEXT = "An error occurred while running the tool.";
 
 export interface Request {
   runContext: RunContext;
   callId: string | undefined;
+  /** As the model wrote them. */
+  args: unknown;
+  /** What the tool's parameters make of them. */
   input: unknown;
-  answers(): Answer[];
+  repeatOf?: string | undefined;
   paused: PausedCall | undefined;
   /** What the program answered to the interruption. */
   onConfirm?: CallOptions["onConfirm"];
+}
+
+export function currentThread(): string | undefined {
+  return getCurrentTrace()?.groupId ?? undefined;
 }
 
 /**
@@ -29,14 +39,14 @@ export interface Request {
  * making a call shows whether it waits. So it is made at the first, and the tool itself is held back until the second.
  */
 export class ToolCall {
-  readonly thread: string | undefined;
+  readonly request: Request;
   readonly #ending: Promise<Ending>;
   readonly #isReady = deferred<undefined>();
   readonly #turn = deferred<Details>();
   #failure: { error: unknown; shown: Promise<unknown> } | undefined;
 
   constructor(governor: Governor<RunContext>, tool: FunctionTool, request: Request) {
-    this.thread = request.paused === undefined ? (getCurrentTrace()?.groupId ?? undefined) : request.paused.thread;
+    this.request = request;
     const occasion: Occasion = {
       runContext: request.runContext,
       details: () => this.#details(),
@@ -45,13 +55,19 @@ export class ToolCall {
       },
     };
     // An approved write goes ahead whatever becomes of this run.
-    if (request.paused !== undefined) this.#turn.resolve({});
-    this.#ending = this.#made(governor, describeTool(tool, occasion), request).catch((error: unknown) => ({ error }));
+    const isMade = request.paused?.awaits !== undefined;
+    if (isMade) this.#turn.resolve({});
+    this.#ending = this.#made(governor, describeTool(tool, occasion), request).catch((error: unknown) => {
+      // It may have written, so the model must not hear of a failure. The run stops, and can be resumed.
+      if (isMade || isNotTheRequester(error)) throw error;
+      return { error };
+    });
   }
 
-  /** The notice, if it waits for approval. Nothing once the tool is about to be called, or will not be. */
-  async waiting(): Promise<ToolNotice | undefined> {
-    const ending = await Promise.race([this.#ending, this.#isReady.promise]);
+  /** The notice, if it waits for approval. Nothing once a new call's tool is about to be called, or will not be. */
+  async waiting(): Promise<RunNotice | undefined> {
+    const isMade = this.request.paused?.awaits !== undefined;
+    const ending = await (isMade ? this.#ending : Promise.race([this.#ending, this.#isReady.promise]));
     const answer = ending !== undefined && "answer" in ending ? ending.answer : undefined;
     if (!isToolNotice(answer) || answer.rumo !== "AWAITING_CONFIRMATION") return undefined;
     this.#turn.resolve({});
@@ -76,17 +92,27 @@ export class ToolCall {
     tool: ReturnType<typeof describeTool>,
     request: Request,
   ): Promise<Ending> {
-    const { runContext, callId, input, answers, paused, onConfirm } = request;
-    if (input === undefined) throw new RumoError("invalid", "INVALID_INPUT", "Its arguments are not valid JSON.");
-    requireUnrounded(input);
+    const { runContext, callId, args, input, repeatOf, paused, onConfirm } = request;
+    requireUnrounded(args);
+    const transcript = transcripts.of(runContext);
+    // A transcript holds arguments as the model wrote them.
+    const asJudged = (answer: Answer): Answer =>
+      isDeepStrictEqual(answer.input, args) ? { ...answer, input } : answer;
     const call: FrameworkCall<RunContext> = {
       config: runContext,
-      thread: this.thread,
-      conversation: { callId, answers, shownAs: (result) => (result === undefined ? "undefined" : result) },
+      thread: paused === undefined ? currentThread() : paused.thread,
+      firstMadeFor: paused?.requester,
+      repeatOf,
+      conversation: transcript && {
+        callId,
+        answers: () => transcript.answers.map(asJudged),
+        shownAs: (result) => (result === undefined ? "undefined" : result),
+      },
       options: onConfirm && { onConfirm },
     };
-    if (paused === undefined) return { answer: await governor.call(tool, input, call) };
-    return governor.resume(tool, input, call, { runId: paused.runId, isRepeat: paused.isRepeat });
+    if (paused?.awaits === undefined) return { answer: await governor.call(tool, input, call) };
+    const { runId, isRepeat } = paused.awaits;
+    return governor.resume(tool, input, call, { runId, isRepeat });
   }
 
   #details(): Promise<Details> {

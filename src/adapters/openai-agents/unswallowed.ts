@@ -4,13 +4,15 @@
  * promise that was created last at that moment is the one that awaits `execute`, so that one has the true outcome.
  * `requireVisibleErrors` proves this of the installed SDK before any call relies on it.
  */
+import { isDeepStrictEqual } from "node:util";
 import { promiseHooks } from "node:v8";
 import { type FunctionTool, RunContext, tool } from "@openai/agents";
 import { RumoError } from "../../model/diagnostic.js";
 import { Refused } from "../../model/failure.js";
+import { stringifyJson } from "../../model/json.js";
+import { presetInput } from "./input.js";
 
-export type Invoke = FunctionTool["invoke"];
-export type Details = NonNullable<Parameters<Invoke>[2]>;
+export type Details = NonNullable<Parameters<FunctionTool["invoke"]>[2]>;
 
 const PARSED_INPUT = "openai.agents.functionToolParsedInputCallback";
 const TIMEOUT_ENFORCED = "functionToolTimeoutAlreadyEnforced";
@@ -22,7 +24,12 @@ export interface Invocation {
   shown: Promise<unknown>;
 }
 
-export function invoked(invoke: Invoke, runContext: RunContext, input: string, details: Details): Invocation {
+const NOT_AS_JUDGED =
+  "It was not called: its parameters change its input behind an `invoke` that Rumo cannot see into, so policy judged another. Govern the tool as `tool()` made it.";
+
+/** `input` has been parsed and judged, and `execute` gets that or is not called. */
+export function invoked(tool: FunctionTool, runContext: RunContext, input: unknown, details: Details): Invocation {
+  const text = stringifyJson(input);
   let isOfSdk = false;
   let latest: Promise<unknown> | undefined;
   let executed: Promise<unknown> | undefined;
@@ -37,6 +44,10 @@ export function invoked(invoke: Invoke, runContext: RunContext, input: string, d
         if (isNamed(key, TIMEOUT_ENFORCED)) isOfSdk = true;
         if (!isNamed(key, PARSED_INPUT)) return Reflect.get(target, key);
         return (parsed: unknown): void => {
+          if (!isPreset && !isDeepStrictEqual(parsed, JSON.parse(text))) {
+            failure = { error: new Refused(NOT_AS_JUDGED) };
+            throw failure.error;
+          }
           executed ??= latest;
           stop();
           executed?.then(
@@ -57,11 +68,12 @@ export function invoked(invoke: Invoke, runContext: RunContext, input: string, d
     Object.create(listening),
     Object.fromEntries(kept.map((key) => [key, Reflect.get(details, key)])),
   );
+  const isPreset = presetInput(tool, text, own, { success: true, value: input });
 
   const stop = promiseHooks.onInit((promise) => {
     latest = promise;
   }) as () => void;
-  const shown = (async () => invoke(runContext, input, own))().finally(stop);
+  const shown = (async () => tool.invoke(runContext, text, own))().finally(stop);
   const judged = (value: unknown): unknown => {
     if (failure !== undefined) throw failure.error;
     if (executed === undefined && isOfSdk)
@@ -102,7 +114,9 @@ async function prove(): Promise<void> {
     parameters: { ...parameters, required: [] },
     execute: () => Promise.reject(thrown),
   });
-  const seen = await invoked(probe.invoke, new RunContext(), "{}", {}).outcome.catch((error: unknown) => error);
+  const seen = await invoked(probe as unknown as FunctionTool, new RunContext(), {}, {}).outcome.catch(
+    (error: unknown) => error,
+  );
   if (seen === thrown) return;
   const message =
     "This version of @openai/agents hides a tool's errors from Rumo, so a failed write could pass for a success. Nothing was done. Use version 0.20.";

@@ -10,8 +10,8 @@ const pay = tool(async ({ sum }, { rumo }: GovernedConfig) => ({ sum, by: rumo?.
 });
 const echo = tool((text) => text, { name: "echo" });
 const tools = govern(await createRumo(), [pay, echo], {
-  user: ({ context }) => context?.user,
-  roles: ({ configurable }) => configurable?.roles,
+  user: ({ context }) => context.user,
+  roles: ({ configurable }) => configurable.roles,
 });
 
 await createAgent({ model: "openai:any", tools }).invoke({ messages: "Pay." });

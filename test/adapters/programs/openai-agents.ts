@@ -20,11 +20,15 @@ const pay = tool({
 const echo = tool({ name: "echo", description: "", parameters: z.object({}), execute: () => "" });
 
 new Agent({ name: "plain", tools: govern(rumo, [echo], { user: "ana" }) });
+govern(rumo, [echo], { user: ({ context }) => context.user });
 const agent = new Agent<Chat>({
   name: "teller",
   tools: govern<Chat>(rumo, [pay, echo], { user: ({ context }) => context.user }),
 });
 const result = await run(agent, "Pay.", { context: { user: "ana" } });
-for (const interruption of result.interruptions) noticeOf(result, interruption)?.runId satisfies string | undefined;
+for (const interruption of result.interruptions) {
+  const notice = noticeOf(result, interruption);
+  if (notice) await rumo.wait(notice.runId);
+}
 // @ts-expect-error The context keeps its type.
 govern<Chat>(rumo, [pay], { user: ({ context }) => context.name });
