@@ -202,13 +202,84 @@ describe("a call that waits", () => {
     const { agent, paid, run, told, stored } = await teller(fields, { user });
     const paused = await run(promptFor([pay(sum)]), { context: { user: "ana" } });
     paused.state.approve(paused.interruptions[0]);
-    for (const context of [{ user: "rui" }, {}]) {
-      const state = await RunState.fromStringWithContext(agent, String(paused.state), new RunContext(context));
-      await expect(run(state)).rejects.toThrow('This call was made for "ana"');
-    }
+    for (const contextStrategy of ["merge", "replace"] as const)
+      for (const context of [{ user: "rui" }, {}]) {
+        const state = await RunState.fromStringWithContext(agent, String(paused.state), new RunContext(context), {
+          contextStrategy,
+        });
+        state.approve(state.getInterruptions()[0]);
+        await expect(run(state)).rejects.toThrow('This call was made for "ana"');
+      }
     expect(paid).toEqual([]);
     expect(await told(await stored(paused))).toEqual([{ payment: 1 }]);
   });
+
+  it("keeps its pause in a context that replaces the saved one", async () => {
+    const { rumo, agent, paid, run, told } = await teller({}, { tools: { pay: { repeatable: true } } });
+    const paused = await run(promptFor([pay(100), pay(200), pay(300), pay(50)]));
+    const notices = paused.interruptions.map((interruption) => noticeOf(paused, interruption));
+    for (const notice of notices.slice(0, 2)) await approve(rumo, notice);
+    const state = await RunState.fromStringWithContext(agent, String(paused.state), new RunContext(), {
+      contextStrategy: "replace",
+    });
+    const [, sent, waiting, own] = state.getInterruptions();
+    state.reject(sent);
+    state.reject(waiting);
+    state.approve(own);
+    expect(await told(state)).toEqual([
+      { payment: 1 },
+      { payment: 2 },
+      "Tool execution was not approved.",
+      { payment: 3 },
+    ]);
+    expect(paid).toEqual([100, 200, 50]);
+    expect(await rumo.show(notices[2]?.runId ?? "")).toMatchObject({ status: "CANCELLED" });
+  });
+
+  it("gets its result again from a saved state, in the context of a run that has gone on", async () => {
+    const { rumo, agent, paid, run, told } = await teller({}, { tools: { pay: { repeatable: true } } });
+    const paused = await run(promptFor([pay(100)]));
+    const saved = String(paused.state);
+    await approve(rumo, noticeOf(paused, paused.interruptions[0]));
+    await run(paused.state);
+    expect(await told(await RunState.fromStringWithContext(agent, saved, paused.runContext))).toEqual([{ payment: 1 }]);
+    expect(paid).toEqual([100]);
+  });
+
+  it.each(["approve", "reject", undefined] as const)(
+    "stops a run whose state has lost its pause (answer: %s)",
+    async (answer) => {
+      const { rumo, agent, run } = await teller({}, { tools: { pay: { repeatable: true } } });
+      const paused = await run(promptFor([pay(100)]));
+      await approve(rumo, noticeOf(paused, paused.interruptions[0]));
+      const saved = paused.state.toJSON();
+      saved.context.approvals = {};
+      const state = await RunState.fromString(agent, JSON.stringify(saved));
+      if (answer !== undefined) state[answer](state.getInterruptions()[0]);
+      await expect(run(state)).rejects.toMatchObject({ code: "PAUSE_NOT_FOUND" });
+      expect((await rumo.runs()).runs).toHaveLength(1);
+    },
+  );
+
+  it.each(["merge", "replace"] as const)(
+    "gets its result inside an agent that is used as a tool (%s)",
+    async (contextStrategy) => {
+      const { rumo, modelUrl } = await open();
+      const paid: number[] = [];
+      const own = tool({ ...FIELDS, execute: ({ sum }) => ({ payment: paid.push(sum) }) });
+      const clerk = new Agent({ name: "clerk", tools: govern(rumo, [own], { tools: { pay: { repeatable: true } } }) });
+      const runner = runnerFor(modelUrl);
+      const tools = [clerk.asTool({ runConfig: runner.config, resumeState: { contextStrategy } })];
+      const agent = new Agent({ name: "teller", tools });
+      const paused = await runner.run(agent, promptFor([{ name: "clerk", input: { input: promptFor([pay(100)]) } }]));
+      await approve(rumo, noticeOf(paused, paused.interruptions[0]));
+      const state = await RunState.fromStringWithContext(agent, String(paused.state), new RunContext(), {
+        contextStrategy: "replace",
+      });
+      expect(toldIn((await runner.run(agent, state)).finalOutput)).toEqual([['{"payment":1}']]);
+      expect(paid).toEqual([100]);
+    },
+  );
 
   it("can no longer be approved after state.reject", async () => {
     const { rumo, run, stored } = await teller();

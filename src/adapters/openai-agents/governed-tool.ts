@@ -6,7 +6,7 @@ import { messageOf } from "../../model/diagnostic.js";
 import type { Governor } from "../governor.js";
 import type { CallOptions } from "../options.js";
 import { type Input, inputOf, parsed, presetInput } from "./input.js";
-import { type Awaits, answerInState, type PausedCall, PausedCalls } from "./paused-calls.js";
+import { type Awaits, answerInState, type PausedCall, PausedCalls, pauseNotFound } from "./paused-calls.js";
 import { BEFORE_RESUMING, type MarkedTool, passUnreadableCalls, transcripts } from "./runs.js";
 import { currentThread, ERROR_TEXT, ToolCall } from "./tool-call.js";
 import type { Details } from "./unswallowed.js";
@@ -70,7 +70,9 @@ export function governedTool(governor: Governor<RunContext>, tool: FunctionTool)
       const [callId, args] = [rawItem.callId, parsed(rawItem.arguments)];
       const pausedCalls = new PausedCalls(runContext, tool.name);
       const paused = pausedCalls.find(callId, args);
-      if (paused?.awaits === undefined) return;
+      // It would pass for a new call, of whoever resumes it.
+      if (paused === undefined) throw pauseNotFound(tool.name, callId);
+      if (paused.awaits === undefined) return;
       const { awaits } = paused;
       const answer = answerInState(runContext, interruption.name ?? toolName, callId);
       let hasRejected = false;

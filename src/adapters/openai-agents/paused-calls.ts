@@ -1,5 +1,6 @@
 import { type Agent, type RunContext, RunToolApprovalItem } from "@openai/agents";
 import type { ToolNotice } from "../../calls/notice.js";
+import { RumoError } from "../../model/diagnostic.js";
 import type { AwaitedRun } from "../governor.js";
 import type { Requester } from "../requester.js";
 
@@ -44,9 +45,16 @@ export class PausedCalls {
     return JSON.parse(this.#runContext.getRejectionMessage(this.#holder, ID) ?? "[]");
   }
 
-  /** Providers reuse ids, so the arguments must be the same too. */
   find(callId: string | undefined, args: unknown): PausedCall | undefined {
-    return this.all.find((call) => call.callId === callId && JSON.stringify(call.args) === JSON.stringify(args));
+    return findIn(this.all, callId, args);
+  }
+
+  /** Takes one call back from the state that was saved, if reading that has dropped it. */
+  restore(agent: Agent, callId: string, args: unknown, saved: string): void {
+    if (this.find(callId, args) !== undefined) return;
+    const { context }: { context: ReturnType<RunContext["toJSON"]> } = JSON.parse(saved);
+    const call = findIn(JSON.parse(context.approvals[this.#holder]?.messages?.[ID] ?? "[]"), callId, args);
+    if (call !== undefined) this.put(agent, call);
   }
 
   put(agent: Agent, call: PausedCall): void {
@@ -64,6 +72,16 @@ export class PausedCalls {
     const item = new RunToolApprovalItem({ type: "hosted_tool_call", id: ID, name: this.#holder }, agent);
     this.#runContext.rejectTool(item, { message: JSON.stringify(calls) });
   }
+}
+
+/** Providers reuse ids, so the arguments must be the same too. */
+function findIn(calls: readonly PausedCall[], callId: string | undefined, args: unknown): PausedCall | undefined {
+  return calls.find((call) => call.callId === callId && JSON.stringify(call.args) === JSON.stringify(args));
+}
+
+export function pauseNotFound(tool: string, callId: string): RumoError {
+  const message = `This state has lost Rumo's record of the paused call "${callId}" of "${tool}", which may have been carried out. Nothing was done. Resume the state as it was saved.`;
+  return new RumoError("invalid", "PAUSE_NOT_FOUND", message);
 }
 
 /** What `state.approve` or `state.reject` said of a call. `isToolApproved` would miss a tool in a namespace. */

@@ -7,6 +7,7 @@ import { getFunctionToolDisplayName, getToolCallDisplayName } from "@openai/agen
 import { isRecord } from "../../model/facts.js";
 import { Transcripts } from "./conversation.js";
 import { parsed } from "./input.js";
+import { PausedCalls } from "./paused-calls.js";
 import { copiesOf } from "./sdk-copies.js";
 
 export type State = sdk.RunState<unknown, sdk.Agent>;
@@ -22,7 +23,7 @@ export const transcripts = new Transcripts();
 const followed = new WeakSet<object>();
 
 export function followRuns(): void {
-  for (const { Runner } of copiesOf("@openai/agents", sdk)) {
+  for (const { Runner, RunState } of copiesOf("@openai/agents", sdk)) {
     if (!isFirstSight(Runner)) continue;
     const { run } = Runner.prototype;
     async function followedRun(this: sdk.Runner, ...args: unknown[]): Promise<unknown> {
@@ -32,7 +33,25 @@ export function followRuns(): void {
       return Reflect.apply(run, this, args);
     }
     Object.assign(Runner.prototype, { run: followedRun });
+    keepPauses(RunState);
   }
+}
+
+/** A state that is read into a given context loses its approvals to that one's, and the paused calls are among them. */
+function keepPauses(RunState: typeof sdk.RunState): void {
+  const { fromStringWithContext: read } = RunState;
+  async function fromStringWithContext(this: unknown, ...args: Parameters<typeof read>): Promise<State> {
+    const [, saved] = args;
+    const state: State = await Reflect.apply(read, this, args);
+    for (const { agent, rawItem } of state.getInterruptions()) {
+      if (rawItem.type !== "function_call") continue;
+      const tool = governedToolOf(agent, rawItem);
+      if (tool === undefined) continue;
+      new PausedCalls(state._context, tool.name).restore(agent, rawItem.callId, parsed(rawItem.arguments), saved);
+    }
+    return state;
+  }
+  Object.assign(RunState, { fromStringWithContext });
 }
 
 async function resuming(state: State): Promise<void> {
