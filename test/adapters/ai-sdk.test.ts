@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import * as sdk6 from "ai";
 import * as sdk7 from "ai7";
@@ -103,6 +104,16 @@ describe.each([
           { payment: 1 },
           { rumo: "ALREADY_DONE" },
         ]);
+      expect(paid).toEqual([100]);
+    });
+
+    it("finds a call's run whatever its schema generates", async () => {
+      const withId = inputSchema.extend({ id: z.string().default(() => randomUUID()) });
+      const { rumo, tools, paid, ask, talk } = await agent({}, { inputSchema: withId });
+      const { messages, notice } = await ask([[pay(100)]]);
+      await approve(rumo, notice);
+      const saved = JSON.parse(JSON.stringify(messages));
+      expect((await talk(await catchUp(tools, saved))).told).toEqual([{ payment: 1 }]);
       expect(paid).toEqual([100]);
     });
 

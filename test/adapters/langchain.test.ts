@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { RunnableLambda } from "@langchain/core/runnables";
@@ -26,6 +27,12 @@ const toolMessages = ({ messages }: { messages: BaseMessage[] }): ToolMessage[] 
 
 function paying(paid: number[]): StructuredTool {
   return tool(({ sum }) => ({ payment: paid.push(sum) }), { name: "pay", schema });
+}
+
+/** Its schema never gives the same input twice. */
+function payingWithId(paid: { sum: number; id: string }[]): StructuredTool {
+  const withId = z.object({ sum: z.number(), id: z.string().default(() => randomUUID()) });
+  return tool((input) => ({ payment: paid.push(input) }), { name: "pay", schema: withId });
 }
 
 describe.each([
@@ -58,6 +65,21 @@ describe.each([
     await approve(rumo, paused.__interrupt__?.[0].value);
     expect(told(await graph.invoke(RESUME, THREAD))).toEqual([{ payment: 1 }, { payment: 2 }]);
     expect(paid).toEqual([1, 100]);
+  });
+
+  it("finds each call's run whatever its schema generates, also after updateState", async () => {
+    const { rumo, modelUrl } = await open();
+    const paid: { sum: number; id: string }[] = [];
+    const graph = build(modelUrl, govern(rumo, [payingWithId(paid)]), new MemorySaver());
+    const [first] = (await graph.invoke(asking([pay(1), pay(100)], [pay(1)]), THREAD)).__interrupt__ ?? [];
+    expect((await graph.invoke(RESUME, THREAD)).__interrupt__?.[0].value).toEqual(first.value);
+    await approve(rumo, first.value);
+    await (graph as unknown as { updateState(config: object, values: null): Promise<void> }).updateState(THREAD, null);
+    expect((await graph.invoke(null, THREAD)).__interrupt__).toBeUndefined();
+    expect(paid.map(({ sum }) => sum)).toEqual([1, 100, 1]);
+    expect(first.value).toMatchObject({ input: paid[1] });
+    expect(paid[2].id).not.toBe(paid[0].id);
+    expect((await rumo.runs()).runs).toHaveLength(3);
   });
 
   it("asks anew for a second call after the result of an approved one", async () => {
@@ -183,6 +205,29 @@ it("repeats nothing when it resumes a node that calls a tool for itself, for sev
   const { messages } = await graph.invoke(RESUME, as("ana"));
   expect(JSON.parse(messages[0].text)).toEqual([1, 2, 3, 4].map((payment) => ({ payment })));
   expect(paid).toEqual([1, 1, 1, 100]);
+});
+
+it("keeps what a schema generates for a node's own calls, through retries and resumes, unless the arguments change", async () => {
+  const { rumo } = await open();
+  const paid: { sum: number; id: string }[] = [];
+  const [own] = govern(rumo, [payingWithId(paid)]);
+  let failures = 2;
+  let sum = 100;
+  const node = async (): Promise<object> => {
+    const results = [await own.invoke({ sum: 1 }), await own.invoke({ sum: 1 })];
+    if (failures-- > 0) throw new Error("Broken.");
+    results.push(await own.invoke({ sum }));
+    return { messages: [{ role: "assistant", content: JSON.stringify(results) }] };
+  };
+  const graph = new StateGraph(MessagesAnnotation)
+    .addNode("pay", node, { retryPolicy: { initialInterval: 0, jitter: false, logWarning: false } })
+    .addEdge(START, "pay")
+    .compile({ checkpointer: new MemorySaver() }) as Graph;
+  expect((await graph.invoke({ messages: [] }, THREAD)).__interrupt__).toHaveLength(1);
+  sum = 2;
+  const { messages } = await graph.invoke(RESUME, THREAD);
+  expect(JSON.parse(messages[0].text)).toEqual([1, 2, 3].map((payment) => ({ payment })));
+  expect(paid.map((input) => input.sum)).toEqual([1, 1, 2]);
 });
 
 it("interrupts from a call that another governed tool makes, without waiting for that one", async () => {

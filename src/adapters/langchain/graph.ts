@@ -6,6 +6,9 @@ import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import type { Answer, Conversation } from "../../calls/conversation.js";
 import { isRecord } from "../../model/facts.js";
 
+/** In a call's config: its arguments before the tool's schema has parsed them. */
+export const ARGS = Symbol("rumo.args");
+
 /** What LangChain gives a tool of its run. */
 export interface RunConfig extends RunnableConfig {
   toolCall?: ToolCall | undefined;
@@ -14,6 +17,12 @@ export interface RunConfig extends RunnableConfig {
   state?: unknown;
   /** For a program that calls the tool itself: the ended run of an identical call, which is meant to happen once more. */
   repeatOf?: string | undefined;
+}
+
+/** What only Rumo reads of it. */
+export interface CallConfig extends RunConfig {
+  [ARGS]?: unknown;
+  executionInfo?: { nodeAttempt: number };
 }
 
 /** What an option that is a function is given. Each part is empty if the run has none. */

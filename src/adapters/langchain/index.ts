@@ -1,3 +1,4 @@
+import { parseCallbackConfigArg } from "@langchain/core/callbacks/manager";
 import { ToolMessage } from "@langchain/core/messages";
 import { DynamicStructuredTool, DynamicTool, type StructuredTool, Tool } from "@langchain/core/tools";
 import { isToolNotice } from "../../calls/notice.js";
@@ -8,9 +9,19 @@ import type { GovernOptions } from "../options.js";
 import { isNotTheRequester } from "../requester.js";
 import { requireUnrounded } from "../rounded-numbers.js";
 import { describeTool, type LangChainTool } from "./describe-tool.js";
-import { conversationOf, forOptions, type OptionsConfig, OUTER_RUN, pause, threadOf, withinGraph } from "./graph.js";
+import {
+  ARGS,
+  conversationOf,
+  forOptions,
+  type OptionsConfig,
+  OUTER_RUN,
+  pause,
+  type RunConfig,
+  threadOf,
+  withinGraph,
+} from "./graph.js";
 import { revived, shownOf } from "./results.js";
-import { Task } from "./task.js";
+import { type StoredCall, Task } from "./task.js";
 
 export type { GovernedConfig } from "./describe-tool.js";
 export type { OptionsConfig, RunConfig } from "./graph.js";
@@ -52,21 +63,24 @@ function governed(governor: Governor<OptionsConfig>, tool: LangChainTool): Struc
 
   const func: DynamicStructuredTool["func"] = async (parsed, runManager, given) => {
     const config = withinGraph(given);
-    const input = tool instanceof Tool ? { input: parsed } : parsed;
+    let input: unknown = tool instanceof Tool ? { input: parsed } : parsed;
     const callId = config.toolCall?.id;
     requireUnrounded(input);
-    const conversation = conversationOf(config, name, input);
-    const call: FrameworkCall<OptionsConfig> = {
-      config: forOptions(config),
-      thread: threadOf(config),
-      signal: config.signal,
-      repeatOf: config.repeatOf ?? config.configurable?.repeatOf,
-      conversation: conversation && { ...conversation, shownAs: (result) => shownOf(result, responseFormat) },
-    };
     const task = Task.of(config);
-    const made = asStored(governor, task, name, call).then((stored) =>
-      governor.call(describeTool(tool, config, runManager), input, stored),
-    );
+    const make = async (): Promise<unknown> => {
+      const stored = await task?.storedCall(name, input, config);
+      if (stored !== undefined) input = stored.input;
+      const conversation = conversationOf(config, name, input);
+      const call: FrameworkCall<OptionsConfig> = {
+        config: forOptions(config),
+        thread: threadOf(config),
+        signal: config.signal,
+        repeatOf: config.repeatOf ?? config.configurable?.repeatOf,
+        conversation: conversation && { ...conversation, shownAs: (result) => shownOf(result, responseFormat) },
+      };
+      return governor.call(describeTool(tool, config, runManager), input, await asStored(governor, stored, call));
+    };
+    const made = make();
     task?.add(made);
     const interrupt = async (value: object): Promise<void> => {
       if (task === undefined) return;
@@ -82,20 +96,29 @@ function governed(governor: Governor<OptionsConfig>, tool: LangChainTool): Struc
     if (isToolNotice(answer) && answer.rumo === "AWAITING_CONFIRMATION") await interrupt(answer);
     return returnedFor(answer, { name, responseFormat }, callId);
   };
-  return tool instanceof Tool
-    ? Object.assign(new DynamicTool({ ...fields, func }), { schema })
-    : new DynamicStructuredTool({ ...fields, schema, func });
+  return passingArgs(
+    tool instanceof Tool
+      ? Object.assign(new DynamicTool({ ...fields, func }), { schema })
+      : new DynamicStructuredTool({ ...fields, schema, func }),
+  );
+}
+
+/** LangChain gives a tool's function only what the schema has made of the arguments. */
+function passingArgs(tool: StructuredTool): StructuredTool {
+  const { call } = tool;
+  const value = (args: unknown, given?: RunConfig, tags?: string[]): unknown =>
+    Reflect.apply(call, tool, [args, { ...parseCallbackConfigArg(given), [ARGS]: args }, tags]);
+  return Object.defineProperty(tool, "call", { value, writable: true, configurable: true });
 }
 
 /** The requester is stored before the call is first made, so that it also holds after a crash. */
 async function asStored(
   governor: Governor<OptionsConfig>,
-  task: Task | undefined,
-  tool: string,
+  stored: StoredCall | undefined,
   call: FrameworkCall<OptionsConfig>,
 ): Promise<FrameworkCall<OptionsConfig>> {
-  if (task === undefined) return call;
-  const { storedAs, firstMadeFor, keep } = await task.storedCall(tool, call.config);
+  if (stored === undefined) return call;
+  const { storedAs, firstMadeFor, keep } = stored;
   if (firstMadeFor !== undefined) return { ...call, storedAs, firstMadeFor };
   const requester = await governor.requesterOf(call);
   await keep(requester);
