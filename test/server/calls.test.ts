@@ -88,11 +88,10 @@ describe("a tool that its caller runs", () => {
     expect(await agent.call("pay", { ...small, input: { to: "eva", cents: 1 } })).toMatchObject({ rumo: "BLOCKED" });
     await manager.settle(runId, { decision: "retry", reason: "Not at the bank.", waitMs: 0 });
     expect(await agent.call("pay", small)).toMatchObject({ rumo: "PROCEED", runId, attempt: 2 });
-    for (const stale of [
-      { error: "x", refused: true },
-      { result: 1, attempt: 1 },
-    ])
-      await expect(agent.reportOutcome(runId, stale)).rejects.toMatchObject({ code: "STALE_OUTCOME" });
+    for (const attempt of [undefined, 1])
+      await expect(agent.reportOutcome(runId, { error: "x", refused: true, attempt })).rejects.toMatchObject({
+        code: "STALE_OUTCOME",
+      });
     expect((await agent.reportOutcome(runId, { error: "x", refused: true, attempt: 2 })).status).toBe("FAILED");
   });
 
@@ -101,7 +100,9 @@ describe("a tool that its caller runs", () => {
     const first = await start({ timeoutMs: 300 }, { db });
     const inDoubt = async ({ manager, agent }: typeof first, runId: string): Promise<void> => {
       await vi.waitFor(async () => expect((await manager.show(runId)).status).toBe("REQUIRES_REVIEW"), 20_000);
-      await expect(agent.reportOutcome(runId, { result: 1 })).rejects.toMatchObject({ code: "WRITE_IN_DOUBT" });
+      await expect(agent.reportOutcome(runId, { error: "x", refused: true })).rejects.toMatchObject({
+        code: "WRITE_IN_DOUBT",
+      });
     };
     await inDoubt(first, await first.proceed());
     const runId = await first.proceed({ ...small, scope: "other" });
@@ -122,6 +123,18 @@ describe("a tool that its caller runs", () => {
     await second.agent.reportOutcome(runId, outcome);
     for (const call of [small, other]) expect((await second.agent.call("pay", call)).rumo).toBe(next);
     expect(await second.site.service.rumo.auditVerify({ tenant: "acme" })).toMatchObject({ ok: true });
+  });
+
+  it.each([0, 1, 2])("takes a late success, so that the write is not made again (%i)", async (stage) => {
+    const { site, agent, manager, proceed } = await start({ timeoutMs: 1000 });
+    const runId = await proceed();
+    await vi.waitFor(async () => expect((await manager.show(runId)).status).toBe("REQUIRES_REVIEW"), 20_000);
+    if (stage > 0) await manager.settle(runId, { decision: "retry", reason: "Not at the bank yet.", waitMs: 0 });
+    if (stage > 1) await proceed();
+    const { writes } = await agent.reportOutcome(runId, { result: "paid", attempt: 1 });
+    expect(writes).toMatchObject([{ outcome: "applied" }]);
+    expect(await agent.call("pay", small)).toMatchObject({ rumo: "ALREADY_DONE", result: "paid" });
+    expect(await site.service.rumo.auditVerify({ tenant: "acme" })).toMatchObject({ ok: true });
   });
 
   it("holds its resource until the outcome, and is then checked", async () => {
