@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { replayCallsCommand, simulateCalls } from "./simulate.js";
 
-const SEEDS = 80;
+const SEEDS = 200;
 
 const KINDS: Record<string, readonly string[]> = {
   told: ["result", "error", "ALREADY_DONE", "AWAITING_CONFIRMATION", "DENIED", "REJECTED", "IN_DOUBT", "BLOCKED"],
