@@ -9,7 +9,8 @@ import { name } from "../operations/fields.js";
 import { loadNamedRun, show } from "../runs/reading.js";
 import { ValueReader } from "../runtime/view/values.js";
 import { runNotFound } from "../store/load-run.js";
-import { REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
+import { type Offer, REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
+import { isUnderOtherRoots } from "./other-roots.js";
 import { ADVICE } from "./results.js";
 import type { Session } from "./session.js";
 
@@ -18,7 +19,7 @@ const USUAL_WAIT_S = 25;
 const LONGEST_WAIT_S = 55;
 
 const ELSEWHERE =
-  "It has not ended. It was asked of a server in another folder or with other roots, and is carried out when a gateway runs there. " +
+  "It has not ended. It was asked of a server in another folder, and is carried out when a gateway runs there. " +
   "Making the call here would be a second write, so first have the user cancel this run.";
 
 const runId = name.describe("The run id that a notice gave.");
@@ -45,7 +46,12 @@ export const repeatTool: Tool = {
 };
 
 /** The answer of one of the user's own calls, once it has one or the wait is over. */
-export async function awaitResult(session: Session, given: unknown, signal: AbortSignal): Promise<unknown> {
+export async function awaitResult(
+  session: Session,
+  offer: Offer,
+  given: unknown,
+  signal: AbortSignal,
+): Promise<unknown> {
   const { context, principal } = session;
   const { runId, waitSeconds = USUAL_WAIT_S } = checked(resultInput, given);
   const { tenant } = await ownCall(session, runId);
@@ -57,16 +63,23 @@ export async function awaitResult(session: Session, given: unknown, signal: Abor
   });
   const { tool: toolId = "" } = (await loadNamedRun(context, runId, principal)).stored;
   const isElsewhere = run.status === "RUNNING" && !context.tools.serves(toolId, run);
-  return isElsewhere ? { rumo: "RUNNING", message: ELSEWHERE, runId } : answerOfRun(session, run, signal);
+  return isElsewhere
+    ? { rumo: "RUNNING", message: ELSEWHERE, runId }
+    : answerOfRun(session, run, signal, await isUnderOtherRoots(session, offer, runId));
 }
 
 /** A run's answer, for a caller that has named it. */
-export async function answerOfRun({ context }: Session, run: Run, signal: AbortSignal): Promise<unknown> {
+export async function answerOfRun(
+  { context }: Session,
+  run: Run,
+  signal: AbortSignal,
+  isRepeat = false,
+): Promise<unknown> {
   if (hasEnded(run.status) && !signal.aborted) {
     const { store } = await context.storage.memory();
     await noteTold(store, run).catch((error: unknown) => context.report(error, run));
   }
-  return answerTo({ run: await withTextsWithheld(context, run), isRepeat: false }, ADVICE);
+  return answerTo({ run: await withTextsWithheld(context, run), isRepeat }, ADVICE);
 }
 
 /** The call that a run was, to be made again. */

@@ -8,7 +8,7 @@ import {
 } from "@modelcontextprotocol/server";
 import type { ServerTool } from "../calls/servers/server-tool.js";
 import { within } from "../calls/servers/within.js";
-import { callTool } from "../calls/tool-call.js";
+import { callTool, type ToolCaller } from "../calls/tool-call.js";
 import { isReadTool } from "../calls/tool-settings.js";
 import { forSdk, fromSdk } from "../handlers/mcp/long-numbers.js";
 import { scopeOf } from "../mcp/scope.js";
@@ -16,6 +16,7 @@ import { RumoError } from "../model/diagnostic.js";
 import { show } from "../runs/reading.js";
 import { type ClientRequest, relaying } from "./client-request.js";
 import { govern, type Offer, offerTo, REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
+import { isUnderOtherRoots, underOtherRoots } from "./other-roots.js";
 import { answerOfRun, awaitResult, callToRepeat, repeatTool, resultTool } from "./own-tools.js";
 import { ADVICE, errorResult, isNotice, toolResult } from "./results.js";
 import type { Session } from "./session.js";
@@ -41,16 +42,14 @@ export async function answerCall(
   { name, arguments: given = {} }: CallToolRequest["params"],
 ): Promise<CallToolResult | InputRequiredResult> {
   const { context, principal } = session;
-  const reply = (answer: unknown, tool?: Tool): CallToolResult => {
-    if (isNotice(answer)) session.onNotice?.(answer);
-    return request.server.projectCallToolResult(toolResult(answer, tool), tool?.outputSchema);
-  };
   try {
     const held = await session.beforeCall?.(request);
     if (held !== undefined) return held;
     const offer = govern(context, await offerTo(context, principal));
+    const reply = (answer: unknown, tool?: Tool): Promise<CallToolResult> =>
+      replyTo(request, session, offer, answer, tool);
     const { signal, _meta } = request.mcpReq;
-    if (name === RESULT_TOOL) return reply(await awaitResult(session, given, signal));
+    if (name === RESULT_TOOL) return await reply(await awaitResult(session, offer, given, signal));
 
     const isRepeat = name === REPEAT_TOOL;
     const call = isRepeat ? await callToRepeat(session, given) : { name, input: fromSdk(given), repeatOf: undefined };
@@ -60,22 +59,39 @@ export async function answerCall(
     // While the person was reading, it was answered elsewhere. Calling again could start another write.
     const asked = asking?.about === undefined ? undefined : await show(context, asking.about, principal);
     if (asked?.tool === tool.name && asked.confirmation === undefined)
-      return reply(await answerOfRun(session, asked, signal), called);
+      return await reply(await answerOfRun(session, asked, signal), called);
 
-    const caller = {
+    const ask = asking?.ask;
+    const caller: ToolCaller = {
       principal,
       signal,
       scope: scopeOf(_meta),
       repeatOf: call.repeatOf,
       advice: ADVICE,
       key: asking?.key,
-      ask: asking?.ask,
+      ask: ask && (async (run) => ((await isUnderOtherRoots(session, offer, run.runId)) ? undefined : ask(run))),
     };
     const answer = await relaying(request, (relay) => callTool(context, tool.relaying(relay), call.input, caller));
-    return asking?.pending() ?? reply(answer, called);
+    return asking?.pending() ?? (await reply(answer, called));
   } catch (error) {
     return errorResult(error);
   }
+}
+
+async function replyTo(
+  { server }: ClientRequest,
+  session: Session,
+  offer: Offer,
+  given: unknown,
+  tool: Tool | undefined,
+): Promise<CallToolResult> {
+  const notice = isNotice(given) ? given : undefined;
+  if (notice !== undefined) session.onNotice?.(notice);
+  const isForeign = notice?.runId !== undefined && (await isUnderOtherRoots(session, offer, notice.runId));
+  return server.projectCallToolResult(
+    toolResult(isForeign ? underOtherRoots(notice) : given, tool),
+    tool?.outputSchema,
+  );
 }
 
 async function toolNamed({ context, principal, isReadOnly }: Session, offer: Offer, name: string): Promise<ServerTool> {

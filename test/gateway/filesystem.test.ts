@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { runCli, tempProject } from "../support/cli.js";
 import {
   ALLOW,
@@ -78,12 +78,30 @@ describe.each(REVISIONS)("the filesystem server, to a client of %i", (revision) 
     await approve(runId, { cwd });
 
     const elsewhere = await start(second);
-    expect(noticeIn(await elsewhere.call("write_file", { path: "note.txt", content: "hello" })).runId).toBe(runId);
+    const alike = noticeIn(await elsewhere.call("write_file", { path: "note.txt", content: "hello" }));
+    expect(alike).toMatchObject({ runId, message: expect.stringContaining("other roots") });
     expect(textIn(await elsewhere.call("rumo_result", { runId, waitSeconds: 1 }))).toMatch(/^RUNNING.*other roots/);
     expect((await (await start(first)).call("rumo_result", { runId })).isError).toBeUndefined();
     expect(readFileSync(join(first, "note.txt"), "utf8")).toBe("hello");
     expect(existsSync(join(second, "note.txt"))).toBe(false);
   });
+});
+
+it("asks no window about a call that waits under other roots", async () => {
+  const [cwd, first, second] = [project({}), tempProject(), tempProject()];
+  const roots = offeringRoots(() => [second]);
+  const asked = vi.fn(() => ({ action: "accept" as const }));
+  const accepting: ClientOptions = {
+    capabilities: { ...roots.capabilities, elicitation: {} },
+    prepare: (client) => [roots.prepare?.(client), client.setRequestHandler("elicitation/create", asked)],
+  };
+  const notices = [];
+  for (const options of [offeringRoots(() => [first]), accepting]) {
+    const window = await gatewayIn(cwd, options, "--", process.execPath, FILESYSTEM);
+    notices.push(noticeIn(await window.call("write_file", { path: "note.txt", content: "hello" })));
+  }
+  expect(notices[1]).toMatchObject({ rumo: "AWAITING_CONFIRMATION", message: expect.stringContaining("other roots") });
+  expect(asked).not.toHaveBeenCalled();
 });
 
 it("takes a write for a repeat after the roots have changed", async () => {

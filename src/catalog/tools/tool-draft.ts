@@ -12,7 +12,7 @@ const DEFAULT_TIMEOUT_MS = 300_000;
 
 type ToolOnly = "origin" | "repeatable" | "refusedWhen" | "hidden" | "amendable";
 type Shared = Pick<CapabilityDefinition, "effect" | "timeoutMs" | "context"> & Partial<Record<ToolOnly, unknown>>;
-type Fixed = Required<Pick<CapabilityFields, "id" | "timeoutMs" | "requires" | "provides" | "context">>;
+type Fixed = Required<Pick<CapabilityFields, "id" | "timeoutMs" | "requires" | "provides">>;
 
 /** The capability that stands for a tool, without its handler. The settings that only a tool has are left out. */
 export function fieldsOfTool<Settings extends Shared>(
