@@ -7,10 +7,11 @@ import { hasEnded, type Run } from "../model/run.js";
 import { TOOL_INPUT_FACT } from "../model/tool-call.js";
 import { name } from "../operations/fields.js";
 import { loadNamedRun, show } from "../runs/reading.js";
+import { isToolCall, toolOf } from "../runtime/state/run-state.js";
 import { ValueReader } from "../runtime/view/values.js";
-import { runNotFound } from "../store/load-run.js";
+import { type LoadedRun, runNotFound } from "../store/load-run.js";
 import { type Offer, REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
-import { isUnderOtherRoots } from "./other-roots.js";
+import { hasOtherRoots } from "./other-roots.js";
 import { ADVICE } from "./results.js";
 import type { Session } from "./session.js";
 
@@ -54,18 +55,18 @@ export async function awaitResult(
 ): Promise<unknown> {
   const { context, principal } = session;
   const { runId, waitSeconds = USUAL_WAIT_S } = checked(resultInput, given);
-  const { tenant } = await ownCall(session, runId);
+  const call = await ownCall(session, runId);
+  const { tenant } = call.state.principal;
   const [{ store }, watcher] = await Promise.all([context.storage.memory(), context.engines.watcher()]);
   const run = await watcher.until({ tenant, runId }, waitSeconds * 1000, async () => {
     const status = (await store.summary({ tenant, runId }))?.status;
     const waits = status === "RUNNING" || status === "AWAITING_CONFIRMATION";
     return waits && !signal.aborted ? undefined : show(context, runId, principal);
   });
-  const { tool: toolId = "" } = (await loadNamedRun(context, runId, principal)).stored;
-  const isElsewhere = run.status === "RUNNING" && !context.tools.serves(toolId, run);
+  const isElsewhere = run.status === "RUNNING" && !context.tools.serves(call.stored.tool ?? "", run);
   return isElsewhere
     ? { rumo: "RUNNING", message: ELSEWHERE, runId }
-    : answerOfRun(session, run, signal, await isUnderOtherRoots(session, offer, runId));
+    : answerOfRun(session, run, signal, hasOtherRoots(session, offer, call));
 }
 
 /** A run's answer, for a caller that has named it. */
@@ -88,20 +89,18 @@ export async function callToRepeat(
   given: unknown,
 ): Promise<{ name: string; input: unknown; repeatOf: string }> {
   const { runId } = checked(repeatInput, given);
-  const { tool } = await ownCall(session, runId);
-  const { state, vault } = await loadNamedRun(session.context, runId, session.principal);
+  const { state, vault } = await ownCall(session, runId);
   const ref = state.root.inputs.get(TOOL_INPUT_FACT)?.ref;
   if (vault === undefined || ref === undefined)
     throw new RumoError("conflict", "RUN_ENDED", `The input of run ${runId} is erased, so it cannot be repeated.`);
-  return { name: tool, input: new ValueReader(vault).value(ref), repeatOf: runId };
+  return { name: toolOf(state), input: new ValueReader(vault).value(ref), repeatOf: runId };
 }
 
 /** Another user's run does not exist, and nor does a goal's. */
-async function ownCall({ context, principal }: Session, runId: string): Promise<Run & { tool: string }> {
-  const run = await show(context, runId, principal);
-  const { user, tool } = run;
-  if (user !== principal.user || tool === undefined) throw runNotFound(runId);
-  return { ...run, tool };
+async function ownCall({ context, principal }: Session, runId: string): Promise<LoadedRun> {
+  const loaded = await loadNamedRun(context, runId, principal);
+  if (loaded.state.principal.user !== principal.user || !isToolCall(loaded.state)) throw runNotFound(runId);
+  return loaded;
 }
 
 function checked<Input>(schema: z.ZodType<Input>, given: unknown): Input {

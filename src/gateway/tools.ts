@@ -27,7 +27,7 @@ const RELISTING_MS = 2000;
 export async function listTools(session: Session): Promise<Tool[]> {
   const { context, principal, isReadOnly } = session;
   // A server need not announce a change.
-  const { upstreams } = await offerTo(context, principal);
+  const upstreams = await context.servers.started(principal);
   await within(RELISTING_MS, Promise.all(upstreams.map(({ link }) => link.isUp && link.refresh())));
   const offered = [...govern(context, await offerTo(context, principal)).tools.values()].filter((tool) => {
     const settings = context.tools.settingsOf(tool);
