@@ -210,7 +210,7 @@ export async function openParts(options: RumoOptions, own: OwnParts = {}): Promi
     if (onError !== undefined) onError(error, { tenant, runId });
     else process.emitWarning(`Run ${runId}: ${messageOf(error)}`, "RumoWarning");
   };
-  const servers = new ServerTools({ catalogs, storage, env, report });
+  const servers = new ServerTools({ catalogs, storage, env });
   const tools: ToolRegistry = new ToolRegistry(catalogs, storage, servers);
   const planRemainder = own.planRemainder ?? remainderPlannerOf(env);
   const engines = new Engines({ catalogs, storage, tools, planRemainder, temporal, currentRoles, report });

@@ -8,7 +8,7 @@ import type { ServerTool } from "./server-tool.js";
 import type { ServerEvent, Upstream } from "./upstream.js";
 import { within } from "./within.js";
 
-export type Means = Pick<Context, "catalogs" | "storage" | "env" | "report">;
+export type Means = Pick<Context, "catalogs" | "storage" | "env">;
 export type ServerListener = (event: ServerEvent) => void;
 
 /** Within the time that clients give a server to start. */

@@ -83,11 +83,13 @@ export function checkExceptions(
     if (guard.except === undefined || guard.before === undefined) continue;
     for (const [index, name] of guard.except.entries()) {
       const where = at(place, "except", index);
-      const named = [...drafts.values()].filter(({ capability }) => matchesGlob(name, capability.id));
       if (guard.before.includes(name)) {
         problems.error("CONFLICTING_KEYS", where, `"${name}" is in both before and except.`, "List it once.");
-      } else if (isListedTool(declarations.tools.keys(), name)) {
-      } else if (named.length === 0) {
+        continue;
+      }
+      if (isListedTool(declarations.tools.keys(), name)) continue;
+      const named = [...drafts.values()].filter(({ capability }) => matchesGlob(name, capability.id));
+      if (named.length === 0) {
         if (declarations.capabilities.has(name) || declarations.mayBeUnread(name)) continue;
         const message = `except: "${name}" matches no capability.`;
         problems.error("GUARD_MATCHES_NOTHING", where, message, problems.suggest(name, drafts.keys()));
