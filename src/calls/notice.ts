@@ -1,5 +1,6 @@
 import { isRecord } from "../model/facts.js";
 import { hasEnded, type Run } from "../model/run.js";
+import { sentence } from "../model/text.js";
 import type { Reached } from "./call.js";
 import { wasAnswered } from "./doubts.js";
 
@@ -53,10 +54,6 @@ export function isDenial(code: string | undefined): boolean {
 export function deniedNotice(reason: string): ToolNotice {
   const message = `Nothing was done. ${sentence(reason)} Do not try to reach the same effect another way.`;
   return { rumo: "DENIED", message };
-}
-
-function sentence(text: string): string {
-  return /[.!?]$/.test(text) ? text : `${text}.`;
 }
 
 export function repeatNotice({ run, isRepeat, ordinal = 1 }: Reached, result: unknown): ToolNotice {

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Catalog } from "../model/catalog.js";
+import { CATALOG_NAMES, type Catalog } from "../model/catalog.js";
 import { type Diagnostic, RumoError } from "../model/diagnostic.js";
 import { assemble } from "./assemble.js";
 import { contentOf } from "./build/content.js";
@@ -76,11 +76,8 @@ export function invalidCatalog(diagnostics: readonly Diagnostic[]): RumoError {
   return new RumoError("invalid", "INVALID_CATALOG", message, diagnostics);
 }
 
-/** Only data files: a module runs code, so it is loaded only when it is named. */
-const DEFAULT_NAMES = ["rumo.yaml", "rumo.yml", "rumo.json"];
-
 export function findCatalog(folder: string): string | undefined {
-  return DEFAULT_NAMES.map((name) => resolve(folder, name)).find(isFile);
+  return CATALOG_NAMES.map((name) => resolve(folder, name)).find(isFile);
 }
 
 export function isFile(path: string): boolean {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CLIENT_CAPABILITIES_META_KEY, type JSONRPCMessage, type Server } from "@modelcontextprotocol/server";
 import type { CallContext } from "../calls/tool-call.js";
 import { type Streams, serveOnStdio } from "../mcp/stdio.js";
+import { deferred } from "../model/deferred.js";
 import { isRecord } from "../model/facts.js";
 import type { Principal } from "../model/principal.js";
 import type { Era } from "./client-request.js";
@@ -38,10 +39,7 @@ export async function serveGateway(context: CallContext, options: StdioGateway, 
   let hasFitted = false;
   let isStaying = false;
   let lastRefusal: string | undefined;
-  let stop: (error: unknown) => void = () => {};
-  const stopped = new Promise<never>((_, reject) => {
-    stop = reject;
-  });
+  const { promise: stopped, reject: stop } = deferred<never>();
 
   /** Rules that never fitted stop the gateway. If they cease to, it refuses calls until they are mended. */
   async function review(): Promise<void> {

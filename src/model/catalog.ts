@@ -10,6 +10,9 @@ import type { PlanTemplate } from "./plan-template.js";
 import type { Service } from "./service.js";
 import type { ToolEntry, ToolServer } from "./tool.js";
 
+/** The names under which a catalog is found. Only data files: a module runs code, so it is loaded only when it is named. */
+export const CATALOG_NAMES: readonly string[] = ["rumo.yaml", "rumo.yml", "rumo.json"];
+
 export const POLICY_LAYERS = ["global", "tenant", "domain", "capability", "resource"] as const;
 
 export interface PolicySource {

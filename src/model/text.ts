@@ -17,3 +17,7 @@ export function decodeText(bytes: Uint8Array, encoding?: string): string | undef
     return undefined;
   }
 }
+
+export function sentence(text: string): string {
+  return /[.!?]$/.test(text) ? text : `${text}.`;
+}

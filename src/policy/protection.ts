@@ -1,8 +1,9 @@
 import { relative, resolve } from "node:path";
+import { CATALOG_NAMES } from "../model/catalog.js";
 
 export const STORE_FOLDER = ".rumo";
 /** At any depth. Handlers load packages, and Git runs hooks, so both hold code that would act outside policy. */
-export const PROTECTED_NAMES = [STORE_FOLDER, ".git", "node_modules", "rumo.yaml", "rumo.yml", "rumo.json"];
+export const PROTECTED_NAMES = [STORE_FOLDER, ".git", "node_modules", ...CATALOG_NAMES];
 const POLICY_ENDING = ".cedar";
 
 /** Absolute paths of files and folders, under each name that they have. */

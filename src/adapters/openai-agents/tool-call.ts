@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type FunctionTool, getCurrentTrace, type RunContext } from "@openai/agents";
 import type { Answer } from "../../calls/conversation.js";
 import { isToolNotice } from "../../calls/notice.js";
+import { deferred } from "../../model/deferred.js";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
 import { Refused } from "../../model/failure.js";
 import type { Ending, FrameworkCall, Governor } from "../governor.js";
@@ -122,18 +123,4 @@ export class ToolCall {
     const timer = setTimeout(stopped, TURN_PATIENCE_MS);
     return this.#turn.promise.finally(() => clearTimeout(timer));
   }
-}
-
-interface Deferred<Value> {
-  promise: Promise<Value>;
-  resolve(value: Value): void;
-  reject(error: Error): void;
-}
-
-function deferred<Value>(): Deferred<Value> {
-  let settlers!: Omit<Deferred<Value>, "promise">;
-  const promise = new Promise<Value>((resolve, reject) => {
-    settlers = { resolve, reject };
-  });
-  return { promise, ...settlers };
 }

@@ -1,3 +1,4 @@
+import { deferred } from "../../model/deferred.js";
 import { viewRun } from "../../runtime/view/run.js";
 import { loadRun } from "../../store/load-run.js";
 import type { RunKey } from "../../store/store.js";
@@ -9,29 +10,25 @@ import { handedOutNotice, letGo } from "./tool.js";
 
 /** One request, from its arrival until it has its answer. Meanwhile it can be told to proceed with the runs that it joins. */
 export class OpenRequest {
-  readonly answered: Promise<ToolNotice>;
+  readonly #reply = deferred<ToolNotice>();
+  readonly answered: Promise<ToolNotice> = this.#reply.promise;
   readonly #over = new AbortController();
   readonly signal: AbortSignal = this.#over.signal;
   readonly #held = new Map<string, LiveCall>();
-  #settle: { resolve(notice: ToolNotice): void; reject(error: unknown): void } | undefined;
 
   constructor(
     private readonly context: CallContext,
     private readonly tool: GovernedTool,
     private readonly tenant: string,
-  ) {
-    this.answered = new Promise((resolve, reject) => {
-      this.#settle = { resolve, reject };
-    });
-  }
+  ) {}
 
   readonly answer = (notice: ToolNotice): void => {
-    this.#settle?.resolve(notice);
+    this.#reply.resolve(notice);
     this.#close();
   };
 
   readonly refuse = (error: unknown): void => {
-    this.#settle?.reject(error);
+    this.#reply.reject(error);
     this.#close();
   };
 

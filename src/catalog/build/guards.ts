@@ -10,7 +10,7 @@ import type { Declarations } from "./declarations.js";
 import type { Draft } from "./draft.js";
 import { rebind, rebindTemplate } from "./rebind.js";
 
-const FACT_PREFIX = "fact:";
+export const FACT_PREFIX = "fact:";
 
 /** Hangs each guard on what it names, on their aliases and on their fallbacks, to any depth. */
 export function attachGuards(drafts: ReadonlyMap<string, Draft>, declarations: Declarations, problems: Problems): void {

@@ -1,6 +1,7 @@
 import type { Catalog } from "../../model/catalog.js";
 import type { Diagnostic } from "../../model/diagnostic.js";
 import { isSlipFor } from "../../model/nearest.js";
+import { FACT_PREFIX } from "../build/guards.js";
 import { matchesGlob } from "../glob.js";
 import { rulesBehind } from "../load.js";
 import { at } from "../place.js";
@@ -20,7 +21,11 @@ export function unmatchedToolRules(catalog: Catalog, names: Iterable<string>): D
   }
   for (const [, { value, place }] of constraints) {
     for (const [index, target] of (value.before ?? []).entries()) {
-      if (target.startsWith("fact:") || matchesAny(target, listed) || matchesAny(target, catalog.capabilities.keys()))
+      if (
+        target.startsWith(FACT_PREFIX) ||
+        matchesAny(target, listed) ||
+        matchesAny(target, catalog.capabilities.keys())
+      )
         continue;
       const message = `before: "${target}" matches no server's tool, so it would guard nothing.`;
       problems.error("GUARD_MATCHES_NOTHING", at(place, "before", index), message, problems.suggest(target, listed));

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { CATALOG_NAMES } from "../../model/catalog.js";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
@@ -14,7 +15,6 @@ import { diagnosticView } from "../views/diagnostics.js";
 import { gatewayCreatedView } from "../views/gateway.js";
 
 const MAIN = fileURLToPath(new URL("../main.js", import.meta.url));
-const USUAL_NAMES = ["rumo.yaml", "rumo.yml", "rumo.json"];
 
 export const gatewayInit: CommandDefinition<CommonFlags & ServerFlags> = {
   name: "gateway init",
@@ -24,7 +24,7 @@ export const gatewayInit: CommandDefinition<CommonFlags & ServerFlags> = {
   async run(cli, flags, words: string[]) {
     const file = resolve(flags.file ?? "rumo.yaml");
     if (!/\.ya?ml$/i.test(file)) throw usageError("The catalog is YAML, so its name must end in .yaml or .yml.");
-    refuseToOverwrite(flags.file === undefined ? USUAL_NAMES : [file], "Name another file with -f FILE.");
+    refuseToOverwrite(flags.file === undefined ? CATALOG_NAMES : [file], "Name another file with -f FILE.");
     const { gatewayCatalog } = await import("../../importers/mcp/gateway-catalog.js");
     const { serverNameOf } = await import("../../gateway/command-server.js");
     const name = serverNameOf(words);

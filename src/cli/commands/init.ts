@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Argument } from "commander";
+import { CATALOG_NAMES } from "../../model/catalog.js";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
@@ -11,7 +12,7 @@ import { section } from "../terminal/layout.js";
 import { commandLineFor } from "../terminal/shell.js";
 import { cyan, green, type Text } from "../terminal/text.js";
 
-const MUST_BE_FREE = ["rumo.yaml", "rumo.yml", "rumo.json", "handlers.mjs"];
+const MUST_BE_FREE = [...CATALOG_NAMES, "handlers.mjs"];
 
 function writeProject(folder: string): string[] {
   mkdirSync(folder, { recursive: true });

@@ -1,5 +1,6 @@
 import { decodeValue, encodeValue } from "../../model/codec.js";
 import type { Goal } from "../../model/goal.js";
+import { sentence } from "../../model/text.js";
 import type { PolicyEngine } from "../../policy/decision.js";
 import { checkGuards, judgeCondition, type StepView } from "../../policy/step.js";
 import { breachesOfStep } from "../allow/bounds.js";
@@ -182,8 +183,4 @@ function isOffBranch(review: Review, node: KnownNode, when: string): boolean {
   }
   const view = viewOf(review, node, known);
   return judgeCondition(when, view.scope, view.pending).truth === "false";
-}
-
-function sentence(text: string): string {
-  return /[.!?]$/.test(text) ? text : `${text}.`;
 }

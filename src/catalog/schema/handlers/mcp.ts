@@ -17,11 +17,15 @@ export const SERVER_FIELDS = {
   headers: headers.describe("With `url`: header templates.").optional(),
 };
 
+export const CALL_FIELDS = {
+  arguments: mapOf(data).describe("The tool's arguments. Strings are templates. Default: the input.").optional(),
+  next: z.literal(false).describe("One page is meant, though the result says that there are more.").optional(),
+};
+
 const fields = object({
   tool: text.describe("The tool's name on the server."),
   ...SERVER_FIELDS,
-  arguments: mapOf(data).describe("The tool's arguments. Strings are templates. Default: the input.").optional(),
-  next: z.literal(false).describe("One page is meant, though the result says that there are more.").optional(),
+  ...CALL_FIELDS,
   digest: digest.describe("The call is refused if the tool's definition no longer has this digest.").optional(),
 });
 
