@@ -1,6 +1,6 @@
+import { canonicalText } from "../model/codec.js";
 import { keyedDigest, sha256 } from "../model/digest.js";
 import { hasEnded } from "../model/run.js";
-import { canonicalText } from "../planner/validate/literals.js";
 import type { FiledCall } from "../store/call-index.js";
 import type { Store } from "../store/store.js";
 import type { Call } from "./call.js";

@@ -1,6 +1,6 @@
+import { canonicalText } from "../model/codec.js";
 import { RumoError } from "../model/diagnostic.js";
 import { keyedDigest } from "../model/digest.js";
-import { canonicalText } from "../planner/validate/literals.js";
 import { runNotFound, showRun } from "../store/load-run.js";
 import type { Store } from "../store/store.js";
 import type { Call } from "./call.js";

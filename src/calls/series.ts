@@ -1,10 +1,10 @@
+import { canonicalText } from "../model/codec.js";
 import { RumoError } from "../model/diagnostic.js";
 import { keyedDigest } from "../model/digest.js";
 import { DEFAULT_LIMITS } from "../model/limits.js";
 import { hasEnded, type Run, wasCarriedOut } from "../model/run.js";
 import { identityOfTool } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
-import { canonicalText } from "../planner/validate/literals.js";
 import type { FiledCall } from "../store/call-index.js";
 import { runNotFound, showRun } from "../store/load-run.js";
 import type { Store } from "../store/store.js";

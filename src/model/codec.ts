@@ -1,6 +1,6 @@
 import { Decimal } from "./decimal.js";
 import { RumoError } from "./diagnostic.js";
-import { setOwn } from "./facts.js";
+import { isRecord, setOwn } from "./facts.js";
 
 /**
  * The one codec for stored values. A text starts with the format's version and a letter: `j` for
@@ -23,6 +23,15 @@ export function decodeValue(text: string): unknown {
     "VALUE_FORMAT",
     "A stored value is in a format newer than this Rumo reads. Upgrade Rumo.",
   );
+}
+
+/** One text for equal values, whatever the order of their keys. */
+export function canonicalText(value: unknown): string {
+  const encoded = encodeValue(value);
+  if (typeof value !== "object") return encoded;
+  const sorted = (_key: string, part: unknown): unknown =>
+    isRecord(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part;
+  return encoded.slice(0, 2) + JSON.stringify(JSON.parse(encoded.slice(2)), sorted);
 }
 
 function unstorable(what: string): RumoError {

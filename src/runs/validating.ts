@@ -1,13 +1,13 @@
 import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import { conditionsFor, type Memory } from "../engines/conditions.js";
 import { requireListedTenant } from "../handlers/environment.js";
+import { canonicalText } from "../model/codec.js";
 import { sha256 } from "../model/digest.js";
 import { newFacts } from "../model/facts.js";
 import type { Run } from "../model/run.js";
 import { type PlanDocument, type PlanProblem, PlanRejectedError, type Validation } from "../model/validation.js";
 import type { Context, PlannedRun } from "../operations/context.js";
 import { invalidOption, principalOf } from "../operations/identity.js";
-import { canonicalText } from "../planner/validate/literals.js";
 import { type Proposal, proposalOf } from "../planner/validate/proposal.js";
 import type { ValidationRequest } from "../planner/validate/review.js";
 import { readPlanText } from "../planner/validate/text.js";

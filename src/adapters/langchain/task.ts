@@ -1,7 +1,6 @@
 import type { BaseCheckpointSaver } from "@langchain/langgraph";
-import { decodeValue, encodeValue } from "../../model/codec.js";
+import { canonicalText, decodeValue, encodeValue } from "../../model/codec.js";
 import { digestOf } from "../../model/digest.js";
-import { canonicalText } from "../../planner/validate/literals.js";
 import type { Requester } from "../requester.js";
 import { ARGS, type CallConfig, isInMessages, OUTER_RUN, type RunConfig } from "./graph.js";
 

@@ -1,14 +1,5 @@
-import { encodeValue } from "../../model/codec.js";
-import { type Facts, isRecord, newFacts } from "../../model/facts.js";
-
-/** One text for equal values, whatever the order of their keys. */
-export function canonicalText(value: unknown): string {
-  const encoded = encodeValue(value);
-  if (typeof value !== "object") return encoded;
-  const sorted = (_key: string, part: unknown): unknown =>
-    isRecord(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part;
-  return encoded.slice(0, 2) + JSON.stringify(JSON.parse(encoded.slice(2)), sorted);
-}
+import { canonicalText } from "../../model/codec.js";
+import { type Facts, newFacts } from "../../model/facts.js";
 
 /** The fact that a run's input stands for, if it is a literal of a plan. */
 export function factBehind(key: string): string | undefined {
