@@ -35,7 +35,11 @@ import type { Principal } from "./model/principal.js";
 import type { Context } from "./operations/context.js";
 import { checkedOptions, methodsOf } from "./operations/methods.js";
 import type { Methods } from "./operations/operation.js";
+import { caseOperations } from "./oversight/cases/operations.js";
+import { decisionOperations } from "./oversight/decisions/operations.js";
 import { oversightOperations, taskErasure } from "./oversight/operations.js";
+import { pruningOperations } from "./oversight/pruning/operations.js";
+import { replayOperations } from "./oversight/replay/operations.js";
 import { holdToPlan } from "./plan-mode/hold-to-plan.js";
 import { planModeOperations } from "./plan-mode/operations.js";
 import { runOperations } from "./runs/operations.js";
@@ -47,6 +51,10 @@ import { workerGateOperations } from "./worker-gates/operations.js";
 type AllOperations = typeof runOperations &
   typeof callOperations &
   typeof askOperations &
+  typeof decisionOperations &
+  typeof replayOperations &
+  typeof caseOperations &
+  typeof pruningOperations &
   typeof oversightOperations & {
     learn: typeof taskMemoryOperations & typeof taskErasure & typeof improvingOperations;
     /** Shows, accepts, sends back or discards the plan that an agent made. */
@@ -61,6 +69,10 @@ export const OPERATIONS: AllOperations = {
   ...callOperations,
   ...askOperations,
   ...oversightOperations,
+  ...decisionOperations,
+  ...replayOperations,
+  ...caseOperations,
+  ...pruningOperations,
   learn: { ...taskMemoryOperations, ...taskErasure, ...improvingOperations },
   planMode: planModeOperations,
   agents: workerGateOperations,

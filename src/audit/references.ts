@@ -1,4 +1,4 @@
-import type { DocumentRef, FactRefs, RunEvent, ValueRef } from "../model/events.js";
+import type { DocumentRef, FactRefs, ListedWrite, RunEvent, ValueRef } from "../model/events.js";
 
 export function documentsNamedBy(event: RunEvent): DocumentRef[] {
   const { plan, planning, catalog, estimates } = event as Partial<
@@ -21,7 +21,9 @@ function possibleValues(event: RunEvent): readonly (ValueRef | undefined)[] {
     case "ITEMS_FOUND":
       return event.items.flatMap(refsOf);
     case "PLAN_STEP_STARTED":
-      return [...refsOf(event.facts), ...(event.resources ?? [])];
+      return [...refsOf(event.facts), ...(event.resources ?? []), event.write?.shown, event.write?.totals];
+    case "STEP_DENIED":
+      return [...refsOf(event.facts), event.message, event.shown, event.totals];
     case "COMPENSATION_PLANNED":
       return refsOf(event.facts);
     case "PLAN_STEP_COMPLETED":
@@ -37,7 +39,7 @@ function possibleValues(event: RunEvent): readonly (ValueRef | undefined)[] {
     case "QUESTION_ASKED":
       return [event.question];
     case "CONFIRMATION_REQUESTED":
-      return [...event.writes.flatMap((write) => [write.shown, ...refsOf(write.facts)]), event.changes];
+      return [...event.writes.flatMap(valuesOfListed), event.changes];
     case "CONFIRMATION_REJECTED":
     case "SIGNAL_RECEIVED":
     case "REVIEW_SETTLED":
@@ -46,6 +48,10 @@ function possibleValues(event: RunEvent): readonly (ValueRef | undefined)[] {
     default:
       return "error" in event ? [event.error.message] : [];
   }
+}
+
+function valuesOfListed({ shown, totals, facts, ruleFacts = [] }: ListedWrite): (ValueRef | undefined)[] {
+  return [shown, totals, ...refsOf(facts), ...refsOf(ruleFacts)];
 }
 
 function refsOf(facts: FactRefs): (ValueRef | undefined)[] {

@@ -21,4 +21,5 @@ export const EXIT_FOR_RUN: Readonly<Record<RunStatus, number>> = {
   AWAITING_CONFIRMATION: EXIT.waiting,
   WAITING_HUMAN: EXIT.waiting,
   REQUIRES_REVIEW: EXIT.waiting,
+  PAUSED: EXIT.waiting,
 };

@@ -43,6 +43,12 @@ export interface ListedWrite {
   shown: ValueRef;
   confirmations: readonly string[];
   untrusted?: boolean;
+  /** The policies that let it be asked for. */
+  policies?: readonly string[];
+  /** The facts that only its rules read. */
+  ruleFacts?: FactRefs;
+  /** A value: its `TotalUse`s, which reckon with the writes that are listed before it. */
+  totals?: ValueRef;
 }
 
 /** What each type of event holds. `item` numbers an item of `each`; a step's id is unique in its run. */
@@ -60,6 +66,8 @@ export interface EventData {
     request?: ValueRef;
     /** The `Correction`s that its confirmations show. */
     corrects?: ValueRef;
+    /** The untrusted tools whose results its agent had been given when it asked. */
+    afterUntrusted?: readonly string[];
     priority?: number;
     catalog: DocumentRef;
     versions: Versions;
@@ -127,7 +135,28 @@ export interface EventData {
       /** It cannot take effect before a `RECEIPT_RECORDED`. */
       needsReceipt?: boolean;
       untrusted?: boolean;
+      /** A value, as in `ListedWrite`. */
+      shown?: ValueRef;
+      /** A value: its `TotalUse`s. What it adds to them is stored in the same commit. */
+      totals?: ValueRef;
     };
+  };
+  /** Policy, a guard or a pause said no. What follows from that has events of its own. */
+  STEP_DENIED: {
+    /** Absent for a request that was denied before it had a plan. */
+    stepId?: string;
+    capabilityId: string;
+    code: string;
+    message: ValueRef;
+    /** The policies or the guard that said no. */
+    rules: readonly string[];
+    /** The facts that it was judged on, by their outer names. */
+    facts: FactRefs;
+    /** A value, as in `ListedWrite`. */
+    shown: ValueRef;
+    untrusted?: boolean;
+    /** A value: its `TotalUse`s. */
+    totals?: ValueRef;
   };
   /** A write is ready to take effect, and is let do so once this is on disk. `outputs` hold if it does. */
   RECEIPT_RECORDED: { stepId: string; receipt: ValueRef; outputs: FactRefs; untrusted?: boolean };
@@ -170,8 +199,11 @@ export interface EventData {
   };
   /** It sleeps: between two polls, until its hours open, or before its receipt is asked about again. */
   PLAN_STEP_DEFERRED: { stepId: string; until: number; reason: "poll" | "hours" | "inquiry" };
-  /** A read was aborted, or a write was held back before it was sent. It may start again. */
-  PLAN_STEP_INTERRUPTED: { stepId: string };
+  /**
+   * A read was aborted, or a write was held back before it was sent. It may start again. `withheld`: a pause or a total
+   * stopped the write as its intent was being stored, so the two events share a commit.
+   */
+  PLAN_STEP_INTERRUPTED: { stepId: string; withheld?: boolean };
   /** These steps will never run. */
   PLAN_STEPS_DROPPED: { stepIds: readonly string[] };
   /** These completed reads run again, before a write relies on them. */
@@ -249,7 +281,7 @@ export interface EventData {
   REVIEW_SETTLED: { item?: number; stepId?: string; decision: ReviewDecision; by: Principal; reason: ValueRef };
   CANCEL_REQUESTED: { by: Principal; reason?: ValueRef };
 
-  RUN_WAITING: { status: WaitingStatus };
+  RUN_WAITING: { status: WaitingStatus; pause?: string };
   RUN_RESUMED: { recovered?: boolean };
   PLAN_COMPLETED: { outputs: FactRefs };
   RUN_FAILED: { error: RecordedError };

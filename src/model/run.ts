@@ -2,18 +2,20 @@ import type { Effect } from "./capability.js";
 import type { ErrorClass, Usage } from "./failure.js";
 import type { BlastRadius } from "./plan.js";
 import type { RiskLevel } from "./risk.js";
+import type { TotalView } from "./total.js";
 
 export const RUN_STATUSES = [
   "RUNNING",
   "AWAITING_CONFIRMATION",
   "WAITING_HUMAN",
   "REQUIRES_REVIEW",
+  "PAUSED",
   "COMPLETED",
   "FAILED",
   "CANCELLED",
 ] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
-export type WaitingStatus = "AWAITING_CONFIRMATION" | "WAITING_HUMAN" | "REQUIRES_REVIEW";
+export type WaitingStatus = "AWAITING_CONFIRMATION" | "WAITING_HUMAN" | "REQUIRES_REVIEW" | "PAUSED";
 
 export function hasEnded(status: RunStatus): boolean {
   return status === "COMPLETED" || status === "FAILED" || status === "CANCELLED";
@@ -82,6 +84,8 @@ export interface ConfirmationWrite {
   item?: number;
   /** Some of its input came from an untrusted source. */
   untrusted?: boolean;
+  /** The totals that it counts towards, or that its rules read. */
+  totals?: readonly TotalView[];
   /** The reads that it rests on. */
   evidence: readonly { stepId: string; capabilityId: string; readAt?: string }[];
   dryRun?: { ok: boolean; result: unknown };
@@ -103,6 +107,8 @@ export interface Confirmation {
   changes?: readonly string[];
   /** Earlier writes that were answered with an error. Approving this says that they were not applied. */
   corrects?: readonly { runId: string; error: string }[];
+  /** The untrusted tools whose results the agent had been given when it asked. */
+  afterUntrusted?: readonly string[];
   url?: string;
 }
 

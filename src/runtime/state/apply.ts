@@ -58,6 +58,7 @@ const APPLY: { [Type in RunEvent["type"]]: ((state: RunState, event: RunEvent<Ty
   ITEM_ENDED: plans.itemEnded,
 
   PLAN_STEP_STARTED: steps.stepStarted,
+  STEP_DENIED: null,
   RECEIPT_RECORDED: steps.receiptRecorded,
   RECEIPT_CHECKED: steps.receiptChecked,
   PLAN_STEP_COMPLETED: steps.stepCompleted,

@@ -1,10 +1,13 @@
 import { calls } from "./calls.js";
+import { decisions } from "./decisions.js";
 import { journal } from "./journal.js";
 import { keyedRequests } from "./keyed-requests.js";
 import type { Migration } from "./migration.js";
+import { pruning } from "./pruning.js";
 import { refusals } from "./refusals.js";
 import { releases } from "./releases.js";
 import { taskMemory } from "./task-memory.js";
+import { totals } from "./totals.js";
 import { writeOrder } from "./write-order.js";
 
 /** Applied in this order. Add new ones at the end. */
@@ -16,4 +19,7 @@ export const MIGRATIONS: readonly Migration[] = [
   refusals,
   keyedRequests,
   calls,
+  totals,
+  decisions,
+  pruning,
 ];

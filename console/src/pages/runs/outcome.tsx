@@ -9,6 +9,7 @@ import { Notice } from "../../ui/notice.js";
 
 const t = phrases({
   RUNNING: ["The run is under way.", "A execução está em andamento."],
+  PAUSED: ["Its writes are paused.", "Suas escritas estão pausadas."],
   COMPLETED: ["The run completed.", "A execução foi concluída."],
   FAILED: ["The run failed.", "A execução falhou."],
   CANCELLED: ["The run was cancelled.", "A execução foi cancelada."],
