@@ -1,0 +1,114 @@
+import type { RunEvent } from "../../model/events.js";
+import { append as addTo } from "../../model/multimap.js";
+import {
+  DECISION_COLUMNS,
+  type DecisionRow,
+  deniedRow,
+  listedRows,
+  type Requested,
+  startedRow,
+  writesLetGo,
+} from "../decision-rows.js";
+import { all, first, type InsertTarget, insert, run, type Work } from "../sql/work.js";
+import type { Append } from "../store.js";
+import type { SqlValue } from "../tables.js";
+
+const DECISIONS: InsertTarget = { table: "decisions", columns: DECISION_COLUMNS, skipDuplicates: true };
+
+const WAITING = "run = ? AND gate > 0 AND decision = 'WAITING'";
+const COPY = `INSERT INTO decisions (${DECISION_COLUMNS.join(", ")})
+  SELECT run, gate, step, mark, CAST(? AS TEXT), tenant, requester, capability, decision,
+    at, position, slot, CAST(? AS BIGINT), closed, voided, NULL
+  FROM decisions WHERE ${WAITING} AND approver = '' ON CONFLICT (run, gate, step, mark, approver)`;
+const VOID = `UPDATE decisions SET decision = 'REJECTED', voided = 1, closed = CASE closed WHEN 0 THEN ? ELSE closed END
+  WHERE ${WAITING}`;
+const ASKED_AGAIN =
+  "DELETE FROM decisions WHERE run = ? AND gate > 0 AND voided = 1 AND (step || ' ' || mark) IN (?...)";
+const APPROVERS = `SELECT approver, answer FROM decisions WHERE run = ? AND gate = ? AND approver <> ''
+  AND step = (SELECT MIN(step) FROM decisions WHERE run = ? AND gate = ?)`;
+
+interface Start {
+  event: RunEvent<"PLAN_STEP_STARTED">;
+  position: number;
+}
+
+/**
+ * Keeps the index of decisions in step with an append, in its commit. `decisionsIn` gives the same rows from a whole run.
+ * With `requester` (`RETURNING requester` has it), a write that needs no confirmation costs no round trip.
+ */
+export function* indexDecisions(
+  tenant: string,
+  id: number,
+  append: Append,
+  requester = append.create?.user,
+): Work<void> {
+  const { events, after } = append;
+  const letGo = writesLetGo(events);
+  const asks = ({ type }: RunEvent): boolean => type === "STEP_DENIED" || type === "CONFIRMATION_REQUESTED";
+  const of: Requested = { tenant, run: id, requester: requester ?? "" };
+  if (requester === undefined && (letGo.size > 0 || events.some(asks))) {
+    Object.assign(of, yield* first("SELECT requester FROM runs WHERE id = ?", id));
+  }
+
+  const rows: DecisionRow[] = [];
+  const byGate = new Map<number, Start[]>();
+  for (const [index, event] of events.entries()) {
+    const position = after.position + index + 1;
+    if (event.type === "STEP_DENIED") rows.push(deniedRow(of, event, position));
+    else if (event.type === "CONFIRMATION_REQUESTED") yield* ask(of, event, position);
+    else if (event.type !== "PLAN_STEP_STARTED") yield* answer(id, event, position);
+    else if (!letGo.has(event)) continue;
+    else if (event.write?.gate === undefined) rows.push(startedRow(of, event, position));
+    else addTo(byGate, event.write.gate, { event, position });
+  }
+  yield* store(rows);
+  for (const [gate, starts] of byGate) yield* store(yield* compensationsAmong(of, gate, starts));
+}
+
+function store(rows: readonly DecisionRow[]): Work<void> {
+  const values: SqlValue[] = [];
+  for (const row of rows) for (const column of DECISION_COLUMNS) values.push(row[column]);
+  return insert(DECISIONS, values);
+}
+
+function* ask(of: Requested, event: RunEvent<"CONFIRMATION_REQUESTED">, position: number): Work<void> {
+  const rows = listedRows(of, event, position);
+  if (event.gate > 1) {
+    const writes = rows.map(({ step, mark }) => `${step} ${mark}`);
+    yield* run(ASKED_AGAIN, of.run, writes);
+  }
+  yield* store(rows);
+}
+
+/** A run has one open confirmation at most, so whatever waits belongs to that one. */
+function* answer(id: number, event: RunEvent, position: number): Work<void> {
+  switch (event.type) {
+    case "CONFIRMATION_APPROVED":
+      yield* run(`${COPY} DO UPDATE SET answer = excluded.answer`, event.by.user, position, id);
+      if (event.complete) yield* run(`UPDATE decisions SET decision = 'APPROVED', closed = 0 WHERE ${WAITING}`, id);
+      return;
+    case "CONFIRMATION_REJECTED":
+    // What is cancelled waits until its confirmation is voided. A compensation may yet be approved.
+    case "CANCEL_REQUESTED": {
+      const decision = event.type === "CANCEL_REQUESTED" ? "WAITING" : "REJECTED";
+      yield* run(`${COPY} DO NOTHING`, event.by.user, position, id);
+      yield* run(`UPDATE decisions SET decision = ?, closed = ? WHERE ${WAITING}`, decision, position, id);
+      return;
+    }
+    case "CONFIRMATION_VOIDED":
+      yield* run(VOID, position, id);
+  }
+}
+
+/** The rows of those writes that start under a confirmation which does not list them. */
+function* compensationsAmong(of: Requested, gate: number, starts: readonly Start[]): Work<DecisionRow[]> {
+  const sql = "SELECT step FROM decisions WHERE run = ? AND gate = ? AND step IN (?...)";
+  const steps = starts.map(({ event }) => event.stepId);
+  const known = new Set((yield* all<{ step: string }>(sql, of.run, gate, steps)).map((row) => row.step));
+  const rows = starts
+    .filter(({ event }) => !known.has(event.stepId))
+    .map(({ event, position }) => startedRow(of, event, position));
+  if (rows.every((row) => row.gate === 0)) return rows;
+  const approvers = yield* all<Pick<DecisionRow, "approver" | "answer">>(APPROVERS, of.run, gate, of.run, gate);
+  return rows.flatMap((row) => (row.gate === 0 ? row : [row, ...approvers.map((each) => ({ ...row, ...each }))]));
+}
