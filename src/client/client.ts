@@ -8,7 +8,7 @@ import type { OPERATIONS } from "../rumo.js";
 import type { ApiKey } from "../store/api-keys.js";
 import { type FollowOptions, followRun } from "./follow.js";
 import { type RemoteMethods, remoteMethods } from "./remote.js";
-import type { KeyRequest, PeriodRequest, ThresholdRequest } from "./requests.js";
+import type { DecisionsRequest, KeyRequest, PeriodRequest, ThresholdRequest } from "./requests.js";
 import { ROUTES } from "./routes.js";
 import { type ClientOptions, type RequestOptions, request, segment, send, textOf } from "./transport.js";
 
@@ -78,6 +78,11 @@ export interface RumoClient extends Declared {
    */
   follow(runId: string, options?: FollowOptions): AsyncGenerator<JournalEvent>;
   /**
+   * The text of a CSV file of all the decisions that match, in pieces.
+   * @example for await (const text of client.exportDecisions({ decision: "DENIED" })) file.write(text);
+   */
+  exportDecisions(query?: Omit<DecisionsRequest, "limit" | "cursor">): AsyncGenerator<string>;
+  /**
    * Has this node read the catalog's files again.
    * @example const { changed } = await client.reload();
    */
@@ -133,6 +138,9 @@ export function createClient(options: ClientOptions): RumoClient {
     catalog: () => get("/v1/catalog"),
     events: (runId, query) => get(`${runPath(runId)}/events`, query),
     follow: (runId, following = {}) => followRun(options, runPath(runId), following),
+    async *exportDecisions(query) {
+      yield* textOf(await send(options, "GET", "/v1/decisions/export", { query }));
+    },
     reload: () => post("/v1/catalog/reload"),
     createKey: (body) => post("/v1/keys", body),
     keys: () => get("/v1/keys"),

@@ -7,6 +7,7 @@ export type { ReleaseView as Release } from "../learning/releases/manage.js";
 export type { LearningReport } from "../learning/report/report.js";
 export type { ImprovementSuggestion } from "../learning/suggestions/suggestion.js";
 export type { TaskTrace } from "../learning/tasks/trace.js";
+export type { Decider, Decision, DecisionKind, DecisionPage, Flood } from "../model/decision.js";
 export type { Diagnostic } from "../model/diagnostic.js";
 export type { JournalEvent } from "../model/events.js";
 export type { Plan, PlanStep } from "../model/plan.js";

@@ -10,6 +10,7 @@ export type { Waiting } from "./remote.js";
 export type PlanRequest = RequestOf<Operations["plan"]>;
 export type RunRequest = RequestOf<Operations["run"]>;
 export type ListRequest = RequestOf<Operations["runs"]>;
+export type DecisionsRequest = RequestOf<Operations["decisions"]>;
 export type Reasoned = RequestOf<Operations["cancel"]>;
 export type SignalRequest = RequestOf<Operations["signal"]>;
 export type SettleRequest = RequestOf<Operations["settle"]>;

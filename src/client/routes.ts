@@ -27,6 +27,7 @@ export const ROUTES: Readonly<Record<string, RemoteRoute>> = {
   "auditHead": {"method":"GET","path":"/v1/audit/head"},
   "auditVerify": {"method":"POST","path":"/v1/audit/verify"},
   "erase": {"method":"POST","path":"/v1/erasures"},
+  "decisions": {"method":"GET","path":"/v1/decisions"},
   "learn.send": {"method":"POST","path":"/v1/learning/events","args":["events"]},
   "learn.report": {"method":"GET","path":"/v1/learning/report"},
   "learn.mine": {"method":"GET","path":"/v1/learning/mining"},

@@ -100,3 +100,6 @@ export function writesLetGo(events: readonly RunEvent[]): Set<RunEvent> {
   }
   return letGo;
 }
+
+/** The mark of a denial in a run from before `STEP_DENIED`. Its event is the one that followed from it. */
+export const EARLIER_DENIAL = "earlier";

@@ -2,13 +2,13 @@ import { Argument, InvalidArgumentError, Option } from "commander";
 import type { ImportProgress } from "../../learning/import/import.js";
 import type * as Options from "../../learning/options.js";
 import type { Rumo } from "../../rumo.js";
-import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import type { CommonFlags } from "../flags/common.js";
 import { asOptions } from "../flags/common.js";
 import { EVERY_OPTION, periodOptions } from "../flags/period.js";
 import { ageInMs, nonEmpty, oneOf, usageError, wholeNumberFrom } from "../flags/values.js";
+import { printPieces } from "../print-pieces.js";
 import { count } from "../terminal/figures.js";
 import { showLive } from "../terminal/live-region.js";
 import { isTerminal } from "../terminal/output.js";
@@ -110,15 +110,6 @@ async function writeExport(rumo: Rumo, options: Options.LearnExportOptions, file
   }
 }
 
-async function printExport(cli: Cli, pieces: AsyncIterable<string>): Promise<void> {
-  for await (const piece of pieces) {
-    // Waiting for each piece keeps a slow reader from filling the memory.
-    const failure = await new Promise((resolve) => process.stdout.write(piece, resolve));
-    if (failure) return;
-    cli.throwIfClosing();
-  }
-}
-
 const learnExport: CommandDefinition<CommonFlags & Options.LearnExportOptions> = {
   name: "learn export",
   summary: "write the redacted events as JSON Lines or CSV",
@@ -132,7 +123,7 @@ const learnExport: CommandDefinition<CommonFlags & Options.LearnExportOptions> =
     const rumo = await cli.open("unread");
     const options = { ...asOptions(flags), format: flags.format ?? (/\.csv$/i.test(file ?? "") ? "csv" : "jsonl") };
     if (file === undefined) {
-      await printExport(cli, rumo.learn.export(options));
+      await printPieces(cli, rumo.learn.export(options));
       return EXIT.done;
     }
     await writeExport(rumo, options, file);

@@ -6,7 +6,7 @@ function timeOrAge(text: string): number | string {
   return /^[\d.]+(ms|s|m|h|d)$/.test(text) ? Date.now() - ageInMs(text) : nonEmpty(text);
 }
 
-export function periodOptions(things: "tasks" | "runs"): Option[] {
+export function periodOptions(things: "tasks" | "runs" | "decisions"): Option[] {
   const since = new Option("--since <time>", `${things} that began from then on: 2026-03-25, or an age such as 30d`);
   const until = new Option("--until <time>", `${things} that began before then`);
   return [since.argParser(timeOrAge), until.argParser(timeOrAge)];

@@ -2,7 +2,7 @@ import { percentDecoded } from "../../handlers/scrub.js";
 import { isExactNumber } from "../../model/decimal.js";
 
 /** A shorter text turns up in others by chance. */
-const SHORTEST_PART = 4;
+export const SHORTEST_PART = 4;
 /** In characters compared. Past it the answer is yes, unchecked. */
 const MOST_WORK = 1e8;
 
@@ -29,7 +29,7 @@ function isLeaf(value: unknown): boolean {
   return (typeof value === "string" && value !== "") || isExactNumber(value);
 }
 
-function leavesOf(value: unknown, withKeys: boolean): string[] {
+export function leavesOf(value: unknown, withKeys: boolean): string[] {
   if (isLeaf(value)) return [String(value)];
   if (typeof value !== "object" || value === null) return [];
   if (value instanceof Date) return [value.toJSON() ?? ""];

@@ -1,6 +1,7 @@
 import { OPERATIONS } from "../../rumo.js";
 import type { Route } from "../http/route.js";
 import { catalogRoutes } from "./catalog.js";
+import { exportDecisions } from "./decision-export.js";
 import { routesOf } from "./declared.js";
 import { listEvents } from "./events.js";
 import { gatewayRoutes } from "./gateway.js";
@@ -16,6 +17,7 @@ export const ROUTES: readonly Route[] = [
   ...reshapedRoutes,
   listEvents,
   exportTasks,
+  exportDecisions,
   mcp,
   ...gatewayRoutes,
   ...catalogRoutes,

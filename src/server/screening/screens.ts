@@ -3,6 +3,7 @@ import { VIEWER } from "../auth/access.js";
 import { requireSight } from "../auth/own-runs.js";
 import { forbidden } from "../http/errors.js";
 import type { Call, Route } from "../http/route.js";
+import { decisions } from "./decisions.js";
 import { metrics, suggestion, suggestions, task } from "./history.js";
 import { events, explanation, run, runList, simulation } from "./runs.js";
 import type { Screen } from "./screen.js";
@@ -13,6 +14,8 @@ import type { Screen } from "./screen.js";
  */
 const SCREENS: Readonly<Record<string, Screen>> = {
   listRuns: runList,
+  listDecisions: decisions,
+  exportDecisions: decisions,
   explainRun: explanation,
   listEvents: events,
   simulate: simulation,

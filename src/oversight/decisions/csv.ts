@@ -1,0 +1,53 @@
+import { csvCell } from "../../learning/events/export.js";
+import type { Decider, Decision } from "../../model/decision.js";
+import { jsonText } from "../../model/json.js";
+
+/** Excel holds 32,767 characters in a cell, and spills a longer one into the rows below. */
+const LONGEST_CELL = 32_000;
+
+const COLUMNS: Readonly<Record<string, (decision: Decision) => string | number | boolean | undefined>> = {
+  at: ({ at }) => at,
+  user: ({ user }) => user,
+  capabilityId: ({ capabilityId }) => capabilityId,
+  decision: ({ decision }) => decision,
+  rules: ({ rules }) => rules.join(", "),
+  summary: ({ summary }) => summary,
+  input: ({ input }) => jsonText(input),
+  approvals: ({ approvals }) => approvals.map(deciderText).join(", "),
+  rejectedBy: ({ rejectedBy }) => rejectedBy && deciderText(rejectedBy),
+  roles: ({ roles }) => roles.join(", "),
+  code: ({ code }) => code,
+  reason: ({ reason }) => reason,
+  withdrawn: ({ withdrawn }) => withdrawn,
+  totals: ({ totals }) => totals?.map(({ text }) => text).join(" "),
+  afterUntrusted: ({ afterUntrusted }) => afterUntrusted?.join(", "),
+  folded: ({ folded }) => folded,
+  erased: ({ erased }) => erased,
+  runId: ({ runId }) => runId,
+  stepId: ({ stepId }) => stepId,
+};
+
+/** The file's text, in pieces. The first comes only when a first batch has been read, so a bad filter fails before it. */
+export async function* decisionsAsCsv(batches: AsyncIterable<readonly Decision[]>): AsyncGenerator<string> {
+  // Without the mark, Excel reads UTF-8 as Latin-1.
+  let heading = `\uFEFF${Object.keys(COLUMNS).join(",")}\r\n`;
+  for await (const batch of batches) {
+    yield heading + batch.map(line).join("");
+    heading = "";
+  }
+  if (heading !== "") yield heading;
+}
+
+function line(decision: Decision): string {
+  const cells = Object.values(COLUMNS).map((column) => csvCell(fitted(String(column(decision) ?? ""))));
+  return `${cells.join(",")}\r\n`;
+}
+
+function fitted(text: string): string {
+  const cut = text.length - LONGEST_CELL;
+  return cut <= 0 ? text : `${text.slice(0, LONGEST_CELL)}… and ${cut} more characters`;
+}
+
+function deciderText({ user, roles, at }: Decider): string {
+  return `${user}${roles.length > 0 ? ` (${roles.join(" ")})` : ""} at ${at}`;
+}
