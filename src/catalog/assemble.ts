@@ -11,6 +11,7 @@ import type { Agent, Tenant } from "../model/organisation.js";
 import type { PlanTemplate } from "../model/plan-template.js";
 import type { Service } from "../model/service.js";
 import type { ToolEntry, ToolServer } from "../model/tool.js";
+import type { Total } from "../model/total.js";
 import { digestsOf } from "./digests.js";
 import { compileSchema } from "./json-schema.js";
 
@@ -24,6 +25,7 @@ export interface CatalogContent {
   /** Of every guard with what it names. Those of tools hang on no capability until the tool is called. */
   declaredGuards?: string | undefined;
   policies: readonly PolicySource[];
+  totals?: readonly Total[] | undefined;
   pools: readonly Pool[];
   services: readonly Service[];
   servers?: readonly ToolServer[];
@@ -63,6 +65,7 @@ export function assemble(content: CatalogContent, warnings: readonly Diagnostic[
     goals: indexById(content.goals),
     planConstraints: content.planConstraints,
     policies: content.policies,
+    totals: indexById(content.totals ?? []),
     pools: indexById(content.pools),
     servers: indexById(content.servers ?? []),
     tools: content.tools ?? [],

@@ -18,7 +18,8 @@ export function digestsOf(content: CatalogContent, indexes: Indexes): Catalog["d
   });
   const constraint = memoised((rule: Constraint) => digestOf({ ...rule, before: undefined, except: undefined }));
   const guardsOn = memoised((id: string) => {
-    const guards = indexes.capabilities.get(id)?.guards ?? [];
+    const { guards = [], totals } = indexes.capabilities.get(id) ?? {};
+    if (totals !== undefined) return digestOf([id, guards.map(constraint), totals]);
     return guards.length === 0 ? "" : digestOf([id, guards.map(constraint)]);
   });
   const planRules = memoised(() => digestOfSet(content.planConstraints.map(constraint)));
@@ -45,6 +46,7 @@ export function digestsOf(content: CatalogContent, indexes: Indexes): Catalog["d
       ),
       models: digestIfAny(content.models),
       servers: digestIfAny(content.servers?.map((each) => ({ ...each, server: { ...each.server, cwd: undefined } }))),
+      totals: digestIfAny(content.totals),
       tools: digestIfAny(content.tools),
       limits,
       versions,
@@ -91,11 +93,13 @@ function policyDigest({ text, layer, tenant }: PolicySource): string {
   return digestOf({ text: text.trim(), layer, tenant });
 }
 
-/** Its guards, and the facts that only they add, are left to the guards' own digest, so a change names its true cause. */
+/** Its guards and totals, and the facts that only they add, are left to the guards' own digest, so a change names its true cause. */
 function describeCapability(capability: Capability, content: CatalogContent, indexes: Indexes): unknown {
   const {
     guards: _,
     guardFacts: __,
+    totals: _totals,
+    totalFacts: _totalFacts,
     needs,
     checkInput: _in,
     checkOutput: _out,

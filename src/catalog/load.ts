@@ -29,7 +29,7 @@ export interface CheckOptions {
 }
 
 /** The declarations that reach a governed tool too. */
-type SharedRules = Pick<Declarations, "constraints" | "facts" | "pools" | "tools">;
+type SharedRules = Pick<Declarations, "constraints" | "facts" | "pools" | "tools" | "totals">;
 
 const sources = new WeakMap<Catalog, { files: readonly string[]; rules: SharedRules }>();
 
@@ -45,10 +45,10 @@ export async function checkCatalog(source: CatalogSource, options: CheckOptions 
   if (problems.hasErrors) return { valid: false, diagnostics, leftOut };
   const catalog = assemble({ ...content, file: documents.at(-1)?.file }, diagnostics);
   const files = [...documents, ...content.policies].flatMap(({ file }) => file ?? []);
-  const { constraints, facts, pools, tools } = declarations;
+  const { constraints, facts, pools, tools, totals } = declarations;
   sources.set(catalog, {
     files: [...new Set([...files, ...Object.keys(content.modules)])],
-    rules: { constraints, facts, pools, tools },
+    rules: { constraints, facts, pools, tools, totals },
   });
   return { valid: true, diagnostics, leftOut, catalog };
 }

@@ -81,6 +81,7 @@ function syntaxHint({ form, source, variables }: Snippet): string {
 function variableHint(variable: string, { variables }: Snippet): string {
   if (variable === "env")
     return "Only a handler's templates, a service and a tenant's env may read `env`, so that it is never stored or printed.";
+  if (variable === "totals") return "Only a guard may read `totals`. A policy reads `context.totals`.";
   if (variable === "idempotencyKey") return "Only the templates of a write's handler may read `idempotencyKey`.";
   return `It may read ${variables.join(", ")}.`;
 }

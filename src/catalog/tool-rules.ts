@@ -37,6 +37,6 @@ export function policySubjectsOf(entries: readonly ToolEntry[], policies: readon
   });
 }
 
-export function actionsNamedIn(policies: readonly PolicySource[]): string[] {
+export function actionsNamedIn(policies: readonly Pick<PolicySource, "text">[]): string[] {
   return policies.flatMap(({ text }) => Array.from(text.matchAll(/\bAction\s*::\s*"([^"]*)"/g), ([, id = ""]) => id));
 }

@@ -3,6 +3,7 @@ import type { Constraint } from "./constraint.js";
 import type { JsonSchema } from "./facts.js";
 import type { Handler } from "./handler.js";
 import type { RiskLevel } from "./risk.js";
+import type { StepTotal } from "./total.js";
 
 export const EFFECTS = ["read", "write", "transactional", "compensatable", "irreversible"] as const;
 export type Effect = (typeof EFFECTS)[number];
@@ -77,6 +78,10 @@ export interface Capability {
   context: Readonly<Record<string, string>>;
   /** Its own, its original's under `use`, and those of the writes that it is a fallback for. */
   guards: readonly Constraint[];
+  /** The totals that it counts towards, or that its rules read. Only a write has any. */
+  totals?: readonly StepTotal[];
+  /** Outer. The part of `needs` that only its totals read, and that it can go without as a compensation. */
+  totalFacts?: readonly string[];
   /** The tool that it calls, as policy judges that too. Its expressions read this capability's inner names. */
   judgedAs?: Capability;
   /** A person must confirm it, whatever policy permits. */

@@ -9,6 +9,7 @@ import type { Agent, Tenant } from "./organisation.js";
 import type { PlanTemplate } from "./plan-template.js";
 import type { Service } from "./service.js";
 import type { ToolEntry, ToolServer } from "./tool.js";
+import type { Total } from "./total.js";
 
 /** The names under which a catalog is found. Only data files: a module runs code, so it is loaded only when it is named. */
 export const CATALOG_NAMES: readonly string[] = ["rumo.yaml", "rumo.yml", "rumo.json"];
@@ -48,6 +49,7 @@ export interface Catalog {
   /** Those without `before`. Guards hang on their capabilities. */
   readonly planConstraints: readonly Constraint[];
   readonly policies: readonly PolicySource[];
+  readonly totals: ReadonlyMap<string, Total>;
   readonly pools: ReadonlyMap<string, Pool>;
   readonly services: ReadonlyMap<string, Service>;
   readonly servers: ReadonlyMap<string, ToolServer>;
@@ -64,7 +66,7 @@ export interface Catalog {
   readonly digests: {
     /** Covers its handlers (module files and function source too), its service and its facts' declarations. */
     capability(id: string): string;
-    /** Of the guards on these capabilities, and the whole-plan constraints. */
+    /** Of the guards and totals on these capabilities, and the whole-plan constraints. */
     guards(capabilityIds: readonly string[]): string;
     /** Of the policies that apply to this tenant. */
     policies(tenant: string): string;

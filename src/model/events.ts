@@ -281,7 +281,8 @@ export interface EventData {
   REVIEW_SETTLED: { item?: number; stepId?: string; decision: ReviewDecision; by: Principal; reason: ValueRef };
   CANCEL_REQUESTED: { by: Principal; reason?: ValueRef };
 
-  RUN_WAITING: { status: WaitingStatus; pause?: string };
+  /** With `PAUSED`: the id of a pause that stops it, and what to tell people. */
+  RUN_WAITING: { status: WaitingStatus; pause?: { id: string; message: ValueRef } };
   RUN_RESUMED: { recovered?: boolean };
   PLAN_COMPLETED: { outputs: FactRefs };
   RUN_FAILED: { error: RecordedError };

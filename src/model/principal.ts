@@ -16,5 +16,6 @@ export function sameParty(a: Principal, b: Principal): boolean {
   return a.user === b.user || a.user === b.via || (a.via !== undefined && (a.via === b.user || a.via === b.via));
 }
 
+export const ADMIN = "admin";
 export const DEFAULT_TENANT = "default";
 export const DEFAULT_USER = "local";

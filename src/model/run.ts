@@ -53,6 +53,11 @@ export interface RunError {
   stepId?: string;
 }
 
+/** Whether an error's code says that policy or a guard said no. */
+export function isDenial(code: string | undefined): boolean {
+  return code === "POLICY_DENIED" || code === "CONSTRAINT_VIOLATED" || code === "CONSTRAINT_UNKNOWN";
+}
+
 export interface RunStep {
   id: string;
   capabilityId: string;

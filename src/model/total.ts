@@ -58,3 +58,16 @@ export interface TotalView {
   /** All of this in a sentence. */
   text: string;
 }
+
+/** Asks how much of a total is used, by the writes made at `from` or later. */
+export interface TotalQuestion extends Pick<Claim, "id" | "by"> {
+  from: number;
+  /** The answer is to have its `parts`. */
+  inDetail?: boolean;
+}
+
+export interface TotalStanding {
+  used: number;
+  /** When it was used, oldest first. Where there are many writes, the last part stands for all the later ones. */
+  parts?: readonly (readonly [at: number, amount: number])[];
+}

@@ -19,6 +19,15 @@ export interface PolicyQuestion {
   records: number;
   reusedEvidence: boolean;
   untrusted: boolean;
+  /** Absent while it is not known yet, as in planning. */
+  recalled?: Recalled | undefined;
+}
+
+/** What policy is told of earlier runs. A capability's own context key of the same name comes first. */
+export interface Recalled {
+  afterUntrusted: boolean;
+  /** Every total of the catalog, with this step. Absent while a fact that one needs is still to come. */
+  totals: Readonly<Record<string, number>> | undefined;
 }
 
 export interface PolicyDecision {
@@ -37,6 +46,16 @@ export interface PolicyEngine {
   decide(question: PolicyQuestion): PolicyDecision;
   /** What its policies cannot do as written, given these capabilities. */
   lint?(capabilities: Iterable<PolicySubject>): Diagnostic[];
+  /** The numbers with which a tenant's policies compare totals. */
+  thresholds?(tenant: string): Threshold[];
+}
+
+/** A figure of a total at which a rule changes its answer. */
+export interface Threshold {
+  total: string;
+  figure: number;
+  rule: string;
+  effect: "deny" | "confirm";
 }
 
 export type PolicySubject = Pick<Capability, "id" | "origin" | "effect" | "context" | "run">;

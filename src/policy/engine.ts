@@ -29,13 +29,21 @@ export async function loadPolicy(sources: readonly PolicySource[]): Promise<Poli
   return new CedarEngine(rules);
 }
 
-/** Every error and warning. */
+/** Every error and warning. `totals` are the ids that `context.totals` has, where that is Rumo's own key throughout. */
 export async function checkPolicies(
   sources: readonly PolicySource[],
   capabilities: Iterable<PolicySubject>,
+  totals?: readonly string[],
 ): Promise<Diagnostic[]> {
   if (sources.length === 0) return [];
-  const [{ parseRules }, { lintRules }] = await Promise.all([import("./cedar/rules.js"), import("./cedar/lint.js")]);
+  const [{ parseRules }, { lintRules, unknownTotals }] = await Promise.all([
+    import("./cedar/rules.js"),
+    import("./cedar/lint.js"),
+  ]);
   const { rules, problems } = parseRules(sources);
-  return [...problems, ...lintRules(rules, capabilities, problems.length === 0)];
+  return [
+    ...problems,
+    ...lintRules(rules, capabilities, problems.length === 0),
+    ...(totals ? unknownTotals(rules, totals) : []),
+  ];
 }

@@ -5,7 +5,7 @@ import { standsForTool } from "../model/tool-call.js";
 import { BUILT_IN_CONTEXT } from "./built-in-context.js";
 import { alwaysConfirmed, both, denial, NONE, sortedDistinct } from "./combination.js";
 import { isCriticalWrite, lacksVerify } from "./critical.js";
-import type { PolicyDecision, PolicyEngine, PolicyQuestion } from "./decision.js";
+import type { PolicyDecision, PolicyEngine, PolicyQuestion, Recalled } from "./decision.js";
 import { elementsOf } from "./elements.js";
 import { compileExpression, type Scope } from "./expression.js";
 import { firstPageProblem } from "./guards.js";
@@ -22,6 +22,7 @@ interface Circumstances {
   records: number | undefined;
   reusedEvidence: boolean;
   untrusted: boolean | undefined;
+  recalled?: Recalled;
 }
 
 const NO_CONTEXT = Object.freeze(newFacts());
@@ -104,6 +105,7 @@ function questionFor(
     records: given.records ?? 1,
     reusedEvidence: given.reusedEvidence,
     untrusted: given.untrusted ?? true,
+    recalled: given.recalled,
   };
 }
 

@@ -53,6 +53,7 @@ function buildTemplate(source: string): Template {
     source,
     parts,
     facts: [...new Set(expressions.flatMap((expression) => expression.facts))],
+    totals: [...new Set(expressions.flatMap((expression) => expression.totals))],
     envNames: [...new Set(expressions.flatMap((expression) => expression.envNames))],
     variables: new Set(expressions.flatMap((expression) => [...expression.variables])),
     evaluate: lone?.evaluate ?? ((scope, pending) => render(parts, scope, pending)),

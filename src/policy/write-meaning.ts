@@ -1,8 +1,9 @@
 import type { Capability } from "../model/capability.js";
 import { compileExpression, type Expression } from "./expression.js";
 import { compileTemplate } from "./template.js";
+import { expressionsOfTotal } from "./totals.js";
 
-/** What a write means is its summary, its resources and its own context. */
+/** What a write means is its summary, its resources, its own context and what it adds to totals. */
 
 /** A template counts part by part, so that a part which is still to come hides no change in another. */
 export function expressionsIn(templates: readonly string[]): Expression[] {
@@ -15,9 +16,9 @@ const meanings = new WeakMap<Capability, readonly Expression[]>();
 export function meaningOf(capability: Capability): readonly Expression[] {
   let expressions = meanings.get(capability);
   if (expressions === undefined) {
-    const { summary = "", resource, context } = capability;
+    const { summary = "", resource, context, totals = [] } = capability;
     const ofContext = Object.values(context).map((source) => compileExpression(source));
-    expressions = [...expressionsIn([summary, ...resource]), ...ofContext];
+    expressions = [...expressionsIn([summary, ...resource]), ...ofContext, ...totals.flatMap(expressionsOfTotal)];
     meanings.set(capability, expressions);
   }
   return expressions;

@@ -12,6 +12,7 @@ import { warnOfUnreachableGoals } from "../checks/reachability.js";
 import { References } from "../checks/references.js";
 import { checkSubjects } from "../checks/subjects.js";
 import { checkTools } from "../checks/tools.js";
+import { checkTotals } from "../checks/totals.js";
 import { checkExceptions, checkUnguardedWrites } from "../checks/unguarded.js";
 import { checkUnknowableFacts } from "../checks/unknowable.js";
 import { unusedEntries } from "../checks/unused.js";
@@ -33,6 +34,7 @@ import { policyOf } from "./policies.js";
 import { handlersOf } from "./reads.js";
 import { serviceOf, toolServerOf } from "./services.js";
 import { templatesOf } from "./templates.js";
+import { attachTotals, noteReaders } from "./totals.js";
 
 /** Resolves and checks the declarations. The content is of use only if no error was reported. */
 export async function contentOf(declarations: Declarations, problems: Problems): Promise<CatalogContent> {
@@ -40,12 +42,15 @@ export async function contentOf(declarations: Declarations, problems: Problems):
   const modules = new ModuleFiles(problems);
   const services = [...declarations.services.values()].map((entry) => serviceOf(entry, modules, problems));
 
+  const policies = [...declarations.policies].flatMap((entry) => policyOf(entry, problems) ?? []);
+  noteReaders(declarations, policies);
+
   const drafts = draftAll(declarations, problems);
   attachGuards(drafts, declarations, problems);
+  attachTotals(drafts, declarations, problems);
   deriveCompanions(drafts, problems);
   finishDrafts(drafts, services);
   for (const draft of drafts.values()) readModules(draft, modules);
-  const policies = [...declarations.policies].flatMap((entry) => policyOf(entry, problems) ?? []);
   const goals = [...declarations.goals.values()].map((entry) => ({ ...entry, value: goalFrom(entry.value) }));
   problems.leaveOut(unusedEntries(declarations, drafts, valuesOf(goals), policies));
 
@@ -56,6 +61,7 @@ export async function contentOf(declarations: Declarations, problems: Problems):
   checkSubjects(drafts, declarations, problems);
   warnOfWeakWrites(drafts, problems);
   checkUnguardedWrites(drafts, problems);
+  checkTotals(drafts, declarations, problems);
   checkExceptions(drafts, declarations, problems);
   for (const { value, place } of declarations.constraints.values()) checkConstraint(value, place, problems);
   for (const entry of declarations.goals.values()) checkGoal(entry, declarations, references, problems);
@@ -72,7 +78,10 @@ export async function contentOf(declarations: Declarations, problems: Problems):
   const capabilities = [...drafts.values()].map(({ capability }) => capability);
   const called = capabilities.flatMap(({ judgedAs }) => judgedAs ?? []);
   const subjects = [...called, ...policySubjectsOf(tools, policies), ...capabilities];
-  for (const diagnostic of await checkPolicies(policies, subjects)) problems.add(diagnostic);
+  const totals = valuesOf(declarations.totals.values());
+  const hasOwnTotals = subjects.some(({ context }) => Object.hasOwn(context, "totals"));
+  const totalIds = hasOwnTotals ? undefined : totals.map(({ id }) => id);
+  for (const diagnostic of await checkPolicies(policies, subjects, totalIds)) problems.add(diagnostic);
 
   if (!problems.hasErrors) warnOfUnreachableGoals(goals, capabilities, problems);
   const constraints = valuesOf(declarations.constraints.values());
@@ -83,6 +92,7 @@ export async function contentOf(declarations: Declarations, problems: Problems):
     planConstraints: constraints.filter(({ before }) => before === undefined).sort(byPriority),
     declaredGuards: digestOfGuards(constraints.filter(({ before }) => before !== undefined)),
     policies,
+    totals: totals.length > 0 ? totals : undefined,
     pools: valuesOf(declarations.pools.values()),
     services,
     servers: Array.from(declarations.servers.values(), (entry) => toolServerOf(entry, problems)),

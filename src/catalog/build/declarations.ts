@@ -7,6 +7,7 @@ import { DEFAULT_LIMITS, type Limits } from "../../model/limits.js";
 import type { Agent, Tenant } from "../../model/organisation.js";
 import type { Service } from "../../model/service.js";
 import type { ToolEntry, ToolServer } from "../../model/tool.js";
+import type { Total } from "../../model/total.js";
 import { at, type Document, describePlace, type Place } from "../place.js";
 import type { Problems } from "../problems.js";
 import { type CapabilityFields, capabilitySchema, mergeHeadSchema } from "../schema/capability.js";
@@ -22,6 +23,7 @@ import {
   policySchema,
   type TemplateFields,
   templateSchema,
+  totalSchema,
 } from "../schema/rules.js";
 import { serviceSchema } from "../schema/service.js";
 import { serverSchema, toolRulesSchema } from "../schema/tools.js";
@@ -48,6 +50,7 @@ export interface Declarations {
   goals: ById<GoalFields>;
   facts: ById<FactDeclaration>;
   constraints: ById<Constraint>;
+  totals: ById<Total>;
   pools: ById<Pool>;
   services: ById<Service>;
   servers: ById<ToolServer>;
@@ -109,6 +112,7 @@ export function declarationsOf(documents: readonly Document[], complete: boolean
     goals: byId(entries("goals", "Goal", goalSchema), problems),
     facts: byId(entries("facts", "Fact", factSchema), problems),
     constraints: byId(entries("constraints", "Constraint", constraintSchema), problems),
+    totals: byId(entries("totals", "Total", totalSchema), problems),
     pools: byId(entries("pools", "Pool", poolSchema), problems),
     services: byId(entries("services", "Service", serviceSchema), problems),
     servers: byId(entries("servers", "Server", serverSchema), problems),

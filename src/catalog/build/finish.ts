@@ -12,7 +12,8 @@ export function finishDrafts(drafts: ReadonlyMap<string, Draft>, services: reado
   const personalServices = new Set(services.filter(isPersonal).map(({ id }) => id));
   for (const draft of drafts.values()) {
     const snippets = snippetsOf(draft.capability);
-    const isPlain = snippets === undefined && draft.base === undefined && draft.capability.guards.length === 0;
+    const { guards, totals } = draft.capability;
+    const isPlain = snippets === undefined && draft.base === undefined && guards.length === 0 && totals === undefined;
     if (!isPlain || draft.optional.length > 0) deriveFacts(draft, snippets);
     draft.capability.readsPrincipal = readsPrincipal(draft, snippets, personalServices);
   }
@@ -33,6 +34,10 @@ function deriveFacts(draft: Draft, snippets: Snippets | undefined): void {
   capability.optional = distinct(throughBindings(reads.all, bindings)).filter((name) => !needs.has(name));
   capability.callFacts = distinct(throughBindings(reads.call, bindings));
   capability.guardFacts = distinct(throughBindings(reads.guard, bindings));
+  if (reads.apartFromTotals !== undefined) {
+    const own = throughBindings(reads.apartFromTotals, bindings);
+    capability.totalFacts = capability.needs.filter((name) => !own.includes(name));
+  }
   capability.with = bindings && only(bindings, reads.all);
 }
 

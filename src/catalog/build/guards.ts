@@ -9,48 +9,24 @@ import { isListedTool } from "../tool-rules.js";
 import type { Declarations } from "./declarations.js";
 import type { Draft } from "./draft.js";
 import { rebind, rebindTemplate } from "./rebind.js";
+import { type Attachment, bindingsForFallback, reportUninherited, spreadRules } from "./spread.js";
 
 export const FACT_PREFIX = "fact:";
 
 /** Hangs each guard on what it names, on their aliases and on their fallbacks, to any depth. */
 export function attachGuards(drafts: ReadonlyMap<string, Draft>, declarations: Declarations, problems: Problems): void {
-  const open = namedByGuards(drafts, declarations, problems);
-  if (open.length === 0) return;
-  const aliases = groupBy(drafts.values(), ({ base }) => (base === undefined ? [] : [base.capability.id]));
-  const fallbacks = groupBy(drafts.values(), ({ capability }) => capability.fallbackFor);
-  const attached = new Map<Draft, Map<string, Constraint>>();
-  for (let next = open.pop(); next !== undefined; next = open.pop()) {
-    const { draft, guard, reboundBy } = next;
-    const guards = attached.get(draft) ?? new Map<string, Constraint>();
-    const key = `${guard.id}\0${guard.expression}`;
-    if (guards.has(key)) continue;
-    attached.set(draft, guards.set(key, guard));
-    for (const alias of aliases.get(draft.capability.id) ?? []) open.push({ draft: alias, guard, reboundBy });
-    // Fallbacks may form a loop, around which a guard must not be rewritten without end.
-    if (reboundBy.includes(draft)) continue;
-    for (const fallback of fallbacks.get(draft.capability.id) ?? []) {
-      const inherited = forFallback(guard, draft, fallback, problems);
-      open.push({
-        draft: fallback,
-        guard: inherited,
-        reboundBy: inherited === guard ? reboundBy : [...reboundBy, draft],
-      });
-    }
-  }
+  const attached = spreadRules(namedByGuards(drafts, declarations, problems), drafts, {
+    keyOf: ({ id, expression }) => `${id}\0${expression}`,
+    forFallback: (guard, replaced, fallback) => forFallback(guard, replaced, fallback, problems),
+  });
   for (const [draft, guards] of attached) draft.capability.guards = [...guards.values()].sort(byPriority);
-}
-
-interface Attachment {
-  draft: Draft;
-  guard: Constraint;
-  reboundBy: readonly Draft[];
 }
 
 function namedByGuards(
   drafts: ReadonlyMap<string, Draft>,
   declarations: Declarations,
   problems: Problems,
-): Attachment[] {
+): Attachment<Constraint>[] {
   let providers: Map<string, Draft[]> | undefined;
 
   function matching(target: string): readonly Draft[] {
@@ -71,7 +47,7 @@ function namedByGuards(
     for (const { capability } of drafts.values()) for (const fact of capability.provides) yield FACT_PREFIX + fact;
   }
 
-  const attachments: Attachment[] = [];
+  const attachments: Attachment<Constraint>[] = [];
   for (const { value: guard, place } of declarations.constraints.values()) {
     if (guard.before?.length === 0) {
       problems.error("GUARD_MATCHES_NOTHING", at(place, "before"), "before is empty.", "Name what it guards.");
@@ -79,7 +55,7 @@ function namedByGuards(
     for (const [index, target] of (guard.before ?? []).entries()) {
       const matches = matching(target);
       const guarded = matches.filter((draft) => draft.capability.id === target || !isExcepted(guard, draft));
-      for (const draft of guarded) attachments.push({ draft, guard, reboundBy: [] });
+      for (const draft of guarded) attachments.push({ draft, rule: guard });
       if (guarded.length === 0 && matches.length > 0 && !guard.except?.includes(target)) {
         const message = `except leaves nothing of "${target}", so it would guard nothing.`;
         problems.error("GUARD_MATCHES_NOTHING", at(place, "except"), message, "Name fewer writes in `except`.");
@@ -104,24 +80,13 @@ export function isExcepted({ except }: Constraint, draft: Draft): boolean {
   return false;
 }
 
-/** The guard of an alias reads the alias's names. Its fallback must check the same values without them. */
 function forFallback(guard: Constraint, replaced: Draft, fallback: Draft, problems: Problems): Constraint {
-  const { bindings } = replaced;
+  const bindings = bindingsForFallback(factsReadBy(guard), replaced, fallback);
   if (bindings === undefined) return guard;
-  const differs = (name: string): boolean =>
-    bindings[name] !== undefined && bindings[name] !== fallback.bindings?.[name];
-  if (!factsReadBy(guard).some(differs)) return guard;
-  const differing = Object.fromEntries(Object.entries(bindings).filter(([name]) => differs(name)));
-  Object.setPrototypeOf(differing, null);
-  const expression = rebind(guard.expression, differing);
-  const captured = Object.values(differing)
-    .flatMap((source) => factsOf(source))
-    .some((name) => fallback.bindings?.[name]);
-  if (expression !== undefined && !captured) {
-    return { ...guard, expression, message: guard.message && rebindTemplate(guard.message, differing) };
-  }
-  const message = `it cannot inherit the guard "${guard.id}", which reads the names of "${replaced.capability.id}".`;
-  problems.error("INVALID_ALIAS", at(fallback.place, "fallbackFor"), message, "Make it an alias with the same `with`.");
+  const expression = bindings === "unfit" ? undefined : rebind(guard.expression, bindings);
+  if (bindings !== "unfit" && expression !== undefined)
+    return { ...guard, expression, message: guard.message && rebindTemplate(guard.message, bindings) };
+  reportUninherited(`the guard "${guard.id}"`, replaced, fallback, problems);
   return guard;
 }
 

@@ -13,6 +13,7 @@ import {
 } from "../snippet.js";
 import { type Draft, distinct, NO_NAMES } from "./draft.js";
 import { factsReadBy } from "./guards.js";
+import { factsReadByTotal } from "./totals.js";
 
 type Written = Partial<
   Pick<
@@ -98,15 +99,20 @@ export interface Reads {
   call: readonly string[];
   guard: readonly string[];
   all: readonly string[];
+  /** Absent if it has no totals. */
+  apartFromTotals?: readonly string[];
 }
 
 export function readsOf(draft: Draft, snippets = snippetsOf(draft.capability)): Reads {
   const { capability, requires, optional } = draft;
   const context = factsIn(snippets?.context);
   const call = distinct(requires, optional, factsIn(snippets?.call), context);
-  const guard = distinct(capability.guards.flatMap(factsReadBy), factsIn(snippets?.condition), context);
+  const rules = distinct(capability.guards.flatMap(factsReadBy), factsIn(snippets?.condition), context);
   const outcome = factsIn(snippets?.outcome).filter((name) => !capability.outputs.includes(name));
-  return { call, guard, all: distinct(call, guard, outcome, expectedOf(draft)) };
+  const own = distinct(call, rules, outcome, expectedOf(draft));
+  if (capability.totals === undefined) return { call, guard: rules, all: own };
+  const counted = capability.totals.flatMap(factsReadByTotal);
+  return { call, guard: distinct(rules, counted), all: distinct(own, counted), apartFromTotals: own };
 }
 
 /** An alias's own `expect` speaks the plan's names, so a fact that `as` renames is no longer its own result. */

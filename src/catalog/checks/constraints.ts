@@ -8,7 +8,7 @@ export function checkConstraint(
   place: Place,
   problems: Problems,
 ): void {
-  const variables = before === undefined ? ["plan", ...STEP_VARIABLES] : STEP_VARIABLES;
+  const variables = before === undefined ? ["plan", ...STEP_VARIABLES] : [...STEP_VARIABLES, "totals"];
   checkSnippets(
     [...expressionAt(expression, ["expression"], variables), ...templatesAt(message, ["message"], variables)],
     place,

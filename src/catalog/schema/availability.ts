@@ -29,7 +29,7 @@ function instant(edge: "start" | "end"): z.ZodType<number, string | Date> {
     .meta({ type: "string" });
 }
 
-const timeZone = text.superRefine((name, context) => {
+export const timeZone = text.superRefine((name, context) => {
   try {
     new Intl.DateTimeFormat("en", { timeZone: name });
   } catch {

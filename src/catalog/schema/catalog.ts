@@ -5,7 +5,7 @@ import { modelSchema } from "./language-model.js";
 import { agentSchema, poolSchema, tenantSchema } from "./organisation.js";
 import { amount, count, label, listOf, mapOf, object, oneOrMany, positiveCount, text } from "./primitives.js";
 import { quotaSchema } from "./quota.js";
-import { constraintSchema, factSchema, policySchema, templateSchema } from "./rules.js";
+import { constraintSchema, factSchema, policySchema, templateSchema, totalSchema } from "./rules.js";
 import { serviceSchema } from "./service.js";
 import { serverSchema, toolRulesSchema } from "./tools.js";
 
@@ -40,6 +40,7 @@ const sections = {
   facts: listOf(factSchema).describe("Schemas, sensitivity and freshness of facts."),
   constraints: listOf(constraintSchema).describe("Guards on steps, and rules for whole plans."),
   policies: listOf(policySchema).describe("Who may do what, in Cedar."),
+  totals: listOf(totalSchema).describe("Sums and counts of writes over time, which policy and guards can read."),
   pools: listOf(poolSchema).describe("Limited resources."),
   services: listOf(serviceSchema).describe("Base URLs and their credentials."),
   servers: listOf(serverSchema).describe("MCP servers whose tools the gateway offers."),

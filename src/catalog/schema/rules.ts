@@ -4,6 +4,8 @@ import { CONSTRAINT_TYPES, type Constraint } from "../../model/constraint.js";
 import type { FactDeclaration } from "../../model/facts.js";
 import { TEMPLATE_REVIEW_STAGES, TEMPLATE_STATUSES } from "../../model/plan-template.js";
 import { RISK_LEVELS } from "../../model/risk.js";
+import { PERIODS } from "../../model/total.js";
+import { timeZone } from "./availability.js";
 import {
   aka,
   amount,
@@ -16,6 +18,7 @@ import {
   listOf,
   object,
   oneOrMany,
+  positiveCount,
   text,
 } from "./primitives.js";
 
@@ -59,6 +62,18 @@ export const constraintSchema = object({
   priority: z.number().describe("Higher comes first. Default 0.").optional(),
   sourceRef: text.describe("Where the rule comes from.").optional(),
 }).transform((rule): Constraint => ({ ...rule, hard: rule.hard ?? true, priority: rule.priority ?? 0 }));
+
+export const totalSchema = object({
+  id: text.describe("Its unique name. Policy reads `context.totals.ID`, and guards `totals.ID`."),
+  of: oneOrMany(text).describe("The capabilities or tools whose writes it counts, by id or glob."),
+  sum: expression.describe("What a write adds: a whole number, zero or more. Default: 1.").optional(),
+  by: expression.describe("What it is kept for, such as a customer's id. Default: the tenant.").optional(),
+  withinMs: positiveCount
+    .describe("A sliding window. With neither this nor `period`, nothing ever leaves it.")
+    .optional(),
+  period: choice(PERIODS).describe("A calendar window. A week starts on Monday.").optional(),
+  timeZone: timeZone.describe("Of `period`: an IANA name. Default: UTC.").optional(),
+});
 
 export const policySchema = object({
   file: text.describe("A Cedar file, relative to this one."),

@@ -10,6 +10,7 @@ import type { Bindings, Draft } from "../build/draft.js";
 import { finishDrafts } from "../build/finish.js";
 import { byPriority } from "../build/guards.js";
 import { factExpression, parenthesised, rebind, rebindTemplate } from "../build/rebind.js";
+import { rebindTotal } from "../build/totals.js";
 import { at } from "../place.js";
 import type { Problems } from "../problems.js";
 import { expressionOfArguments } from "./arguments.js";
@@ -140,14 +141,23 @@ function underRulesOf(tool: Capability, caller: Capability, bindings: Bindings):
     };
   };
   const context = Object.entries(tool.context).map(([key, source]) => [key, rebound(source, bindings)]);
+  const called = (tool.totals ?? []).flatMap((total) => {
+    if (!total.counts && caller.totals?.some(({ id }) => id === total.id)) return [];
+    const bound = rebindTotal(total, bindings);
+    if (bound === undefined)
+      throw new Unfit(`its arguments cannot stand for \`facts.input\` in the total "${total.id}".`);
+    return bound;
+  });
   return {
     ...caller,
+    ...(called.length > 0 && { totals: [...(caller.totals ?? []), ...called] }),
     summary: caller.summary ?? (caller.for === undefined && tool.summary ? template(tool.summary) : undefined),
     guards: [...caller.guards, ...tool.guards.map(guardOf)].sort(byPriority),
     // Only what policy sees, so that the caller's digest does not turn on the tool's guards.
     judgedAs: {
       ...tool,
       ...{ guards: [], needs: [], callFacts: [], guardFacts: [], summary: undefined },
+      ...{ totals: undefined, totalFacts: undefined },
       resource: tool.resource.map(template),
       context: Object.fromEntries(context),
     },

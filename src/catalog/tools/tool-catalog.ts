@@ -8,6 +8,7 @@ import { goalFrom } from "../build/goals.js";
 import { checkCapability } from "../checks/capabilities.js";
 import { firstOutOfReach } from "../checks/reachability.js";
 import { References } from "../checks/references.js";
+import { ONLY_WRITES } from "../checks/totals.js";
 import type { CapabilityDefinition } from "../definition.js";
 import { invalidCatalog, rulesBehind } from "../load.js";
 import { Problems } from "../problems.js";
@@ -41,6 +42,9 @@ function checkedTool(base: Catalog, definition: CapabilityDefinition): Capabilit
   checkCapability(entry, draft, new Map(related), new References(declarations, problems), problems);
   if (base.capabilities.has(id))
     problems.error("DUPLICATE_ID", entry.place, "a governed tool has its name too.", "Rename one.");
+  const total = [...base.totals.values()].find(({ of }) => of.includes(id));
+  if (total !== undefined && !isWrite(draft.capability))
+    problems.error("TOTAL_OF_READ", entry.place, `it is a read, so "${total.id}" would not count it.`, ONLY_WRITES);
   if (problems.hasErrors) throw invalidCatalog(problems.diagnostics());
   return draft.capability;
 }

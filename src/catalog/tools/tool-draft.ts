@@ -3,6 +3,7 @@ import type { Declarations, Entry } from "../build/declarations.js";
 import { type Draft, draftOf } from "../build/draft.js";
 import { finishDrafts } from "../build/finish.js";
 import { attachGuards } from "../build/guards.js";
+import { attachTotals } from "../build/totals.js";
 import type { CapabilityDefinition } from "../definition.js";
 import { Problems } from "../problems.js";
 import type { CapabilityFields } from "../schema/capability.js";
@@ -31,12 +32,13 @@ export function fieldsOfTool<Settings extends Shared>(
   };
 }
 
-/** With its guards, and the facts that it needs. */
+/** With its guards and totals, and the facts that it needs. */
 export function draftOfTool(name: string, entry: Entry<CapabilityFields>, declarations: Declarations): Draft {
   const draft = draftOf(name, entry);
   const drafts = new Map([[name, draft]]);
   // Most guards are for other capabilities, which is no problem here.
   attachGuards(drafts, declarations, new Problems());
+  attachTotals(drafts, declarations, new Problems());
   finishDrafts(drafts, []);
   return draft;
 }

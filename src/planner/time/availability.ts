@@ -66,7 +66,7 @@ function minutesOf(time: string): number {
 }
 
 /** A repeated wall-clock time means its first occurrence, and a skipped one the moment when the clocks jump. */
-function instantOf(day: number, minutes: number, timeZone: string): number {
+export function instantOf(day: number, minutes: number, timeZone: string): number {
   temporal ??= createRequire(import.meta.url)("temporal-polyfill") as TemporalModule;
   const wallClock = new temporal.Temporal.PlainDateTime(1970, 1, 1).add({ days: day, minutes });
   const zoned = wallClock.toZonedDateTime(timeZone, { disambiguation: "earlier" });

@@ -20,7 +20,12 @@ export function contextValue(question: PolicyQuestion, key: string): unknown {
   const mayBeUnknown = builtIn === undefined || key === "records" || key === "untrusted";
   if (mayBeUnknown && question.unknownContext?.includes(key)) return NOT_YET_KNOWN;
   if (builtIn !== undefined) return builtIn(question);
-  return Object.hasOwn(question.context, key) ? (question.context[key] ?? null) : undefined;
+  if (Object.hasOwn(question.context, key)) return question.context[key] ?? null;
+  if (key === "afterUntrusted") return question.recalled?.afterUntrusted ?? NOT_YET_KNOWN;
+  if (key !== "totals") return undefined;
+  const totals = question.recalled?.totals;
+  if (totals === undefined) return NOT_YET_KNOWN;
+  return Object.keys(totals).length === 0 ? undefined : totals;
 }
 
 export function allContextKeys(question: PolicyQuestion): string[] {

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../model/diagnostic.js";
 import { both, denial } from "../combination.js";
-import type { PolicyDecision, PolicyEngine, PolicyQuestion, PolicySubject } from "../decision.js";
+import type { PolicyDecision, PolicyEngine, PolicyQuestion, PolicySubject, Threshold } from "../decision.js";
 import { Memo } from "../memo.js";
 import { CedarContext, isWellFormed } from "./context.js";
 import { evaluate } from "./evaluation.js";
@@ -33,6 +33,16 @@ export class CedarEngine implements PolicyEngine {
 
   lint(capabilities: Iterable<PolicySubject>): Diagnostic[] {
     return lintRules(this.#rules, capabilities, true);
+  }
+
+  thresholds(tenant: string): Threshold[] {
+    return this.#setFor(tenant).rules.flatMap(({ id: rule, confirmation, totals }) =>
+      totals.flatMap(({ id: total, figure }) =>
+        total === undefined || figure === undefined
+          ? []
+          : { total, figure, rule, effect: confirmation === undefined ? "deny" : "confirm" },
+      ),
+    );
   }
 
   /** Cedar's first decision compiles much of it. That is part of loading, and must not use up a plan's budget. */

@@ -22,7 +22,7 @@ export function lintRules(
   isWhole: boolean,
 ): Diagnostic[] {
   const subjects = new Map(Array.from(capabilities, (capability) => [capability.id, capability]));
-  const contextKeys = new Set(BUILT_IN_CONTEXT.keys());
+  const contextKeys = new Set([...BUILT_IN_CONTEXT.keys(), "totals", "afterUntrusted"]);
   for (const { context } of subjects.values()) for (const key in context) contextKeys.add(key);
   const warnings = rules.flatMap((rule) => [
     ...confirmedReads(rule, subjects),
@@ -37,6 +37,17 @@ export function lintRules(
     warnings.push(warning("POLICY_PERMITS_NOTHING", message, "Other layers can only narrow it.", rules[0]));
   }
   return warnings;
+}
+
+/** With no totals at all it only warns: `totals` may be a key of a tool's own, which is added later. */
+export function unknownTotals(rules: readonly Rule[], declared: readonly string[]): Diagnostic[] {
+  return rules.flatMap((rule) =>
+    [...new Set(rule.totals.flatMap(({ id }) => (id === undefined || declared.includes(id) ? [] : id)))].map((id) => {
+      const hint = declared.length === 0 ? "Declare it under `totals`." : suggestion(id, declared);
+      const unknown = warning("UNKNOWN_TOTAL", `There is no total "${id}".`, hint, rule);
+      return declared.length === 0 ? unknown : { ...unknown, severity: "error" };
+    }),
+  );
 }
 
 function warning(code: string, message: string, hint: string, rule: Rule | undefined): Diagnostic {

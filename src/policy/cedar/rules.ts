@@ -7,6 +7,7 @@ import { BARE_CONFIRMATION } from "../decision.js";
 import { type Comparison, comparisonsIn } from "./comparisons.js";
 import { Footprint } from "./footprint.js";
 import { countLines, type Statement, splitStatements } from "./statements.js";
+import { type TotalRead, totalReadsIn } from "./total-reads.js";
 import { withCedar } from "./wasm.js";
 
 /** One Cedar policy. */
@@ -26,6 +27,7 @@ export interface Rule {
   annotations: readonly string[];
   footprint: Footprint;
   comparisons: readonly Comparison[];
+  totals: readonly TotalRead[];
   place: Place;
 }
 
@@ -102,6 +104,7 @@ function ruleOf(json: PolicyJson, text: string, source: PolicySource, place: Pla
     annotations: Object.keys(annotations),
     footprint: Footprint.of(json),
     comparisons: comparisonsIn(json.conditions),
+    totals: totalReadsIn(json.conditions),
     place,
   };
 }

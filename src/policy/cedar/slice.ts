@@ -1,7 +1,9 @@
+import { isRecord } from "../../model/facts.js";
 import type { PolicyQuestion } from "../decision.js";
 import { allContextKeys, contextValue, NOT_YET_KNOWN } from "./context.js";
 import { Footprint } from "./footprint.js";
 import type { Rule } from "./rules.js";
+import type { TotalRead } from "./total-reads.js";
 
 const MAX_KEY_LENGTH = 1000;
 
@@ -18,6 +20,7 @@ export class Slice {
   readonly #resources: ReadonlySet<string>;
   readonly #readsTenant: boolean;
   readonly #readsPath: boolean;
+  readonly #totals: readonly TotalRead[];
   readonly #contextKeys: readonly string[] | undefined;
 
   constructor(rules: readonly Rule[], onlyNarrows: boolean) {
@@ -29,6 +32,7 @@ export class Slice {
     this.#resources = footprint.named("Resource");
     this.#readsTenant = footprint.attributes.has("tenant");
     this.#readsPath = footprint.attributes.has("path");
+    this.#totals = footprint.wholeContext ? [{}] : rules.flatMap((rule) => rule.totals);
     this.#contextKeys = footprint.wholeContext ? undefined : [...footprint.contextKeys];
   }
 
@@ -53,11 +57,21 @@ export class Slice {
     else if (this.#readsPath || this.#resources.has(resource)) key += `p${delimited(resource)}`;
 
     for (const name of this.contextKeys(question)) {
-      const value = encode(contextValue(question, name), 0);
+      const given = contextValue(question, name);
+      const value = encode(name === "totals" && isRecord(given) ? this.#standingOf(given) : given, 0);
       if (value === undefined) return undefined;
       key += this.#contextKeys === undefined ? `k${delimited(name)}${value}` : value;
     }
     return key.length > MAX_KEY_LENGTH ? undefined : key;
+  }
+
+  /** A total differs with every write, but a rule that only compares it sees no more than which side it is on. */
+  #standingOf(totals: Record<string, unknown>): unknown[] {
+    return this.#totals.map(({ id, figure }) => {
+      const total = id === undefined ? undefined : totals[id];
+      if (typeof total !== "number" || !Number.isSafeInteger(total)) return undefined;
+      return figure === undefined ? total : Math.sign(total - figure);
+    });
   }
 }
 

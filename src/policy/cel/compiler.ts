@@ -7,7 +7,7 @@ import { FUNCTIONS } from "./functions/table.js";
 import type { Ast, AstOf } from "./library.js";
 import { parseCel } from "./syntax.js";
 import { contained, mapKey } from "./values.js";
-import { checkPlanField, checkPrincipalField, fieldReader, type Reads, required } from "./variables.js";
+import { checkPlanField, checkPrincipalField, fieldReader, isKeyed, type Reads, required } from "./variables.js";
 
 const MAX_DEPTH = 250;
 const PLAIN_PATH = /^(facts|env)((?:\.(?!(?:true|false|null|in)\b)[A-Za-z_]\w{0,200}){1,32})$/;
@@ -91,10 +91,9 @@ class Compiler {
     const variable = this.#globalName(operand);
     if (variable === "principal") checkPrincipalField(field);
     if (variable === "plan") checkPlanField(field);
-    const lookUp =
-      variable === "facts" || variable === "env"
-        ? this.#reads.lookUp(variable, field)
-        : fieldReader(this.compile(operand), field, `${pathOf(operand)}.${field}`);
+    const lookUp = isKeyed(variable)
+      ? this.#reads.lookUp(variable, field)
+      : fieldReader(this.compile(operand), field, `${pathOf(operand)}.${field}`);
     return isTest ? (frame) => lookUp(frame) !== undefined : required(lookUp, `${pathOf(operand)}.${field}`);
   }
 
@@ -145,7 +144,7 @@ class Compiler {
     if (key === undefined) return undefined;
     if (name === "_[_]") return this.#select(first, key, false);
     const container = this.#globalName(second);
-    const isPresenceTest = name === "@in" && (container === "facts" || container === "env");
+    const isPresenceTest = name === "@in" && isKeyed(container);
     return isPresenceTest ? this.#select(second, key, true) : undefined;
   }
 

@@ -17,6 +17,8 @@ export interface Scope {
   idempotencyKey?: string;
   /** What a tool threw or answered, in its `refusedWhen`. */
   error?: unknown;
+  /** In a write's guards. Absent until they have been looked up. */
+  totals?: Readonly<Record<string, number>> | undefined;
   /** Only templates may read it. */
   env?: Readonly<Record<string, string | undefined>>;
 }

@@ -19,6 +19,7 @@ export type Evaluation =
 export interface Expression {
   source: string;
   facts: readonly string[];
+  totals: readonly string[];
   variables: ReadonlySet<string>;
   /** Never throws. The value may share structure with the scope. `pending` names facts still to come. */
   evaluate(scope: Scope, pending?: ReadonlySet<string>): Evaluation;
@@ -30,6 +31,7 @@ export function compileProgram(source: string, allowsEnv: boolean): Expression &
   return {
     source,
     facts: [...reads.facts],
+    totals: [...reads.totals],
     envNames: [...reads.envNames],
     variables: reads.variables,
     evaluate: (scope, pending) => run(evaluator, new Frame(scope, pending)),

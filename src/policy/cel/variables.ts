@@ -22,10 +22,18 @@ const TYPES: ReadonlyMap<string, Kind> = new Map([
   ...(["bool", "string", "bytes", "list", "map", "null_type", "type"] as const).map((kind) => [kind, kind] as const),
 ]);
 
+type KeyedVariable = "facts" | "env" | "totals";
+
+/** Whether the variable can be read only by a fixed name, so that what an expression needs is known before it runs. */
+export function isKeyed(variable: string | undefined): variable is KeyedVariable {
+  return variable === "facts" || variable === "env" || variable === "totals";
+}
+
 /** What an expression reads, gathered as it is compiled. */
 export class Reads {
   readonly facts = new Set<string>();
   readonly envNames = new Set<string>();
+  readonly totals = new Set<string>();
   readonly variables = new Set<string>();
   readonly #allowsEnv: boolean;
 
@@ -33,12 +41,16 @@ export class Reads {
     this.#allowsEnv = allowsEnv;
   }
 
-  /** Looks a name up in `facts` or `env`. The evaluator gives `undefined` where it is missing. */
-  lookUp(variable: "facts" | "env", name: string): Evaluator {
+  /** Looks a name up in `facts`, `env` or `totals`. The evaluator gives `undefined` where it is missing. */
+  lookUp(variable: KeyedVariable, name: string): Evaluator {
     this.#note(variable);
     if (variable === "facts") {
       this.facts.add(name);
       return factReader(name);
+    }
+    if (variable === "totals") {
+      this.totals.add(name);
+      return totalReader(name);
     }
     this.envNames.add(name);
     return ({ scope }) => (scope.env === undefined ? undefined : fieldOf(scope.env, name));
@@ -48,7 +60,7 @@ export class Reads {
     const kind = TYPES.get(name);
     if (kind !== undefined) return () => new TypeName(kind);
     this.#note(name);
-    if (name === "facts" || name === "env") {
+    if (isKeyed(name)) {
       throw new ExpressionError(`${name} can only be read by a fixed name, as in ${name}.x or ${name}["x"]`);
     }
     if (name === "now") return ({ scope }) => new Date(scope.now);
@@ -86,6 +98,13 @@ function factReader(name: string): Evaluator {
   return ({ scope: { facts }, pending }: Frame) => {
     if (pending?.has(name)) throw new Unknown(`facts.${name} is not known yet`, "pending");
     return isInherited && facts instanceof Object ? fieldOf(facts, name) : facts[name];
+  };
+}
+
+function totalReader(id: string): Evaluator {
+  return ({ scope: { totals } }) => {
+    if (totals === undefined) throw new Unknown(`totals.${id} is not known yet`, "pending");
+    return fieldOf(totals, id);
   };
 }
 
