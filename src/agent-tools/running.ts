@@ -7,8 +7,9 @@ import { noteTold } from "../calls/series.js";
 import { RumoError } from "../model/diagnostic.js";
 import { sha256 } from "../model/digest.js";
 import type { Objective } from "../model/goal.js";
-import { hasEnded } from "../model/run.js";
+import { hasEnded, type Run } from "../model/run.js";
 import { name } from "../operations/fields.js";
+import { noteExposure, sourcesIn } from "../runs/exposure.js";
 import { listRuns, loadNamedRun, show } from "../runs/reading.js";
 import { launchRun, runGoal } from "../runs/starting.js";
 import { runPlan } from "../runs/validating.js";
@@ -85,7 +86,7 @@ export const inspect = agentTool({
     const found = await show(context, runId, principal);
     if (found.user !== user) throw runNotFound(runId);
     if (hasEnded(found.status) && !signal?.aborted) await noteTold((await context.storage.memory()).store, found);
-    return runForAgent(found, use);
+    return handOver(found, use);
   },
 });
 
@@ -122,7 +123,7 @@ async function runUnderKey(use: ToolUse, { work, input, objective, scope }: Requ
   const options = { input, objective, key: `agent:${sha256(JSON.stringify([principal.user, given]))}`, ...principal };
   const isUsed = (await (await context.storage.memory()).store.findByKey(principal.tenant, options.key)) !== undefined;
   if (isUsed) {
-    return runForAgent(
+    return handOver(
       await ("goal" in work ? runGoal(context, work.goal, options) : runPlan(context, work.plan, options)),
       use,
     );
@@ -130,7 +131,13 @@ async function runUnderKey(use: ToolUse, { work, input, objective, scope }: Requ
   const planned = await callOfWork(context, work, options).plan();
   const cleared = await clearOfDoubts(context, { principal, scope }, planned.run);
   if ("blockedBy" in cleared) return blocked(cleared.blockedBy);
-  return runForAgent(await launchRun(context, planned, options, { filing: cleared }), use);
+  return handOver(await launchRun(context, planned, options, { filing: cleared, scope }), use);
+}
+
+/** For a run that reaches the agent other than as a call's answer. */
+async function handOver(found: Run, use: ToolUse): Promise<object> {
+  await noteExposure(use.context, use, sourcesIn(use.context, found));
+  return runForAgent(found, use);
 }
 
 function blocked(runId: string): object {

@@ -34,6 +34,8 @@ function possibleValues(event: RunEvent): readonly (ValueRef | undefined)[] {
       return [event.receipt, ...refsOf(event.outputs)];
     case "PLAN_STEP_FAILED":
       return [event.message, event.details];
+    case "RUN_WAITING":
+      return [event.pause?.message];
     case "DRY_RUN_ENDED":
       return [event.result];
     case "QUESTION_ASKED":

@@ -43,6 +43,8 @@ export interface Call extends Caller {
   input: unknown;
   isRead?: boolean | undefined;
   repeatable?: boolean | undefined;
+  /** For a governed tool: its settings say `untrusted: false`. */
+  isTrusted?: boolean | undefined;
   /** What format 1 took for its tool and its input, where that differs. */
   former?: { tool: string; input?: unknown } | undefined;
   /** Plans the run that would carry it out. It rejects if that is denied. */

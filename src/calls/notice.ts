@@ -1,5 +1,5 @@
 import { isRecord } from "../model/facts.js";
-import { hasEnded, type Run } from "../model/run.js";
+import { hasEnded, isDenial, type Run } from "../model/run.js";
 import { sentence } from "../model/text.js";
 import type { Reached } from "./call.js";
 import { wasAnswered } from "./doubts.js";
@@ -10,6 +10,7 @@ export const NOTICE_KINDS = [
   "REJECTED",
   "IN_DOUBT",
   "BLOCKED",
+  "PAUSED",
   "RUNNING",
   "ALREADY_DONE",
   "PROCEED",
@@ -47,10 +48,6 @@ export function isToolNotice(output: unknown): output is ToolNotice {
   return isRecord(output) && NOTICE_KINDS.some((kind) => kind === output.rumo) && typeof output.message === "string";
 }
 
-export function isDenial(code: string | undefined): boolean {
-  return code === "POLICY_DENIED" || code === "CONSTRAINT_VIOLATED" || code === "CONSTRAINT_UNKNOWN";
-}
-
 export function deniedNotice(reason: string): ToolNotice {
   const message = `Nothing was done. ${sentence(reason)} Do not try to reach the same effect another way.`;
   return { rumo: "DENIED", message };
@@ -81,6 +78,7 @@ export function noticeOf(run: Run): ToolNotice | undefined {
     return { rumo: "AWAITING_CONFIRMATION", message, runId, fingerprint, roles };
   }
   if (status === "RUNNING") return { rumo: "RUNNING", message: "It has not ended yet.", runId };
+  if (error?.code === "PAUSED") return { rumo: "PAUSED", message: pausedMessage(run), runId };
   if (!hasEnded(status)) return { rumo: "IN_DOUBT", message: doubtMessage(run), runId };
   if (writes.some(({ outcome }) => outcome === "inDoubt")) {
     const message = `A person stopped it without knowing whether it took effect. ${error?.message ?? ""}`;
@@ -104,6 +102,13 @@ function lacksFacts({ tool, steps }: Run): boolean {
     own.every(({ attempts }) => attempts === 0) &&
     steps.some((step) => step.error && !own.includes(step))
   );
+}
+
+function pausedMessage({ status, writes, error }: Run): string {
+  if (hasEnded(status))
+    return `Nothing was done. ${error?.message} It will not be done later by itself. Tell the user so.`;
+  const done = writes.length === 0 ? "Nothing has been done yet." : "It has not ended.";
+  return `${done} ${error?.message} It goes on when the pause is lifted, so do not ask for it in another way. Tell the user so.`;
 }
 
 function unreadMessage(cause: string): string {

@@ -5,6 +5,7 @@ import { hasEnded, type Run } from "../model/run.js";
 import type { CallFiling } from "../model/tool-call.js";
 import type { Context, PlannedRun } from "../operations/context.js";
 import { approve, reject, resume } from "../runs/acting.js";
+import { noteExposure, sourcesIn } from "../runs/exposure.js";
 import { show } from "../runs/reading.js";
 import { startRun } from "../runs/starting.js";
 import type { Call, Caller, Outcome, Reached } from "./call.js";
@@ -53,11 +54,15 @@ export async function makeCall(context: Context, call: Call): Promise<Outcome> {
   const confirm = (): Promise<Run> => confirmed(context, call, found.run);
   const asks = call.ask !== undefined && found.run.confirmation !== undefined;
   const run = asks ? await (call.askOnce?.(found.run.runId, confirm) ?? confirm()) : found.run;
-  if (series !== undefined && hasEnded(run.status) && !call.signal?.aborted) {
-    const told = async (): Promise<void> =>
-      noteTold(store, run, ordinal && !isRepeat ? await series.receiptFor(run, ordinal) : undefined);
-    // The write is done, so its result must arrive. Without this note, the next alike call is only told once more.
-    await told().catch((error: unknown) => context.report(error, run));
+  const exposed = noteExposure(context, call, sourcesIn(context, run, call.isTrusted));
+  if (series === undefined) await exposed;
+  else {
+    const told = async (): Promise<void> => {
+      if (!hasEnded(run.status) || call.signal?.aborted) return;
+      await noteTold(store, run, ordinal && !isRepeat ? await series.receiptFor(run, ordinal) : undefined);
+    };
+    // The write is done, so its result must arrive. Without its note, the next alike call is only told once more.
+    await Promise.all([exposed, told()].map((noted) => noted.catch((error: unknown) => context.report(error, run))));
   }
   return { ...found, run };
 }
@@ -106,7 +111,7 @@ async function start(context: Context, call: Call, planned: PlannedRun, filing: 
   call.signal?.throwIfAborted();
   call.onRun?.(planned.run.runId);
   try {
-    return await startRun(context, planned, { key: call.key }, { filing, conversation: call.chat });
+    return await startRun(context, planned, { key: call.key }, { filing, conversation: call.chat, scope: call.scope });
   } catch (error) {
     if (error instanceof DuplicateRun) return undefined;
     throw error;
@@ -118,6 +123,8 @@ async function join(context: Context, call: Caller & Pick<Call, "onRun">, runId:
   const run = await show(context, runId, call.principal);
   if (hasEnded(run.status)) return run;
   call.onRun?.(runId);
+  if (run.status === "PAUSED")
+    return (await context.engines.local()).carryOnIfUnpaused({ tenant: run.tenant, runId }, run, { until: "settled" });
   if (run.status === "RUNNING")
     return (await context.engine()).join({ tenant: run.tenant, runId }, run, { until: "settled" });
   if (run.confirmation === undefined || Date.parse(run.confirmation.expiresAt) >= Date.now()) return run;

@@ -1,6 +1,6 @@
 import { RumoError } from "../model/diagnostic.js";
 import type { Principal } from "../model/principal.js";
-import { hasEnded } from "../model/run.js";
+import { hasEnded, isDenial } from "../model/run.js";
 import { PlanRejectedError } from "../model/validation.js";
 import type { Context } from "../operations/context.js";
 import type { RunOptions } from "../runs/options.js";
@@ -8,7 +8,7 @@ import { asStored } from "../runs/planning.js";
 import { type Advice, usualAdvice } from "./advice.js";
 import type { Call, Caller } from "./call.js";
 import type { DueCalls } from "./due-calls.js";
-import { deniedNotice, isDenial } from "./notice.js";
+import { deniedNotice } from "./notice.js";
 import { planCall } from "./plan-call.js";
 import { makeCall } from "./protocol.js";
 import type { ServerTools } from "./servers/server-tools.js";
@@ -129,6 +129,7 @@ export function toolCallOf(context: CallContext, tool: GovernedTool, given: unkn
     input,
     isRead: isReadTool(settings),
     repeatable: settings.repeatable,
+    isTrusted: (settings.untrusted ?? tool.declared?.untrusted) === false,
     plan: async () => planCall(context, tool, caller.prepare ? await caller.prepare(input) : input, caller),
   };
 }

@@ -13,6 +13,7 @@ import type { Identity } from "../operations/identity.js";
 import { nameOption, principalOf } from "../operations/identity.js";
 import { Desk } from "../plan-mode/desk.js";
 import { judgeStep, viewStep } from "../policy/step.js";
+import { figuresOf } from "../policy/totals.js";
 import { toolboxFor } from "./catalog-toolbox.js";
 import { Chat } from "./chat.js";
 import { Transcript } from "./conversation.js";
@@ -39,7 +40,13 @@ function mayRead({ catalog, policy }: CompiledCatalog, principal: Principal, pat
   if (capability === undefined) return false;
   const facts = newFacts({ [TOOL_INPUT_FACT]: { path, offset: 0 } });
   const view = viewStep({ capability, facts, principal, now: Date.now() });
-  const { outcome, confirmations } = judgeStep(view, policy, { records: 1, reusedEvidence: false, untrusted: true });
+  const recalled = { afterUntrusted: false, totals: figuresOf(catalog.totals.keys(), []) };
+  const { outcome, confirmations } = judgeStep(view, policy, {
+    records: 1,
+    reusedEvidence: false,
+    untrusted: true,
+    recalled,
+  });
   return outcome === "allow" && confirmations.length === 0;
 }
 

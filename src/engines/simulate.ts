@@ -5,6 +5,7 @@ import type { Session } from "../runtime/session.js";
 import { answerFindEvidence, answerReplan } from "./answers.js";
 import type { CompiledCatalog } from "./compiled-catalog.js";
 import type { Memory } from "./conditions.js";
+import { answerRecall } from "./totals.js";
 
 /** A simulation sits through retries and polls for this long in all. */
 const LONGEST_SLEEP_MS = 10_000;
@@ -56,6 +57,8 @@ async function answer(
       return answerReplan(session, command, { compiled, memory });
     case "findEvidence":
       return answerFindEvidence(session, command, memory);
+    case "recall":
+      return answerRecall(command, session.state.principal.tenant, memory?.store);
     case "lock":
       return { type: "locked", ticket, changed: [] };
     case "takeUnits":

@@ -6,6 +6,7 @@ import { RumoError } from "../model/diagnostic.js";
 import { hasEnded, type Run } from "../model/run.js";
 import { TOOL_INPUT_FACT } from "../model/tool-call.js";
 import { name } from "../operations/fields.js";
+import { type Audience, noteExposure, sourcesIn } from "../runs/exposure.js";
 import { loadNamedRun, show } from "../runs/reading.js";
 import { isToolCall, toolOf } from "../runtime/state/run-state.js";
 import { ValueReader } from "../runtime/view/values.js";
@@ -46,12 +47,14 @@ export const repeatTool: Tool = {
   annotations: { readOnlyHint: false, destructiveHint: true },
 };
 
+type Listener = Audience & { signal: AbortSignal };
+
 /** The answer of one of the user's own calls, once it has one or the wait is over. */
 export async function awaitResult(
   session: Session,
   offer: Offer,
   given: unknown,
-  signal: AbortSignal,
+  listener: Listener,
 ): Promise<unknown> {
   const { context, principal } = session;
   const { runId, waitSeconds = USUAL_WAIT_S } = checked(resultInput, given);
@@ -61,22 +64,23 @@ export async function awaitResult(
   const run = await watcher.until({ tenant, runId }, waitSeconds * 1000, async () => {
     const status = (await store.summary({ tenant, runId }))?.status;
     const waits = status === "RUNNING" || status === "AWAITING_CONFIRMATION";
-    return waits && !signal.aborted ? undefined : show(context, runId, principal);
+    return waits && !listener.signal.aborted ? undefined : show(context, runId, principal);
   });
   const isElsewhere = run.status === "RUNNING" && !context.tools.serves(call.stored.tool ?? "", run);
   return isElsewhere
     ? { rumo: "RUNNING", message: ELSEWHERE, runId }
-    : answerOfRun(session, run, signal, hasOtherRoots(session, offer, call));
+    : answerOfRun(session, run, listener, hasOtherRoots(session, offer, call));
 }
 
 /** A run's answer, for a caller that has named it. */
 export async function answerOfRun(
   { context }: Session,
   run: Run,
-  signal: AbortSignal,
+  listener: Listener,
   isRepeat = false,
 ): Promise<unknown> {
-  if (hasEnded(run.status) && !signal.aborted) {
+  await noteExposure(context, listener, sourcesIn(context, run));
+  if (hasEnded(run.status) && !listener.signal.aborted) {
     const { store } = await context.storage.memory();
     await noteTold(store, run).catch((error: unknown) => context.report(error, run));
   }

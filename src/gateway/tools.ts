@@ -49,7 +49,8 @@ export async function answerCall(
     const reply = (answer: unknown, tool?: Tool): Promise<CallToolResult> =>
       replyTo(request, session, offer, answer, tool);
     const { signal, _meta } = request.mcpReq;
-    if (name === RESULT_TOOL) return await reply(await awaitResult(session, offer, given, signal));
+    const listener = { principal, signal, scope: scopeOf(_meta) };
+    if (name === RESULT_TOOL) return await reply(await awaitResult(session, offer, given, listener));
 
     const isRepeat = name === REPEAT_TOOL;
     const call = isRepeat ? await callToRepeat(session, given) : { name, input: fromSdk(given), repeatOf: undefined };
@@ -59,13 +60,11 @@ export async function answerCall(
     // While the person was reading, it was answered elsewhere. Calling again could start another write.
     const asked = asking?.about === undefined ? undefined : await show(context, asking.about, principal);
     if (asked?.tool === tool.name && asked.confirmation === undefined)
-      return await reply(await answerOfRun(session, asked, signal), called);
+      return await reply(await answerOfRun(session, asked, listener), called);
 
     const ask = asking?.ask;
     const caller: ToolCaller = {
-      principal,
-      signal,
-      scope: scopeOf(_meta),
+      ...listener,
       repeatOf: call.repeatOf,
       advice: ADVICE,
       key: asking?.key,

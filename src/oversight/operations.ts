@@ -1,12 +1,20 @@
 import { z } from "zod";
 import { INTERVALS } from "../model/interval.js";
-import { amount, anyObject, choice, name, type ValuesOf } from "../operations/fields.js";
+import { amount, anyObject, choice, flag, name, type ValuesOf, wholeNumber } from "../operations/fields.js";
 import type { Identity } from "../operations/identity.js";
 import { operation } from "../operations/operation.js";
 import { periodFields } from "../operations/period.js";
 
 const auditing = () => import("./auditing.js");
 const erasing = () => import("./erasing.js");
+
+const pausing = () => import("./pausing.js");
+
+const pausedWrites = {
+  capability: name.describe("Only the writes of these capabilities or tools: an id or a glob.").optional(),
+  requester: name.describe("Only the writes that this user asks for.").optional(),
+};
+const pausesSchema = z.looseObject({ pauses: z.array(anyObject) }).meta({ id: "Pauses" });
 
 const eraseFields = {
   runId: name.optional(),
@@ -29,6 +37,83 @@ export type LearnEraseOptions = Identity & ValuesOf<typeof eraseTaskFields>;
 const administering = { method: "post", access: "admin", scans: true } as const;
 
 export const oversightOperations = {
+  /**
+   * Stops new writes in the tenant, in every process. It takes a person with the role `admin`.
+   * @example await rumo.pause({ reason: "Refunds look wrong", capability: "refund*", user: "ana", roles: ["admin"] });
+   */
+  pause: operation({
+    input: { reason: name.describe("Why. Agents are told it."), ...pausedWrites },
+    http: {
+      id: "pause",
+      method: "post",
+      path: "/v1/pauses",
+      access: "admin",
+      summary: "Stop new writes",
+      answer: pausesSchema,
+      refusals: [409],
+    },
+    load: async () => (await pausing()).pause,
+  }),
+
+  /**
+   * Lifts every pause, or the one that is named. The runs that waited go on in the background.
+   * @example const { runs } = await rumo.unpause({ user: "ana", roles: ["admin"] });
+   */
+  unpause: operation({
+    input: { id: name.describe("Only this pause.").optional(), ...pausedWrites },
+    /** With `false`, the runs that waited are left to a service or to `resume`. */
+    local: { resume: flag.optional() },
+    http: {
+      id: "unpause",
+      method: "post",
+      path: "/v1/pauses/lift",
+      access: "admin",
+      summary: "Lift every pause, or the one that is named",
+      answer: pausesSchema,
+      refusals: [404],
+    },
+    load: async () => (await pausing()).unpause,
+  }),
+
+  /**
+   * The pauses in force.
+   * @example const { pauses } = await rumo.pauses();
+   */
+  pauses: operation({
+    input: { all: flag.describe("Adds those that were `lifted`.").optional() },
+    http: {
+      id: "listPauses",
+      method: "get",
+      path: "/v1/pauses",
+      access: "read",
+      openToAgents: true,
+      summary: "The pauses in force",
+      answer: pausesSchema,
+    },
+    load: async () => (await pausing()).listPauses,
+  }),
+
+  /**
+   * Each total of the catalog, with the numbers that rules compare it with and its fullest uses.
+   * @example const { totals } = await rumo.totals({ id: "refunded" });
+   */
+  totals: operation({
+    input: {
+      id: name.describe("Only this total.").optional(),
+      limit: wholeNumber(1, 1000).describe("Uses of each total. Default 20.").optional(),
+    },
+    http: {
+      id: "listTotals",
+      method: "get",
+      path: "/v1/totals",
+      access: "read",
+      summary: "How much of each total is used",
+      answer: z.looseObject({ totals: z.array(anyObject) }),
+      refusals: [404],
+    },
+    load: async () => (await import("./totals.js")).listTotals,
+  }),
+
   /**
    * Figures on planning, execution and safety, from the journal.
    * @example const { safety } = await rumo.metrics({ since: "2026-03-01", every: "day" });

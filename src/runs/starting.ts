@@ -14,6 +14,7 @@ import { principalOf } from "../operations/identity.js";
 import type { NewRun } from "../runtime/machine.js";
 import { viewRun } from "../runtime/view/run.js";
 import { loadRun } from "../store/load-run.js";
+import { exposuresOf } from "./exposure.js";
 import type { ResumeOptions, RunOptions } from "./options.js";
 import { asStored, inputsOf, type PlannedGoal, planGoal } from "./planning.js";
 
@@ -27,6 +28,8 @@ export interface Launch {
   /** The chat whose plan binds the run. */
   conversation?: string | undefined;
   filing?: CallFiling | undefined;
+  /** For an agent's call: the conversation that it is made in. */
+  scope?: string | undefined;
 }
 
 export function driveOf(options: ResumeOptions): Drive {
@@ -131,13 +134,18 @@ export async function startRun(
   context: Context,
   planned: PlannedRun,
   options: ResumeOptions & Pick<RunOptions, "key">,
-  { asked, conversation, filing }: Launch,
+  { asked, conversation, filing, scope }: Launch,
 ): Promise<Run> {
   const { run, compiled } = planned;
   checkModelCalls(run, compiled);
   const refusal = await context.admit(planned, conversation);
   if (refusal !== undefined) throw refusal;
   run.filing = filing;
+  const { principal } = run;
+  // Only the calls that write have a lane.
+  const pauses =
+    filing?.lane === undefined ? undefined : (await context.storage.memory()).store.pauses.list(principal.tenant);
+  [run.pauses, run.afterUntrusted] = await Promise.all([pauses, exposuresOf(context, { principal, scope })]);
   return (await context.engine()).start(run, compiled, options.key, { ...driveOf(options), asked });
 }
 

@@ -3,6 +3,7 @@ import { advanceTrack } from "./advance-track.js";
 import { passCheckpoint } from "./confirmation/checkpoint.js";
 import { lockForResending } from "./confirmation/locks.js";
 import { flushBatches } from "./items/batches.js";
+import { describePause } from "./pause.js";
 import { reviewWrite } from "./repair/doubt.js";
 import { giveUp, requestReview } from "./repair/give-up.js";
 import type { Session } from "./session.js";
@@ -19,6 +20,7 @@ export function advance(session: Session): void {
 
   do {
     advanceDirtyTracks(session);
+    session.recall.ask(session);
     if (hasEnded(state.status) || session.outstanding.size > 0 || session.suspended) return;
   } while (moveOnFromRest(session));
 }
@@ -53,12 +55,19 @@ function moveOnFromRest(session: Session): boolean {
 
   const { position } = state;
   const isAsking = passCheckpoint(session);
+  if (session.recall.isWanting) return true;
   if (isAsking && state.dirty.size === 0) return wait(session, "AWAITING_CONFIRMATION");
   if (state.position !== position || state.dirty.size > 0 || session.outstanding.size > 0) return true;
   if (sleepers.length > 0) return false;
 
   if (state.openConfirmation !== undefined)
     session.emit("CONFIRMATION_VOIDED", { reason: "The run has changed course." });
+  const { pausedBy } = session;
+  if (pausedBy !== undefined) {
+    const pause = { id: pausedBy.id, message: session.vault.put(describePause(pausedBy)) };
+    session.emit("RUN_WAITING", { status: "PAUSED", pause });
+    return false;
+  }
   const tracks = state.openTracks();
   if (tracks.some((track) => track.reviews.length === 0 && hasQuestion(track))) return wait(session, "WAITING_HUMAN");
   for (const track of tracks) {

@@ -2,6 +2,7 @@ import { RumoError } from "../model/diagnostic.js";
 import type { EventData, RunEvent } from "../model/events.js";
 import type { Facts } from "../model/facts.js";
 import type { Failure } from "../model/failure.js";
+import type { Pause } from "../model/pause.js";
 import type { Plan } from "../model/plan.js";
 import type { Conditions, PlanningResult } from "../model/planning.js";
 import type { Prepared } from "../model/receipt.js";
@@ -34,6 +35,8 @@ import { Vault } from "./vault.js";
  * 1. Be the run's only owner. The store's lease and epoch refuse the records of any other.
  * 2. Store records in order, and have a write's intent on disk before it sends that write. Where a handler
  *    gives a receipt, hand it to `prepare`, and have that on disk too before the write may take effect.
+ *    Store an intent only if its `clearanceOf` allows it in that very commit. If not, store nothing, hand the records
+ *    back, and answer each of those writes `heldBack` with the pauses.
  * 3. Answer each command at most once, and say how far a failed call got.
  * 4. Throw the session away if `resumeRun` throws.
  *
@@ -43,13 +46,22 @@ import { Vault } from "./vault.js";
  * 3. A write that needs a confirmation is sent only while an approval of that very write stands.
  * 4. A write whose outcome is unknown is in doubt until its receipt, a check or a person says otherwise. It is sent
  *    again only if it is idempotent and its key still stands, or its receipt or a person says that it did not happen.
- * 5. An action that throws has changed nothing, and a run whose ending is stored never changes.
+ * 5. A write is in its totals from the commit of its intent until it is known not to stand.
+ * 6. An action that throws has changed nothing, and a run whose ending is stored never changes.
  */
 
 export interface NewRun
   extends Pick<
     EventData["RUN_CREATED"],
-    "goalId" | "principal" | "untrusted" | "preferences" | "onFailure" | "priority" | "usage" | "down"
+    | "goalId"
+    | "principal"
+    | "untrusted"
+    | "preferences"
+    | "onFailure"
+    | "priority"
+    | "usage"
+    | "down"
+    | "afterUntrusted"
   > {
   runId: string;
   /** Keys the digests of the run's values. */
@@ -61,6 +73,8 @@ export interface NewRun
   /** Each of its writes needs a confirmation, which shows these. */
   corrects?: readonly Correction[] | undefined;
   filing?: CallFiling | undefined;
+  /** For an agent's call: the tenant's pauses when it was made. */
+  pauses?: readonly Pause[] | undefined;
   plan: Plan;
   planning?: PlanningResult | undefined;
   conditions?: Conditions | undefined;
@@ -88,6 +102,7 @@ export function startRun(run: NewRun, world: World, options: SessionOptions, now
     context: run.context === undefined ? undefined : vault.put(run.context),
     request: run.request === undefined ? undefined : vault.put(run.request),
     corrects: run.corrects && vault.put(run.corrects),
+    afterUntrusted: run.afterUntrusted?.length ? run.afterUntrusted : undefined,
     priority: run.priority,
     catalog: snapshot[0],
     versions: catalog.versions,
@@ -96,6 +111,8 @@ export function startRun(run: NewRun, world: World, options: SessionOptions, now
   };
   const session = new Session(new RunState(run.runId, created, new Map()), vault, world, options);
   session.now = now;
+  session.pauses = run.pauses ?? [];
+  session.options.isCall = run.pauses !== undefined;
   session.attach(snapshot);
   session.record(created);
   const estimates = run.conditions?.estimates;
@@ -224,6 +241,7 @@ export function wakeAt({ state, now }: Session): number | undefined {
 /** Puts new rules in force in the middle of a session. */
 export function changeWorld(session: Session, world: World, now: number): void {
   session.world = world;
+  session.recall.forgetAll();
   session.now = now;
   if (session.state.status !== "RUNNING") return;
   reconcilePins(session);

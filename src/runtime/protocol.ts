@@ -1,7 +1,9 @@
 import type { Call } from "../model/call.js";
 import type { RunEvent, ValueRef } from "../model/events.js";
 import type { CallOutcome, Failure, Usage } from "../model/failure.js";
+import type { Pause } from "../model/pause.js";
 import type { PlanningRequest, PlanningResult } from "../model/planning.js";
+import type { Claim, TotalQuestion, TotalStanding } from "../model/total.js";
 import type { Document } from "./documents.js";
 
 /** Pairs a command with its answer. Tickets mean nothing outside one session. */
@@ -19,14 +21,17 @@ export type Command =
   /** `readSince` is the lowest write mark of the reads that the writes rest on. */
   | { type: "lock"; ticket: Ticket; resources: readonly string[]; readSince: number }
   | { type: "takeUnits"; ticket: Ticket; units: Readonly<Record<string, number>> }
+  /** It must see the `counts` of all the records so far. */
+  | { type: "recall"; ticket: Ticket; questions: readonly TotalQuestion[] }
   /** The answer is no longer wanted, and units taken under the ticket go back. Never sent for a write. */
   | { type: "drop"; ticket: Ticket };
 
 /** What the engine tells the machine. */
 export type Input =
   | { type: "called"; ticket: Ticket; outcomes: readonly CallOutcome[] }
-  /** The engine did not send this write after all. */
-  | { type: "heldBack"; ticket: Ticket }
+  /** The engine did not send this write after all. With `pauses`, the tenant's, its clearance was refused. */
+  | { type: "heldBack"; ticket: Ticket; pauses?: readonly Pause[] }
+  | { type: "recalled"; ticket: Ticket; standings: readonly TotalStanding[] }
   | { type: "evidence"; ticket: Ticket; found: { value: unknown; observedAt: number; untrusted: boolean } | undefined }
   | { type: "replanned"; ticket: Ticket; planning: PlanningResult | undefined; usage?: Usage }
   | { type: "locked"; ticket: Ticket; changed: readonly string[]; writeMark?: number }
@@ -47,4 +52,15 @@ export interface Records {
   documents: Document[];
   /** Resources that these events start or finish writing. */
   written: string[];
+  /** In order. */
+  counts: Count[];
+}
+
+/** A write goes into its totals, or with no `claims` comes off them. */
+export interface Count {
+  stepId: string;
+  at: number;
+  claims: readonly Claim[];
+  /** The value that holds those claims. */
+  ref: ValueRef;
 }

@@ -2,10 +2,12 @@ import type { Capability } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
 import type { DocumentRef, EventData, EventType, RecordedError, RunEvent } from "../model/events.js";
 import type { Failure } from "../model/failure.js";
+import type { Pause } from "../model/pause.js";
 import type { Plan } from "../model/plan.js";
 import type { Principal } from "../model/principal.js";
 import type { Prepared } from "../model/receipt.js";
 import { hasEnded } from "../model/run.js";
+import type { Claim } from "../model/total.js";
 import type { PolicyEngine } from "../policy/decision.js";
 import { type Document, planDocument } from "./documents.js";
 import type { Command, Input, Records, Ticket } from "./protocol.js";
@@ -13,7 +15,10 @@ import { applyEvent, undoEnding } from "./state/apply.js";
 import type { RunState } from "./state/run-state.js";
 import type { Step } from "./state/step.js";
 import type { Track } from "./state/track.js";
+import type { Admitted } from "./steps/admit.js";
 import { Traffic } from "./steps/traffic.js";
+import { isCounted, writesTouchedBy } from "./totals/counting.js";
+import { Recall } from "./totals/recall.js";
 import type { Vault } from "./vault.js";
 
 /** The rules in force. */
@@ -29,6 +34,8 @@ export interface SessionOptions {
   autoApprover?: Principal | undefined;
   /** Stop before the first write or question, after the dry runs. */
   simulate?: boolean;
+  /** It is an agent's call, whose caller waits for the answer. */
+  isCall?: boolean | undefined;
   /** The store's count of writes, as last seen. Each read records it, and a lock says which writes came later. */
   writeMark?: number;
 }
@@ -38,6 +45,8 @@ export interface Outstanding {
   /** The steps that it is for, if any. */
   steps: readonly Step[];
   write: boolean;
+  /** For a write: what was admitted, which its clearance judges again. */
+  writes?: readonly Admitted[] | undefined;
   answer(input: Input): void;
   /** Undoes what asking set aside, when the answer is no longer wanted. */
   onDrop?(): void;
@@ -70,6 +79,12 @@ export class Session {
   /** Tracks with an `llm` step that waits for its turn. */
   readonly awaitingModel = new Set<Track>();
   locks = new Set<string>();
+  readonly recall = new Recall();
+  /** The position of the last event that changed a total. */
+  countedAt = 0;
+  /** The tenant's pauses, as last heard of, and one that has stopped a write. */
+  pauses: readonly Pause[] = [];
+  pausedBy: Pause | undefined;
   /** What the run's steps have spent so far. */
   readonly spent = { cost: 0, modelCalls: 0, units: new Map<string, number>() };
   /** The engine is shutting down: nothing more starts. */
@@ -93,9 +108,23 @@ export class Session {
   }
 
   record(event: RunEvent): void {
+    const writes = writesTouchedBy(this.state, event);
+    const wereCounted = writes.map(isCounted);
     applyEvent(this.state, event);
+    for (const [index, write] of writes.entries()) if (isCounted(write) !== wereCounted[index]) this.recount(write);
     this.records.events.push(event);
     this.newEvents.push(event);
+  }
+
+  private recount(write: Step): void {
+    if (write.counted === undefined) return;
+    const { at, uses: ref } = write.counted;
+    const claims = (this.vault.get(ref) as Claim[]).filter(({ adds }) => adds > 0);
+    if (claims.length === 0) return;
+    const comesOff = !isCounted(write);
+    if (comesOff) this.recall.forget(claims);
+    this.records.counts.push({ stepId: write.id, at, ref, claims: comesOff ? [] : claims });
+    this.countedAt = this.state.position;
   }
 
   attach(document: Document): DocumentRef {
@@ -151,13 +180,14 @@ export class Session {
   }
 
   /** Takes back records that could not be stored yet. */
-  returnRecords({ events, values, documents, written }: Records): void {
+  returnRecords({ events, values, documents, written, counts }: Records): void {
     const later = this.records;
     this.records = {
       events: events.concat(later.events),
       values: values.concat(later.values),
       documents: documents.concat(later.documents),
       written: written.concat(later.written),
+      counts: counts.concat(later.counts),
     };
   }
 
@@ -187,5 +217,5 @@ export class Session {
 }
 
 function noRecords(): Records {
-  return { events: [], values: [], documents: [], written: [] };
+  return { events: [], values: [], documents: [], written: [], counts: [] };
 }

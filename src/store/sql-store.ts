@@ -8,17 +8,21 @@ import { seal, storeAppend } from "./operations/append.js";
 import { callIndexOn } from "./operations/calls.js";
 import { ERASE_BATCH, type EraseFilter, eraseRuns } from "./operations/erase.js";
 import { findEvidence, pruneEvidence, putEvidence } from "./operations/evidence.js";
+import { exposuresOn } from "./operations/exposures.js";
 import { journalReaderOn } from "./operations/journal-reader.js";
 import { lockResources } from "./operations/locks.js";
 import type { OpenedStore } from "./operations/opened-store.js";
 import { claimRun, dueRuns, giveUp, ownRuns, releaseRun, renewLeases } from "./operations/ownership.js";
+import { pausesOn } from "./operations/pauses.js";
 import { POOL_SCOPE, poolLoad, returnUnits, takeUnits } from "./operations/pools.js";
 import { deleteRecord, getRecord, listRecords, putRecord, tenantSecret } from "./operations/records.js";
 import { postRequest, readRequests, refusalOf } from "./operations/requests.js";
 import { forgetOldWrites, resourceScope, withdrawEvidence, writeCounter } from "./operations/resource-writes.js";
 import { forgetThePresent } from "./operations/restore.js";
 import { findByKey, findRun, listRuns, loadRun, readDocuments, readEvents, summaryOf } from "./operations/runs.js";
+import { totalsOn } from "./operations/totals.js";
 import type { Owner } from "./owner.js";
+import type { Exposures, Pauses, Totals } from "./rule-memory.js";
 import type { Driver, Job } from "./sql/driver.js";
 import { tablesOn } from "./sql/tables.js";
 import type {
@@ -45,6 +49,9 @@ const REMEMBERED_TENANTS = 10_000;
 export class SqlStore implements Store {
   readonly calls: CallIndex;
   readonly journal: JournalReader;
+  readonly totals: Totals;
+  readonly pauses: Pauses;
+  readonly exposures: Exposures;
   readonly tables: Tables;
   readonly evidence: EvidenceStore = {
     put: (tenant, evidence) => {
@@ -71,6 +78,9 @@ export class SqlStore implements Store {
     owner: Owner,
   ) {
     this.journal = journalReaderOn(driver);
+    this.totals = totalsOn(driver);
+    this.pauses = pausesOn(driver);
+    this.exposures = exposuresOn(driver);
     this.tables = tablesOn(driver);
     this.opened = {
       owner,
@@ -83,14 +93,18 @@ export class SqlStore implements Store {
 
   async append(append: Append): Promise<AppendResult> {
     const sealed = seal(append);
-    const { lease, written = [] } = append;
+    const { lease, written = [], clearance, tallies = [], summary } = append;
+    const read = clearance?.questions.map(({ tally }) => tally) ?? [];
+    const shared = [...written, ...read, ...tallies.flatMap(({ entries }) => entries.map(({ tally }) => tally))];
+    const isAlone = shared.length + tallies.length === 0 && summary.pauseId === undefined;
     this.hasOwned = true;
     try {
       return await this.driver.write({
         work: (transaction) => storeAppend(this.opened, transaction, sealed),
         durable: true,
-        scope: written.length > 0 ? resourceScope(lease.tenant) : undefined,
-        touches: [lease.runId, ...written],
+        scope: isAlone ? undefined : resourceScope(lease.tenant),
+        // Which tallies a write comes off is known only from its entries.
+        touches: tallies.some(({ entries }) => entries.length === 0) ? undefined : [lease.runId, ...shared],
       });
     } catch (error) {
       // The database that comes back may be a restored one.

@@ -1,9 +1,11 @@
 import type { DocumentRef, JournalEvent, RunEvent, ValueRef } from "../model/events.js";
+import type { Pause } from "../model/pause.js";
 import type { Health, RunStatus, RunSummary } from "../model/run.js";
 import type { CallFiling } from "../model/tool-call.js";
 import type { CallIndex } from "./call-index.js";
 import type { EvidenceStore } from "./evidence.js";
 import type { JournalReader } from "./journal-reader.js";
+import type { Exposures, Pauses, TallyChange, TallyQuestion, Totals } from "./rule-memory.js";
 import type { Tables } from "./tables.js";
 
 export interface RunKey {
@@ -48,7 +50,13 @@ export interface Append {
   values: readonly (readonly [ValueRef, string])[];
   /** Stored once for each tenant, however often they are sent. */
   documents: readonly (readonly [DocumentRef, string])[];
-  summary: { status: RunStatus; health: Health; replans: number };
+  summary: { status: RunStatus; health: Health; replans: number; pauseId?: string | undefined };
+  /** With the intents of writes. Nothing is stored unless it allows them, which it is asked inside the commit. */
+  clearance?: {
+    questions: readonly TallyQuestion[];
+    allows(pauses: readonly Pause[], used: readonly number[]): boolean;
+  };
+  tallies?: readonly TallyChange[];
   /** Resources that these events start or finish writing, as `LockRequest` names them. */
   written?: readonly string[];
   /** The requests that these events deal with. They stop waiting in the same commit, so none is applied twice. */
@@ -69,6 +77,8 @@ export type AppendResult =
   | { outcome: "fenced" }
   /** With `unlessRequested`: a request waits. Nothing was stored, and the lease stands. */
   | { outcome: "requested" }
+  /** The clearance was refused. Nothing was stored, and the lease stands. */
+  | { outcome: "withheld"; pauses: readonly Pause[] }
   /** `create.key`, or its place in a series of calls, is already taken in this tenant. Nothing was stored. */
   | { outcome: "duplicate" };
 
@@ -148,6 +158,9 @@ export interface Store {
   readonly calls: CallIndex;
   readonly evidence: EvidenceStore;
   readonly journal: JournalReader;
+  readonly totals: Totals;
+  readonly pauses: Pauses;
+  readonly exposures: Exposures;
   readonly tables: Tables;
 
   /** Resolves once the events are on disk. Concurrent appends share a commit. Rejects with a `RumoError`. */
@@ -169,7 +182,8 @@ export interface Store {
   /** Renews these leases as needed. Returns the runs that were lost, and those with requests waiting. */
   heartbeat(leases: readonly Lease[]): Promise<{ lost: readonly string[]; withRequests: readonly string[] }>;
   /**
-   * Across tenants: `RUNNING` runs with no live owner whose `wakeAt`, if any, has passed or that have requests.
+   * Across tenants: `RUNNING` runs with no live owner whose `wakeAt`, if any, has passed or that have requests,
+   * and `PAUSED` ones since whose wait a pause was lifted.
    * Those that are not `served` are left out, and take no place from the others. So are calls of governed tools.
    */
   due(limit: number, served?: Served): Promise<readonly RunKey[]>;

@@ -1,5 +1,6 @@
 import { RumoError } from "../../model/diagnostic.js";
 import { type Identity, principalOf } from "../../operations/identity.js";
+import { noteExposure } from "../../runs/exposure.js";
 import { type Advice, NAME_THE_RUN } from "../advice.js";
 import { isToolNotice, type ToolNotice } from "../notice.js";
 import type { GovernedTool } from "../tool.js";
@@ -34,7 +35,14 @@ export async function askToCall(context: CallContext, name: string, options: Cal
 
   const caller = { principal, scope, repeatOf, signal: request.signal, advice: ADVICE, onRun: request.waitFor };
   callUntilAnswered(context, tool, input, caller).then(request.answer, request.refuse);
-  return request.answered;
+  const notice = await request.answered;
+  // Its caller will have the result whether or not that is ever reported.
+  if (notice.rumo === "PROCEED" && context.tools.settingsOf(tool).untrusted !== false) {
+    await noteExposure(context, caller, [name]).catch((error: unknown) =>
+      context.report(error, { ...principal, ...notice }),
+    );
+  }
+  return notice;
 }
 
 /** A call that queues for a lock or a pool needs its request open when its turn comes. */

@@ -28,6 +28,7 @@ function writeDetails(write: ConfirmationWrite, screen: Screen): Text[] {
     ["does", write.summary ?? ""],
     ["to", write.resources.join(", ")],
     ["with", Object.keys(write.input).length === 0 ? "" : factsText(write.input, screen)],
+    ...(write.totals ?? []).map(({ text, binds }): [string, Text] => ["total", binds ? yellow(text) : text]),
     ["based on", evidence.join(", ")],
     ["dry run", dryRunText(write, screen)],
   ];
@@ -47,7 +48,9 @@ function writeGroup(writes: readonly ConfirmationWrite[], screen: Screen): Text[
     writes.length === 1
       ? writeDetails(first, screen)
       : capped(writes, limitOn(screen, MOST_WRITES_LISTED), (shown) => shown.map((write) => writeLine(write, screen)));
+  const binding = writes.length > 1 ? writes.findLast(({ totals }) => totals?.some(({ binds }) => binds)) : undefined;
   const warnings = [
+    ...((writes.length > 1 && (binding ?? writes.at(-1))?.totals) || []).map(({ text }) => text),
     writes.some((write) => write.untrusted) ? "Some of its input came from an untrusted source." : "",
     writes.length > 1 && writes.some((write) => write.dryRun?.ok === false) ? "Some of its dry runs failed." : "",
   ];
@@ -85,6 +88,7 @@ function termsView(run: Run, confirmation: Confirmation, screen: Screen): Text[]
 
 /** What a person is asked to approve, in a frame that sets it apart from the rest. */
 export function confirmationView(run: Run, confirmation: Confirmation, screen: Screen): Text[] {
+  const { afterUntrusted } = confirmation;
   const changes = (confirmation.changes ?? []).flatMap((change) => bullet(change, screen.width - 4, yellow("~")));
   const errors = (confirmation.corrects ?? []).flatMap(({ runId, error }) =>
     bullet(`Run ${runId}: ${error}`, screen.width - 4, yellow("!")),
@@ -92,6 +96,7 @@ export function confirmationView(run: Run, confirmation: Confirmation, screen: S
   const body = [
     ...(errors.length > 0 ? [bold(yellow(CORRECTS)), ...indent(errors), ""] : []),
     ...(changes.length > 0 ? [bold(yellow("Changed since it was last shown")), ...indent(changes), ""] : []),
+    ...(afterUntrusted ? [yellow(`! The agent had read outside text, from ${afterUntrusted.join(", ")}.`), ""] : []),
     ...writesView(confirmation.writes, screen),
     ...termsView(run, confirmation, screen),
   ];

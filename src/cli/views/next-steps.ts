@@ -72,6 +72,10 @@ export function nextStepsView(run: Run, screen: Screen): Text[] {
     ...(run.confirmation === undefined ? [] : confirmationSteps(run, run.confirmation, screen)),
     ...answerSteps(run, screen),
     ...reviewSteps(run, screen),
+    ...section(
+      "To lift the pause",
+      run.status === "PAUSED" ? [cyan(screen.command("unpause", ...actingAs(run, "admin")))] : [],
+    ),
     ...(run.status === "RUNNING" ? carryingOn(run, resume) : []),
   ];
 }

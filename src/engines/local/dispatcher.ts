@@ -5,6 +5,7 @@ import type { Command, Input, Ticket } from "../../runtime/protocol.js";
 import type { Session } from "../../runtime/session.js";
 import { answerFindEvidence, answerReplan } from "../answers.js";
 import type { CompiledCatalog } from "../compiled-catalog.js";
+import { answerRecall } from "../totals.js";
 import { Holdings } from "./holdings.js";
 import type { Host } from "./host.js";
 import type { Lessons } from "./lessons.js";
@@ -55,6 +56,9 @@ export class Dispatcher {
         return;
       case "takeUnits":
         this.holdings.takeUnits(command, this.compiled.catalog);
+        return;
+      case "recall":
+        answerRecall(command, this.session.state.principal.tenant, memory.store).then(deliver, fail);
         return;
       case "drop":
         this.calls.get(command.ticket)?.invocation.abort();

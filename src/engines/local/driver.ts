@@ -2,6 +2,7 @@ import { RumoError } from "../../model/diagnostic.js";
 import type { Failure } from "../../model/failure.js";
 import type { Prepared } from "../../model/receipt.js";
 import type { Action } from "../../runtime/actions/action.js";
+import { clearanceOf } from "../../runtime/clearance.js";
 import {
   act,
   actOnPosted,
@@ -35,6 +36,10 @@ const SUSPECT_PAUSE_MS = 200;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 type Move = (now: number) => void;
+
+function isWrite(command: Command): boolean {
+  return command.type === "call" && command.call.write;
+}
 
 export interface DriverOptions {
   /** Call nothing until the run is on disk. */
@@ -233,7 +238,8 @@ export class Driver {
     if (command.type === "drop") return false;
     // Asking for locks may free those that are held, and their next holder must see this run's writes as ended.
     if (command.type === "lock" && this.recorder.savedPosition < this.lastWriteSettledAt) return true;
-    // All but a call refer to the run in the store.
+    if (command.type === "recall") return this.recorder.savedPosition < this.session.countedAt;
+    // The others, but for a call, refer to the run in the store.
     if (command.type !== "call") return !this.recorder.isStored;
     if (command.call.write || (this.options.storeFirst && !this.recorder.isStored)) return true;
     return this.recorder.savedPosition < this.lastWriteSettledAt && !isCheck(this.session.state, command);
@@ -295,11 +301,14 @@ export class Driver {
       this.stopTimers();
     }
     const startedAt = performance.now();
-    const saved = await this.recorder.save(release);
-    if (saved === undefined) {
-      this.afterSave.unshift(...afterSave);
+    const saved = await this.recorder.save(release, clearanceOf(this.session, afterSave));
+    if (saved.outcome !== "stored") {
+      const withheld = saved.outcome === "withheld" ? afterSave.filter(isWrite) : [];
+      this.afterSave.unshift(...afterSave.filter((command) => !withheld.includes(command)));
       this.onSaved.unshift(...onSaved);
-      return this.stayForMail();
+      if (saved.outcome === "requested") return this.stayForMail();
+      for (const { ticket } of withheld) this.deliver({ type: "heldBack", ticket, pauses: saved.pauses });
+      return;
     }
     this.host.publish(saved.events, this.lease);
     const lessons = this.lessons.save();
@@ -313,7 +322,7 @@ export class Driver {
       this.finish();
       return;
     }
-    const writes = afterSave.some((command) => command.type === "call" && command.call.write);
+    const writes = afterSave.some(isWrite);
     if (
       writes &&
       performance.now() - startedAt > SUSPECT_PAUSE_MS &&

@@ -320,15 +320,23 @@ export class LocalEngine {
     }
     await driver.done;
     const run = viewRun(state, vault);
+    if (run.status === "PAUSED" && !drive.handOff) return this.carryOnIfUnpaused(driver.lease, run, drive);
     return drive.until === "settled" && run.status === "RUNNING" ? this.sleepThrough(driver.lease, run, drive) : run;
+  }
+
+  /** A paused run is due again once a pause has been lifted, perhaps before it had come to rest. */
+  async carryOnIfUnpaused(key: RunKey, run: Run, drive: Drive): Promise<Run> {
+    if (this.closing.aborted || (await this.store.load(key))?.wakeAt === undefined) return run;
+    const carried = await this.takeIfFree(key, drive);
+    return typeof carried === "string" ? showRun(this.store, key) : carried();
   }
 
   private followInBackground(driver: Driver, drive: Drive): void {
     const following = driver.done
       .then(async () => {
-        const { state, vault } = driver.session;
-        if (state.status !== "RUNNING") return;
-        await this.sleepThrough(driver.lease, viewRun(state, vault), { ...drive, until: "settled" });
+        const { state } = driver.session;
+        if (state.status === "RUNNING" || state.status === "PAUSED")
+          await this.follow(driver, { ...drive, until: "settled" });
       })
       .catch((error: unknown) => this.options.onError(error, driver.lease))
       .finally(() => this.background.delete(following));

@@ -1,8 +1,10 @@
 import { RumoError } from "../../model/diagnostic.js";
 import type { RunEvent } from "../../model/events.js";
+import type { Clearance } from "../../runtime/clearance.js";
 import type { Session } from "../../runtime/session.js";
-import type { Answer, Append, Head, Lease, Store } from "../../store/store.js";
+import type { Answer, Append, AppendResult, Head, Lease, Store } from "../../store/store.js";
 import { resourceDigest } from "../evidence/sources.js";
+import { tallyChanges, tallyQuestions } from "../totals.js";
 
 /** Another run already has the key that this one was started with, or its place in a series of calls. */
 export class DuplicateRun extends Error {}
@@ -22,6 +24,10 @@ export interface Place {
   create?: Append["create"];
   tenantSecret: string;
 }
+
+type Saved =
+  | { outcome: "stored"; events: readonly RunEvent[]; hasRequests: boolean }
+  | Extract<AppendResult, { outcome: "requested" | "withheld" }>;
 
 /** Appends one session's records to the journal, in order. */
 export class Recorder {
@@ -60,14 +66,14 @@ export class Recorder {
   }
 
   /**
-   * Resolves once all that the session has recorded is on disk. Only one call may be under way. It stores nothing,
-   * and resolves to nothing, if the run would end, wait or be given up past a request that has been accepted.
+   * Resolves once all that the session has recorded is on disk. Only one call may be under way. It stores nothing
+   * if the run would end, wait or be given up past a request that has been accepted, or if the clearance is refused.
    */
-  async save(release: Append["release"]): Promise<{ events: readonly RunEvent[]; hasRequests: boolean } | undefined> {
+  async save(release: Append["release"], clearance: Clearance | undefined): Promise<Saved> {
     const { lease, head, create, tenantSecret } = this.place;
-    const { status, health, replans } = this.session.state;
+    const { status, health, replans, pause } = this.session.state;
     const records = this.session.takeRecords();
-    const { events, values, documents, written } = records;
+    const { events, values, documents, written, counts } = records;
     const answers = this.unsavedAnswers;
     this.unsavedAnswers = [];
     const result = await this.store.append({
@@ -77,21 +83,23 @@ export class Recorder {
       events,
       values,
       documents,
-      summary: { status, health, replans },
+      summary: { status, health, replans, pauseId: pause?.id },
+      clearance: clearance && { ...clearance, questions: tallyQuestions(tenantSecret, clearance.questions) },
+      tallies: tallyChanges(tenantSecret, counts),
       written: written.length > 0 ? [...new Set(written)].map((name) => resourceDigest(tenantSecret, name)) : undefined,
       answers,
       unlessRequested: release !== undefined || status !== "RUNNING",
       release,
     });
-    if (result.outcome === "requested") {
+    if (result.outcome === "requested" || result.outcome === "withheld") {
       this.session.returnRecords(records);
       this.unsavedAnswers.unshift(...answers);
-      return undefined;
+      return result;
     }
     if (result.outcome === "duplicate") throw new DuplicateRun("Another run came first.");
     if (result.outcome === "fenced") throw takenOver(lease.runId);
     this.place.head = result.head;
     this.place.create = undefined;
-    return { events, hasRequests: result.hasRequests };
+    return { outcome: "stored", events, hasRequests: result.hasRequests };
   }
 }

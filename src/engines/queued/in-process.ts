@@ -126,7 +126,7 @@ export class InProcessConductor implements Conductor {
     try {
       const [summary, consent] = await Promise.all([store.summary(key), this.consents.find(key)]);
       // Another node may have driven it since, or someone may have cancelled it.
-      if (summary?.status === "RUNNING") {
+      if (summary?.status === "RUNNING" || summary?.status === "PAUSED") {
         const autoApprover = consent && approverOf(consent, (await loadRun(store, key)).stored.events);
         await local.resume(key, undefined, { until: "stored", autoApprover });
       }

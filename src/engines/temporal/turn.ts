@@ -61,6 +61,7 @@ function resultWithoutDriving({ stored, state }: LoadedRun, hasMail: boolean): T
   if (isToolCall(state)) return { run: "ended" };
   if (stored.owned) return BLOCKED;
   if (hasMail) return undefined;
+  if (state.status === "PAUSED" && stored.wakeAt !== undefined) return undefined;
   if (state.status !== "RUNNING") return { run: "waiting" };
   const forMs = (stored.wakeAt ?? 0) - Date.now();
   return forMs > 0 ? { run: "sleeping", forMs } : undefined;

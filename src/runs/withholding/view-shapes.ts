@@ -67,7 +67,7 @@ export const RUN: Shape = {
     error: ERROR,
   },
   confirmation: {
-    ...plain("fingerprint gate later roles risk blastRadius expiresAt url"),
+    ...plain("fingerprint gate later roles risk blastRadius expiresAt afterUntrusted url"),
     approvals: plain("user roles at"),
     corrects: plain("runId"),
     writes: {
@@ -75,6 +75,7 @@ export const RUN: Shape = {
       summary: unlessStep(),
       resources: unlessStep([]),
       input: stepInput,
+      totals: unlessStep(),
       dryRun: { ...plain("ok"), result: unlessStep(MASKED) },
     },
   },

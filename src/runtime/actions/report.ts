@@ -18,15 +18,15 @@ export function report(session: Session, action: Report): void {
   const { state } = session;
   const { outcome, attempt = 1 } = action;
   const tool = toolOf(state);
-  const write = state.root.steps.findLast(({ capabilityId, calls }) => capabilityId === tool && calls > 0);
+  const write = state.root.steps.findLast(({ capabilityId, sendings }) => capabilityId === tool && sendings > 0);
   if (write?.status === "PENDING" && outcome.ok) {
     complete(session, write, outcome.result);
     return;
   }
   if (write === undefined || !(write.status === "RUNNING" || write.doubt))
     throw new RumoError("conflict", "NO_OUTCOME_AWAITED", `Run ${state.runId} is not waiting for an outcome.`);
-  if (!outcome.ok && attempt !== write.calls) {
-    const message = `This write is at attempt ${write.calls}, and takes no error of another. Send the \`attempt\` that \`PROCEED\` gave.`;
+  if (!outcome.ok && attempt !== write.sendings) {
+    const message = `This write is at attempt ${write.sendings}, and takes no error of another. Send the \`attempt\` that \`PROCEED\` gave.`;
     throw new RumoError("conflict", "STALE_OUTCOME", message);
   }
   if (write.status === "RUNNING") answerCall(session, outcome);

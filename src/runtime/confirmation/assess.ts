@@ -1,4 +1,5 @@
 import { batchLimit, largestSize } from "../items/batches.js";
+import { pauseOn, refusesCall } from "../pause.js";
 import type { Session } from "../session.js";
 import { reach } from "../state/graph.js";
 import type { Step } from "../state/step.js";
@@ -7,6 +8,7 @@ import { failUnsent } from "../steps/fail.js";
 import { inputFor } from "../steps/input.js";
 import { type Allowed, judge } from "../steps/judge.js";
 import { upholdObjection } from "../steps/object.js";
+import type { Reckoning } from "../totals/uses.js";
 import { grantOf, isCovered, needsConfirmation } from "./coverage.js";
 
 /** The writes that a track has yet to send, as far as they can be judged now. */
@@ -20,12 +22,21 @@ export interface Assessment {
   skipped: Step[];
 }
 
-/** Judges every step that a track has yet to run. Returns nothing if that has changed the track's course. */
-export function assess(session: Session, track: Track): Assessment | undefined {
+/**
+ * Judges every step that a track has yet to run, and adds its writes to the reckoning. Returns nothing if that has
+ * changed the track's course, or if a total must be looked up first.
+ */
+export function assess(session: Session, track: Track, reckoning: Reckoning): Assessment | undefined {
   const assessment: Assessment = { track, listed: [], later: [], skipped: [] };
+  if (fillIn(session, assessment, reckoning)) return assessment;
+  for (const { totals } of [...assessment.listed, ...assessment.later]) reckoning.add(totals, -1);
+  return undefined;
+}
+
+function fillIn(session: Session, assessment: Assessment, reckoning: Reckoning): boolean {
   const listed = new Set<Step>();
-  for (const step of unsentInOrder(track)) {
-    const judged = judge(session, step);
+  for (const step of unsentInOrder(assessment.track)) {
+    const judged = judge(session, step, 1, reckoning);
     if (judged.verdict === "skip") {
       assessment.skipped.push(step);
       listed.add(step);
@@ -33,14 +44,16 @@ export function assess(session: Session, track: Track): Assessment | undefined {
     }
     if (judged.verdict !== "allowed") {
       upholdObjection(session, step, judged);
-      return undefined;
+      return false;
     }
     if (!step.isWrite) continue;
+    if (refusesCall(session, step, pauseOn(session, judged.capability))) return false;
     const made = judged.gathered.pending === undefined ? inputFor(session, judged) : undefined;
     if (made !== undefined && "problem" in made) {
       failUnsent(session, step, "VALIDATION_ERROR", made.problem);
-      return undefined;
+      return false;
     }
+    reckoning.add(judged.totals);
     if (awaitedSources(judged).every((producer) => listed.has(producer))) {
       listed.add(step);
       assessment.listed.push(judged);
@@ -48,7 +61,7 @@ export function assess(session: Session, track: Track): Assessment | undefined {
       assessment.later.push(judged);
     }
   }
-  return assessment;
+  return true;
 }
 
 /** In an order in which each follows those that it depends on. Checks are judged when their writes are done. */

@@ -8,8 +8,9 @@ import { fieldOf } from "../steps/blends.js";
 import { viewOf, withValues } from "../steps/gather.js";
 import type { Allowed } from "../steps/judge.js";
 import { approversOfChangedUndo } from "./changed-undo.js";
-import { isSensitive, type Shown, type ShownInput } from "./listing.js";
+import type { Shown, ShownInput } from "./listing.js";
 import { valueIn } from "./meaning.js";
+import { isSensitive } from "./sensitive.js";
 
 const MOST_CHANGES = 50;
 const LONGEST_VALUE = 120;

@@ -7,6 +7,7 @@ import { refreshStaleReads } from "../repair/refresh.js";
 import type { Session } from "../session.js";
 import type { Track } from "../state/track.js";
 import { heldFacts } from "../steps/gather.js";
+import { Reckoning } from "../totals/uses.js";
 import { type Assessment, assess, judgeAsBatches, needsAsking, standsAlone } from "./assess.js";
 import { blastRadiusOf } from "./listing.js";
 import { requestLocks } from "./locks.js";
@@ -21,18 +22,19 @@ export function passCheckpoint(session: Session): boolean {
   const { state } = session;
   const position = state.position;
   const assessments: Assessment[] = [];
+  const reckoning = new Reckoning();
   for (const track of inListOrder(session.held)) {
     if (!isAtCheckpoint(track)) {
       session.held.delete(track);
       continue;
     }
-    const assessment = assess(session, track);
+    const assessment = assess(session, track, reckoning);
     if (assessment !== undefined) assessments.push(assessment);
   }
   // A refused item may take another goal, whose writes belong in the same confirmation.
   if (state.position !== position || assessments.length === 0) return false;
   if (state.items !== undefined) judgeAsBatches(session, assessments);
-  if (exceedsBlastRadius(session, assessments)) return false;
+  if (session.recall.isWanting || exceedsBlastRadius(session, assessments)) return false;
 
   const toConfirm = new Set(assessments.filter((assessment) => needsAsking(session, assessment)));
   const going =

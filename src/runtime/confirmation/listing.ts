@@ -9,6 +9,7 @@ import type { Session } from "../session.js";
 import { inputNames } from "../steps/input.js";
 import type { Allowed } from "../steps/judge.js";
 import { callRefs } from "./coverage.js";
+import { isSensitive } from "./sensitive.js";
 import { writePins } from "./write-pins.js";
 
 /** How one input is shown. Values are named by digest, so that a large one is not stored twice. */
@@ -21,9 +22,14 @@ export interface Shown {
   input: readonly (readonly [name: string, shown: ShownInput])[];
 }
 
+type Showable = Pick<Allowed, "step" | "capability" | "gathered" | "view"> & {
+  decision: Pick<Allowed["decision"], "resources">;
+};
+
 export function listWrite(session: Session, write: Allowed): ListedWrite {
-  const { step, capability, gathered, decision } = write;
+  const { step, capability, gathered, decision, totals } = write;
   const facts = callRefs(write);
+  const ruleFacts = gathered.refs.filter((entry) => !facts.includes(entry));
   const byReference = step.sources.flatMap(({ name, step: producer }) =>
     producer !== undefined && gathered.pending?.has(name) && capability.callFacts.includes(name)
       ? [[name, producer.id] as const]
@@ -43,6 +49,9 @@ export function listWrite(session: Session, write: Allowed): ListedWrite {
     shown: session.vault.put(show(session, write)),
     confirmations: decision.confirmations,
     untrusted: gathered.untrusted || undefined,
+    policies: decision.policyIds,
+    ruleFacts: ruleFacts.length > 0 ? ruleFacts : undefined,
+    totals: totals?.length ? session.vault.put(totals) : undefined,
   };
 }
 
@@ -58,7 +67,7 @@ function permittedCompensation(session: Session, { capability }: Allowed): strin
   return outcome === "deny" ? undefined : undo.id;
 }
 
-function show(session: Session, write: Allowed): Shown {
+export function show(session: Session, write: Showable): Shown {
   const { capability, view, decision } = write;
   // Facts that only the handler's templates read shape the call too, so the approver sees them.
   const names = new Set([...inputNames(write), ...Object.keys(capability.with ?? {}), ...capability.callFacts]);
@@ -82,7 +91,7 @@ function summaryOf(template: string, { scope }: StepView): string {
   return texts.join("");
 }
 
-function showInput(session: Session, write: Allowed, name: string): ShownInput | undefined {
+function showInput(session: Session, write: Showable, name: string): ShownInput | undefined {
   const { step, capability, view, gathered } = write;
   const outer = outerNames(capability, name);
   const awaited = step.sources.find((source) => outer.includes(source.name) && gathered.pending?.has(source.name));
@@ -95,13 +104,6 @@ function showInput(session: Session, write: Allowed, name: string): ShownInput |
   const known = isBound ? undefined : gathered.refs.find((entry) => entry[0] === name)?.[1];
   const ref = known ?? session.vault.put(value);
   return isSensitive(session, write, name) ? { masked: ref } : { ref };
-}
-
-/** Whether a fact that a write reads is sensitive under any of its names. */
-export function isSensitive(session: Session, { step, capability }: Allowed, name: string): boolean {
-  const outer = outerNames(capability, name);
-  const sourceNames = step.sources.filter((source) => outer.includes(source.name)).map((source) => source.fact);
-  return [name, ...outer, ...sourceNames].some((each) => session.world.catalog.facts.get(each)?.sensitive);
 }
 
 /** What these writes reach. With `andApplied`, together with all that the run has written already. */

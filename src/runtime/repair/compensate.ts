@@ -52,6 +52,7 @@ function planCompensation(session: Session, write: Step, undo: Capability): void
 
   const replyLost = write.completedBy !== "call" && write.completedBy !== "receipt";
   const missing = undo.needs.find((name) => {
+    if (undo.totalFacts?.includes(name)) return false;
     const entry = facts.find(([held]) => held === name);
     if (entry === undefined) return !isGiven(session, write.track, name);
     return entry[1] === undefined && replyLost && write.output(name) && needsValue(session, write, name, undo, name);

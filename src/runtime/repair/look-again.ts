@@ -81,7 +81,8 @@ function againstUndoing(
 ): Objection | undefined {
   if (step.hasOtherSubject) return changed("What it rests on is now about another record than its write was.");
   const judged =
-    objectionTo(step, viewOf(session, capability, fresh)) ?? askPolicy(session, step, capability, fresh, 1);
+    objectionTo(step, viewOf(session, capability, fresh)) ??
+    askPolicy(session, { step, capability, gathered: fresh, totals: [] }, 1);
   if (judged.verdict !== "allowed") return judged;
   const met = [...decision.confirmations, ...(grantOf(step)?.confirmations ?? [])];
   const lacking = judged.decision.confirmations.find((role) =>

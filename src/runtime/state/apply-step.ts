@@ -26,6 +26,7 @@ export function stepStarted(state: RunState, event: RunEvent<"PLAN_STEP_STARTED"
   step.checkedAtPosition = state.position;
   step.idempotencyKey = event.write?.idempotencyKey;
   noteSending(state, step);
+  if (!step.doubt) step.counted = event.write?.totals ? { at: event.at, uses: event.write.totals } : undefined;
   step.batchKey = event.write?.batch;
   step.needsReceipt = event.write?.needsReceipt === true;
   step.receipt = undefined;
@@ -154,6 +155,7 @@ export function stepDeferred(state: RunState, event: RunEvent<"PLAN_STEP_DEFERRE
 export function stepInterrupted(state: RunState, event: RunEvent<"PLAN_STEP_INTERRUPTED">): void {
   const step = state.step(event.stepId);
   step.attempts = Math.max(0, step.attempts - 1);
+  if (event.withheld) step.withheld++;
   noteUnsent(step);
   // A write that was held back was never sent, so its approval must be judged again with the rest.
   if (step.isWrite && !step.doubt && state.latestConfirmation?.status === "voided") step.grant = undefined;

@@ -114,9 +114,11 @@ const APPLY: { [Type in RunEvent["type"]]: ((state: RunState, event: RunEvent<Ty
 
   RUN_WAITING(state, event) {
     state.status = event.status;
+    state.pause = event.pause;
   },
   RUN_RESUMED(state) {
     state.status = "RUNNING";
+    state.pause = undefined;
     state.session++;
   },
   PLAN_COMPLETED(state, event) {

@@ -1,4 +1,4 @@
-import type { FactRefs, RecordedError, RunEvent } from "../../model/events.js";
+import type { EventData, FactRefs, RecordedError, RunEvent } from "../../model/events.js";
 import type { Usage } from "../../model/failure.js";
 import type { Plan } from "../../model/plan.js";
 import type { Principal } from "../../model/principal.js";
@@ -23,6 +23,8 @@ export class RunState {
   revoked = false;
 
   status: RunStatus = "RUNNING";
+  /** While it is `PAUSED`. */
+  pause: EventData["RUN_WAITING"]["pause"];
   position = 0;
   updatedAt: number;
   /** The time from its first event to its latest. Unlike the clock, it never goes back. */
@@ -81,7 +83,7 @@ export class RunState {
   }
 
   get health(): Health {
-    if (this.status === "REQUIRES_REVIEW" || this.root.doubts.size > 0) return "BLOCKED";
+    if (this.status === "REQUIRES_REVIEW" || this.status === "PAUSED" || this.root.doubts.size > 0) return "BLOCKED";
     if (this.status === "FAILED" || (this.status === "RUNNING" && this.root.invalid !== undefined)) return "INVALID";
     return this.degraded ? "DEGRADED" : "ON_TRACK";
   }

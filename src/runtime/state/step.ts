@@ -86,6 +86,8 @@ export class Step {
   /** Calls since it was last given a fresh start, and in all. */
   attempts = 0;
   calls = 0;
+  /** Those of its calls that a pause or a total stopped as they were being recorded. */
+  withheld = 0;
   /** What its latest call took. */
   used: FactRefs = [];
   resources: readonly ValueRef[] = [];
@@ -118,6 +120,8 @@ export class Step {
   partial = false;
   idempotencyKey: string | undefined;
   firstSending: FirstSending | undefined;
+  /** When it last went into its totals, and the value that holds its `TotalUse`s. */
+  counted: { at: number; uses: ValueRef } | undefined;
   batchKey: string | undefined;
   /** Its latest call could not take effect without a receipt. */
   needsReceipt = false;
@@ -136,6 +140,11 @@ export class Step {
     this.capabilityId = capabilityId;
     this.effect = effect;
     this.track = track;
+  }
+
+  /** How often it may have been sent. */
+  get sendings(): number {
+    return this.calls - this.withheld;
   }
 
   get isWrite(): boolean {

@@ -3,6 +3,7 @@ import type { Facts } from "../../model/facts.js";
 import { nextOpening } from "../../planner/time/availability.js";
 import { elementsOf } from "../../policy/elements.js";
 import { isCovered, needsConfirmation } from "../confirmation/coverage.js";
+import { pauseOn, refusesCall } from "../pause.js";
 import { standsAfterWait } from "../repair/look-again.js";
 import { refreshStaleReads } from "../repair/refresh.js";
 import type { Session } from "../session.js";
@@ -59,7 +60,7 @@ export function admit(session: Session, step: Step, records = 1): Admitted | und
   if (!isOpen(session, allowed) || !session.traffic.isFree(step, resources)) return undefined;
   if (step.isWrite && !mayWrite(session, allowed, resources)) return undefined;
 
-  const { capability, gathered, view, decision } = allowed;
+  const { capability, view } = allowed;
   const list = capability.for === undefined ? undefined : elementsOf(capability.for, view);
   if (list !== undefined && "problem" in list) {
     failUnsent(session, step, "VALIDATION_ERROR", list.problem);
@@ -76,11 +77,16 @@ export function admit(session: Session, step: Step, records = 1): Admitted | und
     return undefined;
   }
   const each = list && { ...list, width: callsAtOnce(session, capability, list.elements.length) };
-  return { verdict: "allowed", step, capability, gathered, view, decision, input: made.input, resources, each };
+  return { ...allowed, input: made.input, resources, each };
 }
 
 function mayWrite(session: Session, allowed: Allowed, resources: readonly string[]): boolean {
   const { step } = allowed;
+  const pause = pauseOn(session, allowed.capability);
+  if (pause !== undefined) {
+    if (!refusesCall(session, step, pause)) session.pausedBy = pause;
+    return false;
+  }
   const confirmed = !needsConfirmation(allowed) || isCovered(session, allowed);
   const locked = resources.every((resource) => session.locks.has(resource));
   if (step.doubt) {

@@ -5,7 +5,11 @@ import { copyOf } from "../vault.js";
 import type { Allowed } from "./judge.js";
 
 /** The keys of a step's input. A compensation that lists none is given all that its write took and gave. */
-export function inputNames({ step, capability, view }: Allowed): readonly string[] {
+export function inputNames({
+  step,
+  capability,
+  view,
+}: Pick<Allowed, "step" | "capability" | "view">): readonly string[] {
   const takesAll = step.compensates !== undefined && capability.inputs.length === 0;
   return takesAll ? Object.keys(view.scope.facts) : capability.inputs;
 }

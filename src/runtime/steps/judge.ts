@@ -1,14 +1,19 @@
 import type { Capability } from "../../model/capability.js";
+import type { TotalUse } from "../../model/total.js";
 import { sortedDistinct } from "../../policy/combination.js";
-import { BARE_CONFIRMATION, type PolicyDecision } from "../../policy/decision.js";
+import { BARE_CONFIRMATION, type PolicyDecision, type Recalled } from "../../policy/decision.js";
 import { judgeOnWholeLists } from "../../policy/guards.js";
 import { checkGuards, judgeCondition, judgeStep, type StepView } from "../../policy/step.js";
+import { figuresOf } from "../../policy/totals.js";
 import { approversOfChangedUndo } from "../confirmation/changed-undo.js";
 import { meansTheSame } from "../confirmation/meaning.js";
 import { vouchesForEarlier } from "../confirmation/vouching.js";
 import { readSources } from "../repair/refresh.js";
 import type { Session } from "../session.js";
 import type { Step } from "../state/step.js";
+import { type JudgeWith, weighTotals } from "../totals/room.js";
+import { type Reckoning, recordedUses, usesOf } from "../totals/uses.js";
+import type { Grounds } from "./denial.js";
 import { type Gathered, gather, viewOf, withTimeSetAside, withValues } from "./gather.js";
 import { nameWithTwoValues } from "./same-values.js";
 
@@ -21,21 +26,30 @@ export interface Allowed {
   gathered: Gathered;
   view: StepView;
   decision: PolicyDecision & { resources?: readonly string[] };
+  /** One for each of its capability's totals. Absent while a fact that one needs is still to come. */
+  totals: readonly TotalUse[] | undefined;
+  /** Judges it again on other figures. Absent where those could not hold it back. */
+  judgeWith?: JudgeWith | undefined;
 }
+
+/** What policy is asked about. */
+type Subject = Pick<Allowed, "step" | "capability" | "gathered" | "totals"> & { view?: StepView };
 
 export type Objection =
   /** Its `when` is false. */
   | { verdict: "branch" }
   /** Its `skipWhen` is true. */
   | { verdict: "skip" }
+  /** A total has been asked for, and its track will be woken. */
+  | { verdict: "unread" }
   /** Its input cannot be made. */
   | { verdict: "invalid"; message: string }
-  | { verdict: "refused" | "unknown"; code: string; message: string; constraintId?: string };
+  | ({ verdict: "refused" | "unknown"; code: string; message: string; constraintId?: string } & Grounds);
 
 export type Judgement = Allowed | Objection;
 
-/** Puts one step, with the values at hand, before its conditions, its guards and policy. It changes nothing. */
-export function judge(session: Session, step: Step, records = 1): Judgement {
+/** Puts one step, with the values at hand, before its conditions, its guards and policy. It records nothing. */
+export function judge(session: Session, step: Step, records = 1, reckoning?: Reckoning): Judgement {
   const capability = session.capabilityOf(step);
   if (capability === undefined)
     return { verdict: "invalid", message: `"${step.capabilityId}" is no longer in the catalog.` };
@@ -43,7 +57,10 @@ export function judge(session: Session, step: Step, records = 1): Judgement {
   const current = currentFacts(session, step);
   if (current.problem !== undefined) return { verdict: "invalid", message: current.problem };
   // A write in doubt may have changed what its guards read. It is the same write again, so only policy is asked.
-  if (step.doubt) return askPolicy(session, step, capability, withValues(session, current, step.used), records);
+  if (step.doubt) {
+    const gathered = withValues(session, current, step.used);
+    return askPolicy(session, { step, capability, gathered, totals: recordedUses(session, step) }, records);
+  }
 
   const split = nameWithTwoValues(session, step);
   if (split !== undefined) {
@@ -57,7 +74,31 @@ export function judge(session: Session, step: Step, records = 1): Judgement {
   const objection = isJudgedLater ? undefined : objectionTo(step, currentView);
   if (objection !== undefined) return objection;
 
-  const fresh = askPolicy(session, step, capability, current, records, currentView);
+  const reading = usesOf(session, step, currentView, reckoning);
+  if (reading === "unread") return { verdict: reading };
+  if ("problem" in reading) return denied(capability, reading.problem, { rules: [`total:${reading.id}`] });
+  const subject = { step, capability, gathered: current, view: currentView, totals: reading.uses };
+  if (!reading.uses?.length || step.compensates !== undefined) return askPolicyAndApproval(session, subject, records);
+  return weighTotals(session, step, reading.uses, (totals) => {
+    const against = againstTotals(session, step, currentView, totals);
+    return against ?? askPolicyAndApproval(session, { ...subject, totals }, records);
+  });
+}
+
+/** Guards that read totals were pending until now. */
+function againstTotals(session: Session, step: Step, view: StepView, uses: readonly TotalUse[]): Objection | undefined {
+  const overflowing = uses.find(({ used, adds }) => !Number.isSafeInteger(used + adds));
+  if (overflowing !== undefined)
+    return denied(view.capability, `the total "${overflowing.id}" would pass 2^53 - 1.`, {
+      rules: [`total:${overflowing.id}`],
+    });
+  const totals = figuresOf(session.world.catalog.totals.keys(), uses);
+  const objection = objectionTo(step, { ...view, scope: { ...view.scope, totals } });
+  return objection !== undefined && "code" in objection ? { ...objection, totals: uses } : objection;
+}
+
+function askPolicyAndApproval(session: Session, subject: Subject, records: number): Judgement {
+  const fresh = askPolicy(session, subject, records);
   return (fresh.verdict === "allowed" && asApproved(session, fresh, records)) || fresh;
 }
 
@@ -66,7 +107,7 @@ export function judge(session: Session, step: Step, records = 1): Judgement {
  * Otherwise it takes the fresh values, which its approval does not cover, and so it asks again.
  */
 function asApproved(session: Session, fresh: Allowed, records: number): Allowed | undefined {
-  const { step, capability, gathered } = fresh;
+  const { step, capability, gathered, totals } = fresh;
   if (!step.grant?.frozen) return undefined;
   const { facts } = step.grant.write;
   const approved = withValues(session, gathered, facts);
@@ -74,7 +115,7 @@ function asApproved(session: Session, fresh: Allowed, records: number): Allowed 
   const timeless = withTimeSetAside(session, step, gathered, facts);
   if (!meansTheSame(session, capability, approved, timeless)) return undefined;
 
-  const judged = askPolicy(session, step, capability, approved, records);
+  const judged = askPolicy(session, { step, capability, gathered: approved, totals }, records);
   if (judged.verdict !== "allowed") return undefined;
   const readings = { step, capability, earlier: approved, fresh: timeless };
   if (!vouchesForEarlier(session, readings, (view) => objectionTo(step, view) === undefined)) return undefined;
@@ -134,14 +175,8 @@ function undecided(key: string, capability: Capability, reason: string): Objecti
   return { verdict: "unknown", code: "CONDITION_UNKNOWN", message };
 }
 
-export function askPolicy(
-  session: Session,
-  step: Step,
-  capability: Capability,
-  gathered: Gathered,
-  records: number,
-  view: StepView = viewOf(session, capability, gathered),
-): Judgement {
+export function askPolicy(session: Session, subject: Subject, records: number): Judgement {
+  const { step, capability, gathered, totals, view = viewOf(session, capability, gathered) } = subject;
   const { catalog, policy } = session.world;
   const agentId = step.planned?.agentId;
   const agent = agentId === undefined ? undefined : catalog.agents.get(agentId);
@@ -150,13 +185,21 @@ export function askPolicy(
   if (session.state.revoked) return denied(capability, "the requester's authority was revoked.");
 
   const untrusted = gathered.untrusted || (gathered.pending === undefined ? false : undefined);
-  const decision = judgeStep(view, policy, { agent, records, reusedEvidence: false, untrusted });
+  const recalled = recalledBy(session, step.compensates === undefined ? totals : []);
+  const decision = judgeStep(view, policy, { agent, records, reusedEvidence: false, untrusted, recalled });
   const undecidable = decision.outcome === "conditional" && gathered.pending === undefined;
-  if (decision.outcome === "deny" || undecidable) return denied(capability, decision.reason ?? "no policy permits it.");
+  if (decision.outcome === "deny" || undecidable)
+    return denied(capability, decision.reason ?? "no policy permits it.", { rules: decision.policyIds, totals });
   const approvers = approversOfChangedUndo(session, step) ?? approversOfCorrection(session, step);
-  if (approvers === undefined) return { verdict: "allowed", step, capability, gathered, view, decision };
+  const allowed: Allowed = { verdict: "allowed", step, capability, gathered, view, decision, totals };
+  if (approvers === undefined) return allowed;
   const confirmations = sortedDistinct([...decision.confirmations, ...approvers]);
-  return { verdict: "allowed", step, capability, gathered, view, decision: { ...decision, confirmations } };
+  return { ...allowed, decision: { ...decision, confirmations } };
+}
+
+export function recalledBy({ state, world }: Session, uses: readonly TotalUse[] | undefined): Recalled {
+  const afterUntrusted = state.created.afterUntrusted !== undefined;
+  return { afterUntrusted, totals: uses && figuresOf(world.catalog.totals.keys(), uses) };
 }
 
 /** Only a person can say that the earlier write did not happen, so that this one does not repeat it. */
@@ -165,6 +208,11 @@ function approversOfCorrection({ state }: Session, step: Step): readonly string[
   return corrects ? [BARE_CONFIRMATION] : undefined;
 }
 
-function denied(capability: Capability, reason: string): Objection {
-  return { verdict: "refused", code: "POLICY_DENIED", message: `Policy denies "${capability.id}": ${reason}` };
+function denied(capability: Capability, reason: string, grounds?: Grounds): Objection {
+  return {
+    verdict: "refused",
+    code: "POLICY_DENIED",
+    message: `Policy denies "${capability.id}": ${reason}`,
+    ...grounds,
+  };
 }

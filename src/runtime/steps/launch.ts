@@ -1,9 +1,11 @@
 import type { Call, CallItem } from "../../model/call.js";
 import type { EventData } from "../../model/events.js";
+import type { Pause } from "../../model/pause.js";
 import { givesReceipts } from "../../model/receipt.js";
 import type { Expression } from "../../policy/expression.js";
 import { meaningOf } from "../../policy/write-meaning.js";
 import { callRefs, grantOf, isCovered } from "../confirmation/coverage.js";
+import { show } from "../confirmation/listing.js";
 import type { Input, Ticket } from "../protocol.js";
 import type { Session } from "../session.js";
 import { marked } from "../state/write-marks.js";
@@ -22,7 +24,8 @@ export interface Launch {
 }
 
 /** Sets aside what an admitted step takes, so that the next step admitted sees it as taken. */
-export function reserve(session: Session, { step, capability, resources }: Admitted): void {
+export function reserve(session: Session, { step, capability, resources, totals }: Admitted): void {
+  if (!step.doubt) session.recall.add(totals);
   session.traffic.occupy(step, resources);
   pay(session, step, capability);
 }
@@ -49,11 +52,12 @@ export function launch(session: Session, { members, batch, units }: Launch): voi
     isOvertaken: () => session.world !== world || courseOf(session, members) !== course,
     steps: members.map((member) => member.step),
     write: first.step.isWrite,
+    writes: first.step.isWrite ? members : undefined,
     prepare: first.step.needsReceipt ? (prepared) => takeReceipt(session, first, prepared) : undefined,
     answer(input: Input): void {
       finish();
       if (input.type === "called") takeOutcomes(session, members, input);
-      else interrupt(session, members);
+      else interrupt(session, members, input.type === "heldBack" ? input.pauses : undefined);
     },
     onDrop(): void {
       finish();
@@ -128,6 +132,8 @@ function intentOf(session: Session, member: Admitted, sent: { key: string; batch
     batch: sent.batch,
     needsReceipt: (sent.batch === undefined && givesReceipts(member.capability.run)) || undefined,
     untrusted: member.gathered.untrusted || undefined,
+    shown: member.step.grant?.write.shown ?? session.vault.put(show(session, member)),
+    totals: member.totals?.length ? session.vault.put(member.totals) : undefined,
   };
 }
 
@@ -181,8 +187,11 @@ function takeOutcomes(
   });
 }
 
-function interrupt(session: Session, members: readonly Admitted[]): void {
-  for (const { step } of members) {
-    if (step.status === "RUNNING") session.emit("PLAN_STEP_INTERRUPTED", { stepId: step.id });
+/** With `pauses`, their clearance was refused: what the session knew of pauses or totals was out of date. */
+function interrupt(session: Session, members: readonly Admitted[], pauses?: readonly Pause[]): void {
+  session.pauses = pauses ?? session.pauses;
+  for (const { step, totals } of members) {
+    session.recall.forget(totals);
+    if (step.status === "RUNNING") session.emit("PLAN_STEP_INTERRUPTED", { stepId: step.id, withheld: pauses && true });
   }
 }

@@ -1,14 +1,17 @@
+import { isDenial } from "../../model/run.js";
 import { leaveBranch } from "../branches.js";
 import { abandon, refuse, requestReview } from "../repair/give-up.js";
 import { refreshStaleReads } from "../repair/refresh.js";
 import type { Session } from "../session.js";
 import type { Step } from "../state/step.js";
+import { recordDenial } from "./denial.js";
 import { failUnsent } from "./fail.js";
 import type { Objection } from "./judge.js";
 
 /** Acts on what stands against a step. */
 export function upholdObjection(session: Session, step: Step, objection: Objection): void {
   const { track } = step;
+  if (objection.verdict === "unread") return;
   if (step.copyFor !== undefined && objection.verdict !== "skip") {
     failUnsent(session, step, "BUSINESS_RULE", "message" in objection ? objection.message : 'Its "when" is false.');
     return;
@@ -35,14 +38,14 @@ function upholdRule(session: Session, step: Step, objection: Extract<Objection, 
   // A denied read may have an allowed equivalent. What settles a write has no way round, and ends in review.
   // A track that is stopping runs nothing else, so there this goes for the reads behind a check too.
   const settlesWrite = step.doubt || step.verifies !== undefined || step.track.isStopping;
-  if (settlesWrite || (denied && !step.isWrite && !session.state.revoked)) {
-    failUnsent(session, step, denied ? "AUTHORIZATION_ERROR" : "BUSINESS_RULE", message);
-    return;
-  }
+  const fails = settlesWrite || (denied && !step.isWrite && !session.state.revoked);
   // A rule that reads `now` may object to a record only because that was read before a wait.
-  if (step.isWrite && !session.state.revoked && refreshStaleReads(session, step.track, [{ step }])) return;
+  if (!fails && step.isWrite && !session.state.revoked && refreshStaleReads(session, step.track, [{ step }])) return;
   const error = session.error(code, message, { stepId: step.id, constraintId });
-  if (objection.verdict === "unknown") requestReview(session, step.track, error);
+  const rules = constraintId === undefined ? objection.rules : [constraintId];
+  if (isDenial(code)) recordDenial(session, step, error, { rules, totals: objection.totals });
+  if (fails) failUnsent(session, step, denied ? "AUTHORIZATION_ERROR" : "BUSINESS_RULE", message);
+  else if (objection.verdict === "unknown") requestReview(session, step.track, error);
   else if (session.state.revoked) abandon(session, step.track, error, "stop");
   else refuse(session, step.track, error);
 }

@@ -11,7 +11,7 @@ import type { Step } from "../state/step.js";
 import { marked } from "../state/write-marks.js";
 import { completeStep, outputRefs } from "./complete.js";
 import { type Gathered, gather, heldFacts, sameRefs, viewOf } from "./gather.js";
-import { judge } from "./judge.js";
+import { judge, recalledBy } from "./judge.js";
 import { wouldOnlyAnswerAnew } from "./rereading.js";
 
 type Reuses = NonNullable<PlanStep["reuses"]>;
@@ -19,7 +19,12 @@ type Reuses = NonNullable<PlanStep["reuses"]>;
 /** The policies that let evidence stand in for a call, or undefined if they do not. */
 function policiesForReuse(session: Session, view: StepView, untrusted: boolean): readonly string[] | undefined {
   if (session.state.revoked || checkGuards(view).truth !== "true") return undefined;
-  const decision = judgeStep(view, session.world.policy, { records: 1, reusedEvidence: true, untrusted });
+  const decision = judgeStep(view, session.world.policy, {
+    records: 1,
+    reusedEvidence: true,
+    untrusted,
+    recalled: recalledBy(session, []),
+  });
   return decision.outcome === "allow" ? decision.policyIds : undefined;
 }
 

@@ -2,10 +2,12 @@ import type { ListedWrite } from "../../model/events.js";
 import { setOwn } from "../../model/facts.js";
 import type { Confirmation, ConfirmationWrite } from "../../model/run.js";
 import type { Correction } from "../../model/tool-call.js";
+import type { TotalUse } from "../../model/total.js";
 import { rolesAmong } from "../confirmation/approvers.js";
 import type { Shown, ShownInput } from "../confirmation/listing.js";
 import { reach, readsFeeding } from "../state/graph.js";
 import type { ConfirmationState, RunState } from "../state/run-state.js";
+import { viewUse } from "./totals.js";
 import { isoTime, MASKED, type ValueReader, withoutAbsent } from "./values.js";
 
 const MOST_EVIDENCE = 20;
@@ -26,6 +28,7 @@ export function viewConfirmation(
     blastRadius: request.blastRadius,
     expiresAt: isoTime(request.expiresAt),
     changes: request.changes === undefined ? undefined : (values.value(request.changes) as string[]),
+    afterUntrusted: state.created.afterUntrusted,
     corrects: correctionsOf(state, values)?.map(({ runId, error }) => ({ runId, error })),
   });
 }
@@ -50,6 +53,7 @@ function viewWrite(state: RunState, write: ListedWrite, values: ValueReader): Co
     compensation: write.compensation,
     item: step.track.item,
     untrusted: write.untrusted,
+    totals: write.totals === undefined ? undefined : (values.value(write.totals) as TotalUse[]).map(viewUse),
     evidence: [...reads]
       .filter((read) => read.status === "COMPLETED")
       .map((read) => ({ stepId: read.id, capabilityId: read.capabilityId, readAt: isoTime(read.observedAt) })),

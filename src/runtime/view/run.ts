@@ -20,7 +20,8 @@ export function viewRun(state: RunState, vault: Vault | undefined): Run {
   const asked = state.status === "AWAITING_CONFIRMATION" ? state.openConfirmation : undefined;
   const items = state.items?.map((track) => viewItem(track, values, state.sensitive));
   const sleeps = state.status === "RUNNING" && state.sleeping.size > 0;
-  const error = state.error === undefined ? undefined : values.error(state.error);
+  const recorded = state.pause === undefined ? state.error : { code: "PAUSED", message: state.pause.message };
+  const error = recorded && values.error(recorded);
   const outputs = state.status === "COMPLETED" ? state.outputs : outputsSoFar(state.root);
 
   return withoutAbsent({
@@ -59,7 +60,7 @@ function viewStep(step: Step, values: ValueReader): RunStep {
     status: step.status,
     effect: step.effect,
     dependsOn: step.dependsOn.map((earlier) => earlier.id),
-    attempts: step.calls,
+    attempts: step.sendings,
     estimatedMs: step.planned?.latencyMs ?? 0,
   };
   if (startedAt !== undefined) view.startedAt = isoTime(startedAt);

@@ -1,4 +1,4 @@
-import { type Principal, sameParty } from "../../model/principal.js";
+import { ADMIN, type Principal, sameParty } from "../../model/principal.js";
 import type { Access } from "../../operations/operation.js";
 import { REVIEWER } from "../../runtime/actions/settle.js";
 import { forbidden } from "../http/errors.js";
@@ -6,7 +6,6 @@ import type { Caller } from "./caller.js";
 
 export const VIEWER = "viewer";
 export const APPROVER = "approver";
-export const ADMIN = "admin";
 
 /** Why the caller lacks this access, or nothing if they have it. */
 export function refusalOf({ roles, agent }: Principal, access: Access): string | undefined {

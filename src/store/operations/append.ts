@@ -4,12 +4,15 @@ import type { Transaction } from "../sql/driver.js";
 import { first, type InsertTarget, insert, type Work } from "../sql/work.js";
 import type { Append, AppendResult, Head } from "../store.js";
 import type { SqlValue } from "../tables.js";
+import { indexDecisions } from "./decisions.js";
 import { OWNED_BY } from "./liveness.js";
 import type { OpenedStore } from "./opened-store.js";
 import { freeHoldings, holdUntil } from "./ownership.js";
+import { pausesOf, wakeIfLifted } from "./pauses.js";
 import { countWaiting, storeAnswers } from "./requests.js";
 import { noteWrites } from "./resource-writes.js";
 import { findByKey, findRun } from "./runs.js";
+import { changeTallies, slideTallies } from "./totals.js";
 import { SECRET_REF, VALUES } from "./values.js";
 
 const EVENTS: InsertTarget = { table: "events", columns: ["tenant", "run", "position", "epoch", "hash", "body"] };
@@ -20,11 +23,11 @@ const REMEMBERED_DOCUMENTS = 10_000;
 const CREATE = `INSERT INTO runs (tenant, run_id, requester, goal_id, start_key, request_digest, priority,
   tool, lane, series, ordinal, status, health, replans, created_at, updated_at, position, hash, epoch,
   owner, lease_until, wake_at, requests, erased)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, 0, 0) ON CONFLICT DO NOTHING RETURNING id, requests`;
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, 0, 0) ON CONFLICT DO NOTHING RETURNING id, requester, requests`;
 const ADVANCE = `UPDATE runs SET status = ?, health = ?, replans = ?, updated_at = COALESCE(?, updated_at),
   position = ?, hash = ?, owner = ?, lease_until = ?, wake_at = ?, requests = requests - ?
   WHERE tenant = ? AND run_id = ? AND epoch = ? AND ${OWNED_BY} AND position = ? AND hash = ? AND erased = 0
-  AND requests <= ? RETURNING id, requests`;
+  AND requests <= ? RETURNING id, requester, requests`;
 
 /** An append with its events serialised and hashed, which is done before the database is locked. */
 export interface SealedAppend {
@@ -35,6 +38,7 @@ export interface SealedAppend {
 
 interface Advanced {
   id: number;
+  requester: string;
   requests: number;
 }
 
@@ -54,6 +58,11 @@ export function seal(append: Append): SealedAppend {
 export function* storeAppend(opened: OpenedStore, transaction: Transaction, sealed: SealedAppend): Work<AppendResult> {
   const { append } = sealed;
   const { tenant, epoch } = append.lease;
+  const { clearance, tallies = [], summary } = append;
+  if (clearance !== undefined) {
+    const pauses = yield* pausesOf(tenant);
+    if (!clearance.allows(pauses, yield* slideTallies(clearance.questions))) return { outcome: "withheld", pauses };
+  }
   const row = yield* advanceRun(opened, transaction, sealed);
   if (row === undefined) return yield* refusal(opened, append);
 
@@ -65,6 +74,9 @@ export function* storeAppend(opened: OpenedStore, transaction: Transaction, seal
   yield* insert(VALUES, values);
   yield* insert(DOCUMENTS, newDocuments(opened, transaction, append));
 
+  yield* indexDecisions(tenant, row.id, append, row.requester);
+  yield* changeTallies(tenant, row.id, tallies);
+  if (summary.pauseId !== undefined) yield* wakeIfLifted(tenant, row.id, summary.pauseId);
   yield* storeAnswers(row.id, append.answers ?? []);
   if (append.written !== undefined) yield* noteWrites(transaction, tenant, row.id, append.written);
   if (append.release !== undefined && append.create === undefined) {

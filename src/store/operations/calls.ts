@@ -5,14 +5,15 @@ import type { Clock, Driver } from "../sql/driver.js";
 import { all, first, run, type Work } from "../sql/work.js";
 import { isOwned } from "./liveness.js";
 import type { OpenedStore } from "./opened-store.js";
+import { MAY_BE_DUE } from "./ownership.js";
 import { findRun, type RunRow } from "./runs.js";
 
 // Each repeats the condition of a partial index, so that the index serves it.
 const IN_SERIES = "SELECT * FROM runs WHERE series = ? AND tenant = ? AND series IS NOT NULL AND struck = 0";
 const IN_LANES = `SELECT *, (SELECT epoch FROM events WHERE run = runs.id AND position = runs.position) AS last_epoch
   FROM runs WHERE lane IN (?, ?) AND tenant = ? AND requester = ?
-  AND lane IS NOT NULL AND status IN ('RUNNING', 'REQUIRES_REVIEW')`;
-const OF_TOOLS = "SELECT * FROM runs WHERE tool IS NOT NULL AND status = 'RUNNING'";
+  AND lane IS NOT NULL AND status IN ('RUNNING', 'REQUIRES_REVIEW', 'PAUSED')`;
+const OF_TOOLS = `SELECT * FROM runs WHERE tool IS NOT NULL AND ${MAY_BE_DUE}`;
 
 /** A run that is only queued has its creation and its plan on record, and nothing else. */
 const EVENTS_OF_QUEUED_RUN = 2;

@@ -12,6 +12,8 @@ type OwnRun = Pick<RunRow, "id" | "tenant" | "run_id" | "epoch" | "lease_until" 
 
 const OWN_RUNS = "SELECT id, tenant, run_id, epoch, lease_until, wake_at, requests FROM runs WHERE owner = ?";
 
+export const MAY_BE_DUE = "status IN ('RUNNING', 'PAUSED') AND (status || '' = 'RUNNING' OR wake_at IS NOT NULL)";
+
 export function unknownRun(key: RunKey): RumoError {
   return new RumoError("notFound", "RUN_NOT_FOUND", `There is no run ${key.runId}.`);
 }
@@ -153,7 +155,7 @@ export function* dueRuns(opened: OpenedStore, clock: Clock, limit: number, serve
     .filter((owner) => !isOwned(opened, clock, { owner, lease_until: Number.POSITIVE_INFINITY }));
   const foreign = served === undefined ? { goals: [], tenants: [] } : yield* unserved(served);
   const rows = yield* all<{ tenant: string; run_id: string }>(
-    `SELECT tenant, run_id FROM runs WHERE ${LISTED} AND status = 'RUNNING' AND tool IS NULL
+    `SELECT tenant, run_id FROM runs WHERE ${LISTED} AND ${MAY_BE_DUE} AND tool IS NULL
       AND (owner IS NULL OR lease_until <= ? OR owner IN (?...)) AND (wake_at IS NULL OR wake_at <= ? OR requests > 0)
       AND (goal_id IS NULL OR NOT (goal_id IN (?...))) AND NOT (tenant IN (?...)) ORDER BY priority DESC, id LIMIT ?`,
     clock.now,
@@ -167,7 +169,7 @@ export function* dueRuns(opened: OpenedStore, clock: Clock, limit: number, serve
 }
 
 function* unserved({ hasGoal, hasTenant }: Served): Work<{ goals: string[]; tenants: string[] }> {
-  const sql = `SELECT DISTINCT tenant, goal_id FROM runs WHERE ${LISTED} AND status = 'RUNNING'`;
+  const sql = `SELECT DISTINCT tenant, goal_id FROM runs WHERE ${LISTED} AND ${MAY_BE_DUE}`;
   const rows = yield* all<Pick<RunRow, "tenant" | "goal_id">>(sql);
   return {
     goals: rows.flatMap((row) => row.goal_id ?? []).filter((goalId) => !hasGoal(goalId)),

@@ -1,0 +1,19 @@
+import type { RunEvent } from "../../model/events.js";
+import type { RunState } from "../state/run-state.js";
+import type { Step } from "../state/step.js";
+
+/** Whether a write is in its totals: it is in flight, in doubt, or applied and not undone. */
+export function isCounted({ counted, status, doubt, partial, compensation }: Step): boolean {
+  if (counted === undefined) return false;
+  return status === "RUNNING" || doubt || ((status === "COMPLETED" || partial) && !compensation?.holds);
+}
+
+const NO_WRITES: readonly Step[] = [];
+
+/** The writes that this event may put into their totals, or take out. */
+export function writesTouchedBy({ steps }: RunState, event: RunEvent): readonly Step[] {
+  const stepId = event.type === "REVIEW_REQUESTED" ? event.error.stepId : "stepId" in event && event.stepId;
+  const step = stepId ? steps.get(stepId) : undefined;
+  if (step === undefined || !step.isWrite) return NO_WRITES;
+  return step.compensates === undefined ? [step] : [step, step.compensates];
+}
