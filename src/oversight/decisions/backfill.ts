@@ -1,6 +1,6 @@
-import { isDenial } from "../../calls/notice.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { JournalEvent } from "../../model/events.js";
+import { isDenial } from "../../model/run.js";
 import {
   DECISION_COLUMNS,
   type DecisionRow,
