@@ -99,7 +99,7 @@ async function runOnce(use: ToolUse, request: Request, repeatOf: string | undefi
   const { context, principal, conversation, signal } = use;
   const { work, input, objective, scope } = request;
   await noticeEdits(use);
-  const call = callOfWork(context, work, { input, objective, ...principal });
+  const call = callOfWork(context, work, { input, objective, scope, ...principal });
   const outcome = await makeCall(context, {
     ...call,
     ...{ principal, scope, conversation, signal, repeatOf },
@@ -128,7 +128,7 @@ async function runUnderKey(use: ToolUse, { work, input, objective, scope }: Requ
       use,
     );
   }
-  const planned = await callOfWork(context, work, options).plan();
+  const planned = await callOfWork(context, work, { ...options, scope }).plan();
   const cleared = await clearOfDoubts(context, { principal, scope }, planned.run);
   if ("blockedBy" in cleared) return blocked(cleared.blockedBy);
   return handOver(await launchRun(context, planned, options, { filing: cleared, scope }), use);

@@ -26,7 +26,7 @@ export function goalOrPlan({ goal, plan }: { goal?: string; plan?: PlanDocument 
 export function callOfWork(
   context: Context,
   work: Work,
-  options: RunOptions,
+  options: RunOptions & Pick<Call, "scope">,
 ): Pick<Call, "tool" | "origin" | "input" | "plan"> {
   const compiled = context.catalogs.inForce;
   const described = (asked: unknown, capabilityIds: Iterable<string>): Pick<Call, "tool" | "origin" | "input"> => ({
@@ -44,7 +44,7 @@ export function callOfWork(
       whatItDoes(proposal),
       proposal.steps.map(({ capabilityId }) => capabilityId),
     ),
-    plan: async () => planProposal(compiled, await context.storage.memoryIfAny(), readPlan(work.plan), options),
+    plan: () => planProposal(context, readPlan(work.plan), options, compiled),
   };
 }
 

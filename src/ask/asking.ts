@@ -145,11 +145,7 @@ async function plannedRun(
   }
   // It is validated once more, since the catalog may have changed while the model wrote.
   const reading = { proposal: resolution.proposal, problems: [], isStated: ask.request.isStated };
-  const memory = await context.storage.memoryIfAny();
-  const { run, compiled } = await planProposal(context.catalogs.inForce, memory, reading, {
-    ...options,
-    untrusted: true,
-  });
+  const { run, compiled } = await planProposal(context, reading, { ...options, untrusted: true });
   return { run: { ...run, usage }, compiled };
 }
 

@@ -22,6 +22,8 @@ export interface Asking extends Pick<Dialogue<unknown>, "planner" | "judge" | "m
   words: string;
   request: ValidationRequest;
   allows: Allows;
+  /** Hears of each plan that the validator rejects. */
+  onRejected?(proposal: Proposal, problems: readonly PlanProblem[]): void;
 }
 
 export type Meaning =
@@ -83,7 +85,10 @@ function examinePlan(asking: Asking, answer: object, offered: readonly Capabilit
   const problems: PlanProblem[] = [];
   const proposal = proposalOf(answer, problems);
   const { validation } = validateProposal(world, proposal, request, problems);
-  if (validation.plan === undefined) return { problems };
+  if (validation.plan === undefined) {
+    asking.onRejected?.(proposal, problems);
+    return { problems };
+  }
   const strays = notOffered(proposal, offered);
   if (strays.length > 0) return { problems: strays };
 

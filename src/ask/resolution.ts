@@ -7,6 +7,7 @@ import { PlanRejectedError, type Validation } from "../model/validation.js";
 import type { Context } from "../operations/context.js";
 import type { Proposal } from "../planner/validate/proposal.js";
 import type { ValidationRequest } from "../planner/validate/review.js";
+import { type RejectedPlan, recordDeniedPlan } from "../runs/denials/of-plan.js";
 import { interpret } from "./interpret.js";
 import { allowedFor } from "./offer.js";
 import { isStatedIn } from "./stated.js";
@@ -52,6 +53,7 @@ async function resolveByModel(
 ): Promise<Resolution> {
   const planner = models.require("planner", "No goal's trigger matches this request.");
   const world = context.catalogs.inForce;
+  const rejected: RejectedPlan[] = [];
   const verdict = await interpret({
     world,
     words,
@@ -60,8 +62,14 @@ async function resolveByModel(
     planner,
     judge: models.find("judge"),
     meter,
+    onRejected: (proposal, problems) => rejected.push({ proposal, request, problems }),
   });
-  if ("problems" in verdict) throw new PlanRejectedError(verdict.problems);
+  if ("problems" in verdict) {
+    // Only a run is `runnable`. To ask for a plan is to ask for no write.
+    const last = request.runnable ? rejected.at(-1) : undefined;
+    if (last !== undefined) await recordDeniedPlan(context, world, last, { context: { ask: words } });
+    throw new PlanRejectedError(verdict.problems);
+  }
   const { result } = verdict;
   const usage = usageOn(meter);
   if ("question" in result) throw new QuestionError(result, usage);

@@ -9,7 +9,7 @@ import { type Advice, usualAdvice } from "./advice.js";
 import type { Call, Caller } from "./call.js";
 import type { DueCalls } from "./due-calls.js";
 import { deniedNotice } from "./notice.js";
-import { planCall } from "./plan-call.js";
+import { CallDeniedError, planCall } from "./plan-call.js";
 import { makeCall } from "./protocol.js";
 import type { ServerTools } from "./servers/server-tools.js";
 import type { GovernedTool } from "./tool.js";
@@ -60,7 +60,8 @@ export async function callTool(
   } catch (error) {
     if (!(error instanceof PlanRejectedError)) throw error;
     const reasons = error.problems.map(({ message }) => message).join(" ");
-    if (error.problems.some(({ code }) => isDenial(code))) return deniedNotice(reasons);
+    const recorded = error instanceof CallDeniedError ? error.recorded : undefined;
+    if (error.problems.some(({ code }) => isDenial(code))) return { ...deniedNotice(reasons), ...recorded };
     throw new RumoError("unavailable", error.problems[0]?.code ?? error.code, reasons);
   }
   const { repeatable } = context.tools.settingsOf(tool);

@@ -72,11 +72,14 @@ function ofWorkspaceTool(context: CallContext, { tool, description, input, prepa
 function calling(
   context: Context,
   isRead: boolean,
-  describe: (input: unknown, options: RunOptions) => Pick<Call, "tool" | "origin" | "input" | "plan">,
+  describe: (
+    input: unknown,
+    options: RunOptions & Pick<Call, "scope">,
+  ) => Pick<Call, "tool" | "origin" | "input" | "plan">,
 ): Pick<Callable, "isRead" | "callOf" | "make"> {
   const callOf = (input: unknown, caller: ToolCaller): Call => ({
     ...caller,
-    ...describe(input, { ...caller.principal, context: caller.context }),
+    ...describe(input, { ...caller.principal, context: caller.context, scope: caller.scope }),
     isRead,
   });
   return { isRead, callOf, make: async (input, caller) => makeCall(context, callOf(input, caller)) };
@@ -94,12 +97,11 @@ function ofCapability(context: Context, capability: Capability): Described {
     inputSchema: { type: "object", properties, required: needs },
     ...calling(context, !isWrite(capability), (input, options) => {
       if (!isRecord(input)) throw invalidOption("input", "must be an object of fact names and values");
-      const { catalogs, storage } = context;
       return {
         tool: id,
         origin: originOfWrites(context, principalOf(options), [id]),
         input,
-        plan: async () => planProposal(catalogs.inForce, await storage.memoryIfAny(), oneStep(id, input), options),
+        plan: async () => planProposal(context, oneStep(id, input), options),
       };
     }),
   };

@@ -10,6 +10,7 @@ import { createPlanner } from "../planner/planner.js";
 import { loadPolicy } from "../policy/engine.js";
 import { viewExplanation } from "../runtime/view/explanation.js";
 import type { LoadedRun } from "../store/load-run.js";
+import { explainDenial } from "./denials/explain.js";
 import type { ExplainOptions } from "./options.js";
 import { loadNamedRun } from "./reading.js";
 import { shownInputs } from "./shown-inputs.js";
@@ -18,8 +19,9 @@ export async function explainRun(context: Context, runId: string, options: Expla
   const { language } = options;
   const loaded = await loadNamedRun(context, runId, options);
   const { state, stored, vault } = loaded;
-  const started = stored.events.find((event) => event.type === "PLAN_STARTED") as RunEvent<"PLAN_STARTED">;
+  const started = stored.events.find((event) => event.type === "PLAN_STARTED");
   const { store } = await context.storage.memory();
+  if (started === undefined) return explainDenial(store, loaded);
   const refs = [state.created.catalog, started.planning, started.estimates].filter((ref) => ref !== undefined);
   const documents = await store.documents(state.principal.tenant, refs);
   const recordedText = started.planning && documents.get(started.planning);

@@ -14,6 +14,8 @@ import { principalOf } from "../operations/identity.js";
 import type { NewRun } from "../runtime/machine.js";
 import { viewRun } from "../runtime/view/run.js";
 import { loadRun } from "../store/load-run.js";
+import { recordDeniedGoal } from "./denials/of-goal.js";
+import type { Occasion } from "./denials/record.js";
 import { exposuresOf } from "./exposure.js";
 import type { ResumeOptions, RunOptions } from "./options.js";
 import { asStored, inputsOf, type PlannedGoal, planGoal } from "./planning.js";
@@ -48,19 +50,18 @@ export async function runGoal(context: Context, goal: string, options: RunOption
   return launchRun(context, await planRun(context, goal, options), options);
 }
 
-/** Rejects with a `NoPlanError` if there is no plan. */
+/** Rejects with a `NoPlanError` if there is no plan. A denial goes on the record. */
 export async function planRun(
-  { catalogs, storage }: Context,
+  context: Context,
   goal: string,
-  options: RunOptions,
+  options: RunOptions & Pick<Occasion, "scope">,
   modelCallsSpent?: number,
 ): Promise<PlannedRun> {
-  const compiled = catalogs.inForce;
+  const compiled = context.catalogs.inForce;
   const purpose = { runnable: true, modelCallsSpent };
-  return {
-    compiled,
-    run: newRunOf(await planGoal(compiled, await storage.memoryIfAny(), goal, options, purpose), options),
-  };
+  const planned = await planGoal(compiled, await context.storage.memoryIfAny(), goal, options, purpose);
+  if (planned.planning.status !== "PLANNED") await recordDeniedGoal(context, compiled, planned, options);
+  return { compiled, run: newRunOf(planned, options) };
 }
 
 /** Throws a `NoPlanError` if planning gave no plan. */

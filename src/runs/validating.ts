@@ -13,6 +13,8 @@ import type { ValidationRequest } from "../planner/validate/review.js";
 import { readPlanText } from "../planner/validate/text.js";
 import { type Verdict, validateProposal } from "../planner/validate/validate.js";
 import type { NewRun } from "../runtime/machine.js";
+import { type RejectedPlan, recordDeniedPlan } from "./denials/of-plan.js";
+import type { Occasion } from "./denials/record.js";
 import type { RunPlanOptions, ValidateOptions } from "./options.js";
 import { preferencesOf } from "./options.js";
 import { asStored } from "./planning.js";
@@ -45,24 +47,34 @@ export async function validatePlan(
 export async function runPlan(context: Context, plan: PlanDocument | string, options: RunPlanOptions): Promise<Run> {
   const compiled = context.catalogs.inForce;
   const reading = readPlan(plan);
-  const { run, ...request } = await prepareRun(compiled, await context.storage.memoryIfAny(), reading, options, true);
+  const memory = await context.storage.memoryIfAny();
+  const { run, request, ...keyed } = await prepareRun(compiled, memory, reading, options, true);
   if (run !== undefined) return launchRun(context, { run, compiled }, options);
   // The earlier run's answer stands even if its plan would be rejected now.
-  const earlier = options.key === undefined ? undefined : await runWithKey(context, request, options);
-  if (earlier === undefined) throw new PlanRejectedError(reading.problems);
-  return earlier;
+  const earlier = options.key === undefined ? undefined : await runWithKey(context, keyed, options);
+  return earlier ?? refusePlan(context, compiled, { ...reading, request }, options);
 }
 
 /** Rejects with a `PlanRejectedError` unless the plan is valid. */
 export async function planProposal(
-  compiled: CompiledCatalog,
-  memory: Memory | undefined,
+  context: Context,
   reading: Reading,
-  options: RunPlanOptions,
+  options: RunPlanOptions & Pick<Occasion, "scope">,
+  compiled = context.catalogs.inForce,
 ): Promise<PlannedRun> {
-  const { run } = await prepareRun(compiled, memory, reading, options, true);
-  if (run === undefined) throw new PlanRejectedError(reading.problems);
-  return { run, compiled };
+  const { run, request } = await prepareRun(compiled, await context.storage.memoryIfAny(), reading, options, true);
+  return run === undefined ? refusePlan(context, compiled, { ...reading, request }, options) : { run, compiled };
+}
+
+/** For a plan that someone tried to run. A denial goes on the record before they are told. */
+async function refusePlan(
+  context: Context,
+  compiled: CompiledCatalog,
+  rejected: RejectedPlan,
+  occasion: Occasion,
+): Promise<never> {
+  await recordDeniedPlan(context, compiled, rejected, occasion);
+  throw new PlanRejectedError(rejected.problems);
 }
 
 /** One step, with its check if it has one. `input` is by fact name, and all of it is data, even a `$step`. */
@@ -78,17 +90,17 @@ export async function prepareRun(
   { proposal, problems, isStated }: Reading,
   options: RunPlanOptions,
   runnable: boolean,
-): Promise<Pick<NewRun, "principal" | "inputs"> & { run?: NewRun }> {
-  const request = await requestFor(compiled, memory, options, runnable);
-  const verdict = validateProposal(compiled, proposal, { ...request, isStated }, problems);
+): Promise<Pick<NewRun, "principal" | "inputs"> & { request: ValidationRequest; run?: NewRun }> {
+  const request = { ...(await requestFor(compiled, memory, options, runnable)), isStated };
+  const verdict = validateProposal(compiled, proposal, request, problems);
   const { principal, preferences, conditions } = request;
   const inputs = options.key === undefined ? verdict.inputs : keyedInputs(verdict, proposal);
   const { plan } = verdict.validation;
-  if (plan === undefined) return { principal, inputs };
+  if (plan === undefined) return { principal, inputs, request };
   const { untrusted, onFailure } = verdict;
   const down = options.down?.length ? options.down : undefined;
   const run = { principal, inputs, untrusted, preferences, onFailure, down, plan, conditions, plannedAt: request.now };
-  return { principal, inputs, run: { ...identifiersFor(options), ...run } };
+  return { principal, inputs, request, run: { ...identifiersFor(options), ...run } };
 }
 
 export function readPlan(plan: PlanDocument | string): Reading {

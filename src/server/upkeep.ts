@@ -1,5 +1,6 @@
 import { backgroundAnalysis } from "./analysis.js";
 import { CatalogWatcher } from "./catalog-watcher.js";
+import { indexEarlierDecisions, loggingFloods } from "./decision-upkeep.js";
 import { describeError } from "./observe/log.js";
 import type { ServerOptions } from "./options.js";
 import { reloadCatalog } from "./reload-catalog.js";
@@ -30,6 +31,8 @@ export async function startUpkeep(service: Service, options: ServerOptions): Pro
     repeat(upkeepMs / 4, () => ledger.sync(), failed("spending")),
     repeat(upkeepMs / 2, () => catalog.look(), failed("catalog")),
     repeat(upkeepMs, () => webhooks.sweep(), failed("webhooks")),
+    repeat(upkeepMs * 10, () => indexEarlierDecisions(service), failed("decisions")),
+    repeat(upkeepMs * 10, loggingFloods(service), failed("floods")),
     repeat(analysisMs, backgroundAnalysis(service), failed("analysis")),
     () => webhooks.close(),
   ];

@@ -101,7 +101,7 @@ describe("running a plan", () => {
   it("makes one governed call, whose input is all data", async () => {
     const context = contextOf(await openForTest({ catalog: permits().catalog, db: ":memory:" }));
     const call = async (id: string, input: Record<string, unknown>) =>
-      launchRun(context, await planProposal(context.catalogs.inForce, undefined, oneStep(id, input), {}), {});
+      launchRun(context, await planProposal(context, oneStep(id, input), {}), {});
     expect((await call("getCached", { permitId: { $step: "x" } })).outputs).toMatchObject({
       permit: { id: { $step: "x" } },
     });

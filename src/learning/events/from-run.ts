@@ -99,6 +99,9 @@ class Translator {
       case "ITEM_ENDED":
         this.items[event.outcome === "completed" ? "completed" : "other"] += 1;
         return [];
+      case "STEP_DENIED":
+        // With a step, what follows from the denial tells of it.
+        return event.stepId === undefined && event.code === "POLICY_DENIED" ? this.denial(event) : [];
       case "ITEM_REFUSED":
       case "PLAN_ABANDONED":
         return isDenial(event) && !this.wasDenied ? this.denial(this.run.steps?.get(event.error.stepId ?? "")) : [];

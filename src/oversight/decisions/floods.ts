@@ -16,6 +16,10 @@ const FOLDED =
 
 type Counted = { requester: string; since: number; seen: number; folded: number };
 
+export function floodsOfLastHour(store: Store, tenant: string): Promise<Flood[]> {
+  return floodsIn(store, { tenant, since: Date.now() - FLOOD_WINDOW_MS });
+}
+
 /** The floods of the last hour, and those whose count is not yet all in the journal. */
 export async function floodsIn(
   { tables }: Store,

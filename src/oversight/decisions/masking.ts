@@ -1,8 +1,9 @@
 import type { Capability } from "../../model/capability.js";
 import type { ValueRef } from "../../model/events.js";
 import { newFacts } from "../../model/facts.js";
+import { fillIn } from "../../policy/fill-in.js";
 import { viewStep } from "../../policy/step.js";
-import { compileTemplate, renderText } from "../../policy/template.js";
+import { compileTemplate } from "../../policy/template.js";
 import { outerNames } from "../../policy/write-meaning.js";
 import { leavesOf, repeatsAny, SHORTEST_PART } from "../../runs/withholding/holds-secret.js";
 import type { Shown } from "../../runtime/confirmation/listing.js";
@@ -78,13 +79,6 @@ export class Masking {
     const facts = newFacts();
     for (const [name, ref] of grounds.facts) if (ref !== undefined) facts[name] = run.value(ref);
     const { scope } = viewStep({ capability, facts, principal: run.created.principal, now: row.at });
-    const texts = compileTemplate(templateOf(capability) ?? "").parts.map((part) => {
-      if ("text" in part) return part.text;
-      if (readsHidden(part.expression)) return MASKED;
-      const placeholder = `\${${part.expression.source}}`;
-      const rendered = renderText(placeholder, scope);
-      return rendered.known ? rendered.value : placeholder;
-    });
-    return texts.join("");
+    return fillIn(templateOf(capability) ?? "", scope, (part) => (readsHidden(part) ? MASKED : undefined));
   }
 }

@@ -3,10 +3,11 @@ import type { Decider, Decision } from "../../model/decision.js";
 import type { ValueRef } from "../../model/events.js";
 import { setOwn } from "../../model/facts.js";
 import type { Principal } from "../../model/principal.js";
-import type { TotalUse, TotalView } from "../../model/total.js";
+import type { TotalUse } from "../../model/total.js";
 import { rolesAmong } from "../../runtime/confirmation/approvers.js";
 import type { Shown } from "../../runtime/confirmation/listing.js";
 import { copyOf } from "../../runtime/vault.js";
+import { viewUse } from "../../runtime/view/totals.js";
 import { ERASED, isoTime, MASKED, withoutAbsent } from "../../runtime/view/values.js";
 import type { Store } from "../../store/store.js";
 import { Masking } from "./masking.js";
@@ -104,12 +105,8 @@ function particulars(recorded: RecordedDecision, masking: Masking): Particulars 
     summary: shown.summary && masking.summary(shown.summary),
     input,
     reason: denial ?? (given && masking.text(String(run.value(given)))),
-    totals: uses?.map((use) => viewUse(masking.repeats(use.by) ? { ...use, sensitive: true } : use)),
+    totals: uses?.map((use) => viewUse(masking.repeats([use.by, use.adds]) ? { ...use, sensitive: true } : use)),
   };
-}
-
-function viewUse({ id }: TotalUse): TotalView {
-  return { id, text: id };
 }
 
 function withheld({ summary, input, reason, totals }: Particulars): Particulars {

@@ -1,6 +1,7 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { EventListener } from "../../engines/engines.js";
 import type { Load } from "../../engines/queued/fair-queue.js";
+import type { Flood } from "../../model/decision.js";
 import type { EventType } from "../../model/events.js";
 import { declaredGoalOf } from "../../model/tool-call.js";
 
@@ -27,8 +28,14 @@ class TenantMetrics {
   readonly webhooks = this.counter("rumo_webhook_attempts_total", "Attempts at the webhook.", "outcome");
   readonly requestTime = this.histogram("rumo_http_request_duration_seconds", "Time to answer.", "operation");
   readonly planningTime = this.histogram("rumo_planning_duration_seconds", "Time to plan a run.");
-  readonly active = new Gauge({ name: "rumo_runs_active", help: "Runs being driven.", registers: [this.registry] });
-  readonly queued = new Gauge({ name: "rumo_runs_queued", help: "Runs in the queue.", registers: [this.registry] });
+  readonly active = this.gauge("rumo_runs_active", "Runs being driven.");
+  readonly queued = this.gauge("rumo_runs_queued", "Runs in the queue.");
+  readonly flooding = this.gauge("rumo_denial_floods", "Users with a flood of denials in the last hour, on any node.");
+  readonly flooded = this.gauge("rumo_denial_flood_size", "The denials of those users in the last hour, at least.");
+
+  private gauge(name: string, help: string): Gauge {
+    return new Gauge({ name, help, registers: [this.registry] });
+  }
 
   private counter(name: string, help: string, ...labelNames: string[]): Counter {
     return new Counter({ name, help, labelNames, registers: [this.registry] });
@@ -75,10 +82,12 @@ export class Prometheus {
     }
   };
 
-  scrape(tenant: string, load: Load): Promise<string> {
+  scrape(tenant: string, load: Load, floods: readonly Flood[]): Promise<string> {
     const metrics = this.of(tenant);
     metrics.active.set(load.active);
     metrics.queued.set(load.queued);
+    metrics.flooding.set(floods.length);
+    metrics.flooded.set(floods.reduce((sum, { denials }) => sum + denials, 0));
     return metrics.registry.metrics();
   }
 }

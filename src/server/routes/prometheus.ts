@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { floodsOfLastHour } from "../../oversight/decisions/floods.js";
 import { Reply } from "../http/reply.js";
 import { route } from "../http/route.js";
 import { PROMETHEUS_TYPE } from "../observe/prometheus.js";
@@ -12,7 +13,9 @@ export const scrapeMetrics = route({
   openToAgents: true,
   answer: { "text/plain": z.string() },
   async handle({ service, caller: { tenant } }) {
-    const text = await service.prometheus.scrape(tenant, service.conductor.loadOf(tenant));
+    // A scrape must answer also while the database is away.
+    const floods = await floodsOfLastHour(service.store, tenant).catch(() => []);
+    const text = await service.prometheus.scrape(tenant, service.conductor.loadOf(tenant), floods);
     return new Reply(text, 200, { "content-type": PROMETHEUS_TYPE });
   },
 });

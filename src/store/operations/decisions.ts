@@ -61,8 +61,9 @@ export function* indexDecisions(
     else if (event.write?.gate === undefined) rows.push(startedRow(of, event, position));
     else addTo(byGate, event.write.gate, { event, position });
   }
-  yield* store(rows);
-  for (const [gate, starts] of byGate) yield* store(yield* compensationsAmong(of, gate, starts));
+  for (const [gate, starts] of byGate) for (const row of yield* compensationsAmong(of, gate, starts)) rows.push(row);
+  // Of two rows with one mark, the first is kept.
+  yield* store(rows.sort((a, b) => a.position - b.position));
 }
 
 function store(rows: readonly DecisionRow[]): Work<void> {

@@ -1,0 +1,44 @@
+import type { CompiledCatalog } from "../../engines/compiled-catalog.js";
+import type { Facts } from "../../model/facts.js";
+import { checkGuards, judgeStep, type StepView } from "../../policy/step.js";
+
+/** What was asked of one capability by a request that got no plan. */
+export interface Asked {
+  view: StepView;
+  /** The values that were known, by their outer names. */
+  facts: Facts;
+  untrusted: boolean | undefined;
+}
+
+export interface Denial extends Asked {
+  code: string;
+  message: string;
+  rules: readonly string[];
+  constraintId?: string | undefined;
+}
+
+/** The planner and the validator answer in sentences, so policy is asked again for its rules. */
+export function denialByPolicy({ catalog, policy }: CompiledCatalog, asked: Asked): Denial | undefined {
+  const { view, untrusted } = asked;
+  const { id, agents } = view.capability;
+  const performers = agents.length === 0 ? [undefined] : agents.map((agentId) => catalog.agents.get(agentId));
+  const denied = performers
+    .map((agent) => judgeStep(view, policy, { agent, records: 1, reusedEvidence: false, untrusted }))
+    .find(({ outcome }) => outcome === "deny");
+  if (denied === undefined) return undefined;
+  const message = `Policy denies "${id}": ${denied.reason ?? "no policy permits it."}`;
+  return { ...asked, code: "POLICY_DENIED", message, rules: denied.policyIds };
+}
+
+export function denialByGuard(asked: Asked): Denial | undefined {
+  const verdict = checkGuards(asked.view);
+  if (!("constraintId" in verdict)) return undefined;
+  const { truth, message, constraintId } = verdict;
+  const code = truth === "false" ? "CONSTRAINT_VIOLATED" : "CONSTRAINT_UNKNOWN";
+  return { ...asked, code, message, rules: [constraintId], constraintId };
+}
+
+/** For what no judgement of that one step would deny, such as a constraint on whole plans. */
+export function denialOfWhole(asked: Asked, message: string, constraintId: string | undefined): Denial {
+  return { ...asked, code: "NO_PLAN", message, rules: constraintId === undefined ? [] : [constraintId], constraintId };
+}
