@@ -44,6 +44,9 @@ export interface Excerpt extends Pick<RunEvent<"CONFIRMATION_REQUESTED">, "confi
   write: Pick<ListedWrite, "shown" | "facts" | "ruleFacts" | "policies" | "totals">;
 }
 
+/** Begins the mark of a write that no confirmation lists. */
+export const SENT = "sent";
+
 const MOST_WRITES_READ_IN_PLACE = 32;
 
 type Particulars = Pick<DecisionRow, "step" | "mark" | "capability" | "decision" | "at" | "position">;
@@ -83,7 +86,7 @@ export function startedRow(of: Requested, event: RunEvent<"PLAN_STEP_STARTED">, 
   const { at, stepId: step, capabilityId: capability, write } = event;
   const gate = write?.confirmations.length ? (write.gate ?? 0) : 0;
   const decision = gate > 0 ? "APPROVED" : "ALLOWED";
-  return newRow(of, { gate, step, mark: write?.idempotencyKey ?? "", capability, decision, at, position });
+  return newRow(of, { gate, step, mark: `${SENT} ${write?.idempotencyKey}`, capability, decision, at, position });
 }
 
 /** The writes that these events start, but for those that a pause or a total stopped as they were being stored. */

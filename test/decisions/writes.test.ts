@@ -102,7 +102,7 @@ describeStores("the record of writes", (newDatabase) => {
     const catalog = payments(
       { effect: "compensatable", compensation: "undo" },
       {
-        capabilities: [undo, { ...ship, refusedWhen: "true" }],
+        capabilities: [undo, { ...ship, refusedWhen: 'error.message == "No."' }],
         goals: [{ id: "order", inputs: ["to", "cents"], achieve: ["shipped"] }],
       },
     );
@@ -129,6 +129,20 @@ describeStores("the record of writes", (newDatabase) => {
     expect(seen.filter(({ decision }) => decision !== "APPROVED")).toMatchObject([
       { decision: "DENIED", rules: ["not-eve"], code: "CONSTRAINT_VIOLATED", summary: "Pay 207 to eve" },
     ]);
+  });
+
+  it("has no allowed decision for a write that a total or a pause stopped as it was being stored", async () => {
+    const totals = [{ id: "paid", of: ["pay"], withinMs: 60_000 }];
+    const cap = { id: "cap", before: "pay", expression: "totals.paid <= 2" };
+    const rumo = await opened(payments({}, { totals, constraints: [cap] }));
+    await Promise.all([1, 2, 3, 4, 5].map((cents) => pay(rumo, cents)));
+    expect(await kinds(rumo, { decision: "ALLOWED" })).toHaveLength(2);
+    const denial = { rules: ["cap"], totals: [{ id: "paid", used: 2, adds: 1 }] };
+    expect(await listed(rumo, { decision: "DENIED" })).toMatchObject([denial, denial, denial]);
+
+    await rumo.pause({ reason: "An audit.", tenant: "other", roles: ["admin"] });
+    expect((await pay(rumo, 6, { tenant: "other" })).status).toBe("PAUSED");
+    expect(await kinds(rumo, { tenant: "other" })).toEqual([]);
   });
 
   it("filters by time, requester, capability and decision, within one tenant", async () => {

@@ -6,6 +6,7 @@ import {
   deniedRow,
   listedRows,
   type Requested,
+  SENT,
   startedRow,
   writesLetGo,
 } from "../decision-rows.js";
@@ -103,7 +104,7 @@ function* answer(id: number, event: RunEvent, position: number): Work<void> {
 
 /** The rows of those writes that start under a confirmation which does not list them. */
 function* compensationsAmong(of: Requested, gate: number, starts: readonly Start[]): Work<DecisionRow[]> {
-  const sql = "SELECT step FROM decisions WHERE run = ? AND gate = ? AND step IN (?...)";
+  const sql = `SELECT step FROM decisions WHERE run = ? AND gate = ? AND step IN (?...) AND mark NOT LIKE '${SENT} %'`;
   const steps = starts.map(({ event }) => event.stepId);
   const known = new Set((yield* all<{ step: string }>(sql, of.run, gate, steps)).map((row) => row.step));
   const rows = starts
