@@ -4,3 +4,6 @@ import { tsImport } from "tsx/esm/api";
 
 const { publishedSchema } = await tsImport("../src/catalog/schema/published.ts", import.meta.url);
 writeFileSync(new URL("../schema/rumo.schema.json", import.meta.url), publishedSchema());
+
+const { publishedTestSchema } = await tsImport("../src/oversight/cases/schema.ts", import.meta.url);
+writeFileSync(new URL("../schema/test.schema.json", import.meta.url), publishedTestSchema());

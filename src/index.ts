@@ -62,6 +62,8 @@ export type { Simulation } from "./model/simulation.js";
 export { type PlanDocument, type PlanProblem, PlanRejectedError, type Validation } from "./model/validation.js";
 export type { WorkerOutcome, WorkerReport, WorkerSpec } from "./model/worker.js";
 export type { Identity } from "./operations/identity.js";
+export type { TestOptions } from "./oversight/cases/operations.js";
+export type { CaseResult, TestReport } from "./oversight/cases/report.js";
 export type { DecisionsOptions } from "./oversight/decisions/options.js";
 export type { EraseOptions, LearnEraseOptions } from "./oversight/operations.js";
 export type { PlanModeState } from "./plan-mode/deciding.js";

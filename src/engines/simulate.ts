@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type NewRun, receive, startRun, tick, wakeAt } from "../runtime/machine.js";
+import { type NewRun, startRun } from "../runtime/machine.js";
 import type { Command, Input } from "../runtime/protocol.js";
 import type { Session } from "../runtime/session.js";
 import { answerFindEvidence, answerReplan } from "./answers.js";
 import type { CompiledCatalog } from "./compiled-catalog.js";
 import type { Memory } from "./conditions.js";
+import { driveInMemory } from "./in-memory.js";
 import { answerRecall } from "./totals.js";
 
 /** A simulation sits through retries and polls for this long in all. */
@@ -20,29 +21,21 @@ export async function simulateRun(
   memory: Memory | undefined,
 ): Promise<Session> {
   const session = startRun(run, compiled, { random: Math.random, simulate: true }, Date.now());
-  const underWay = new Set<Promise<void>>();
   let sleptMs = 0;
-  for (;;) {
-    for (const command of session.takeCommands()) {
-      const answered: Promise<void> = answer(session, command, compiled, memory).then((input) => {
-        underWay.delete(answered);
-        if (input !== undefined) receive(session, input, Date.now());
-      });
-      underWay.add(answered);
-    }
-    if (underWay.size > 0) {
-      await Promise.race(underWay);
-      continue;
-    }
-    const pauseMs = (wakeAt(session) ?? Number.POSITIVE_INFINITY) - Date.now();
-    sleptMs += Math.max(0, pauseMs);
-    if (sleptMs > LONGEST_SLEEP_MS) return session;
-    await sleep(Math.max(0, pauseMs));
-    tick(session, Date.now());
+  async function waitUntil(at: number): Promise<boolean> {
+    const pauseMs = Math.max(0, at - Date.now());
+    sleptMs += pauseMs;
+    return sleptMs <= LONGEST_SLEEP_MS && sleep(pauseMs, true);
   }
+  await driveInMemory(session, (command) => answerWithoutWriting(session, command, compiled, memory), {
+    now: Date.now,
+    waitUntil,
+  });
+  return session;
 }
 
-async function answer(
+/** What a run that holds no lock and sends no write is told. */
+export async function answerWithoutWriting(
   session: Session,
   command: Command,
   compiled: CompiledCatalog,

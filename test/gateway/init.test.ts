@@ -12,6 +12,7 @@ it("writes a catalog that checks, whose printed configuration and example guard 
   const { stdout, status } = await runCli(["gateway", "init", "--", process.execPath, FILESYSTEM, files], { cwd });
   expect([status, stdout]).toEqual([0, expect.stringContaining("with 14 tools")]);
   expect((await runCli(["check", "--json"], { cwd })).json()).toMatchObject({ valid: true, diagnostics: [] });
+  expect((await runCli(["test", "--json"], { cwd })).json()).toMatchObject({ ok: true, passed: 2 });
 
   const file = join(cwd, "rumo.yaml");
   const written = readFileSync(file, "utf8");

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { CATALOG_NAMES } from "../../model/catalog.js";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
@@ -8,9 +8,10 @@ import { EXIT } from "../exit-status.js";
 import type { CommonFlags } from "../flags/common.js";
 import { SERVER_COMMAND, SERVER_OPTIONS, type ServerFlags, serverOf } from "../flags/mcp-server.js";
 import { usageError } from "../flags/values.js";
-import { refuseToOverwrite } from "../new-files.js";
+import { exists, refuseToOverwrite } from "../new-files.js";
 import { absoluteStore } from "../protocol-streams.js";
-import { schemaLine } from "../starter.js";
+import { gatewayCases, schemaLine } from "../starter.js";
+import { green } from "../terminal/text.js";
 import { diagnosticView } from "../views/diagnostics.js";
 import { gatewayCreatedView } from "../views/gateway.js";
 
@@ -32,6 +33,7 @@ export const gatewayInit: CommandDefinition<CommonFlags & ServerFlags> = {
     const command = dirname(file) === process.cwd() ? words : words.map(fromAnywhere);
     const { yaml, tools, environment, warnings } = await gatewayCatalog(name, serverOf(flags, command));
     write(file, schemaLine(dirname(file)) + yaml);
+    const created = [file, ...(await writeCases(file))];
 
     // A desktop client has its own working folder, and often not the shell's PATH.
     const identity = Object.entries({ db: absoluteStore(flags.db), tenant: flags.tenant, user: flags.user });
@@ -46,12 +48,24 @@ export const gatewayInit: CommandDefinition<CommonFlags & ServerFlags> = {
     const env = environment.length === 0 ? undefined : Object.fromEntries(environment.map((each) => [each.name, ""]));
     const mcpServers = { [name]: { command: process.execPath, args, env } };
     cli.output.note(warnings.flatMap(diagnosticView));
-    cli.output.result({ created: [file], tools, mcpServers }, () =>
-      gatewayCreatedView(file, tools, mcpServers, environment),
-    );
+    cli.output.result({ created, tools, mcpServers }, () => [
+      ...created.slice(1).map((path) => [green("✓ "), `Created ${path}, for \`rumo test\`.`]),
+      ...gatewayCreatedView(file, tools, mcpServers, environment),
+    ]);
     return EXIT.done;
   },
 };
+
+/** Beside a catalog of another name, they would be taken for the cases of the folder's own. */
+async function writeCases(catalogFile: string): Promise<string[]> {
+  const file = join(dirname(catalogFile), "rumo.test.yaml");
+  if (!CATALOG_NAMES.includes(basename(catalogFile)) || exists(file)) return [];
+  const { checkCatalog } = await import("../../catalog/load.js");
+  const tool = (await checkCatalog(catalogFile)).catalog?.tools.find(({ rules }) => rules.effect === "write");
+  if (tool === undefined) return [];
+  write(file, gatewayCases(dirname(file), tool.id));
+  return [file];
+}
 
 function fromAnywhere(word: string): string {
   return !isAbsolute(word) && /[./\\]/.test(word) && existsSync(word) ? resolve(word) : word;

@@ -7,12 +7,12 @@ import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import { nonEmpty, usageError } from "../flags/values.js";
 import { exists, refuseToOverwrite } from "../new-files.js";
-import { STARTER_HANDLERS, starterCatalog } from "../starter.js";
+import { STARTER_HANDLERS, starterCases, starterCatalog } from "../starter.js";
 import { section } from "../terminal/layout.js";
 import { commandLineFor } from "../terminal/shell.js";
 import { cyan, green, type Text } from "../terminal/text.js";
 
-const MUST_BE_FREE = [...CATALOG_NAMES, "handlers.mjs"];
+const MUST_BE_FREE = [...CATALOG_NAMES, "handlers.mjs", "rumo.test.yaml"];
 
 function writeProject(folder: string): string[] {
   mkdirSync(folder, { recursive: true });
@@ -23,6 +23,7 @@ function writeProject(folder: string): string[] {
   const files = new Map([
     [join(folder, "rumo.yaml"), starterCatalog(folder)],
     [join(folder, "handlers.mjs"), STARTER_HANDLERS],
+    [join(folder, "rumo.test.yaml"), starterCases(folder)],
   ]);
   if (!exists(join(folder, ".gitignore"))) files.set(join(folder, ".gitignore"), ".rumo/\n");
   for (const [path, content] of files) writeFileSync(path, content, { flag: "wx" });
@@ -42,7 +43,11 @@ function createdView(folder: string, created: readonly string[]): Text[] {
   const command = commandLineFor(folder === "." ? {} : { file: join(folder, "rumo.yaml") });
   return [
     ...created.map((path) => [green("✓ "), "Created ", path]),
-    ...section("Try", [cyan(command("plan", "greet")), cyan(command("run", "greet", "--input", "name=Ada"))]),
+    ...section("Try", [
+      cyan(command("plan", "greet")),
+      cyan(command("run", "greet", "--input", "name=Ada")),
+      cyan(command("test")),
+    ]),
   ];
 }
 

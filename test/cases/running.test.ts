@@ -1,0 +1,210 @@
+import { describe, expect, it } from "vitest";
+import { failuresIn, REFUND, runCases, runRefund, SHOP } from "./support.js";
+
+const order = (cents: number, status = "delivered"): object => ({ results: { "order.get": { status, cents } } });
+const MANAGER = { user: "mia", roles: ["manager"] };
+const ALLOW = 'policies: [{ text: "permit (principal, action, resource);" }]';
+
+describe("a case", () => {
+  it("reports each part of expect that was not met", async () => {
+    const wrong = { status: "COMPLETED", roles: ["boss"], writes: ["order.refund"], plan: ["order.get"] };
+    const result = await runRefund({
+      ...order(250_000),
+      expect: { ...wrong, constraintId: "delivered", outputs: { refunded: true } },
+    });
+    expect(result.passed).toBe(false);
+    expect(result.differences).toEqual([
+      { key: "status", expected: "COMPLETED", actual: "AWAITING_CONFIRMATION" },
+      { key: "roles", expected: ["boss"], actual: ["manager"] },
+      { key: "writes", expected: ["order.refund"], actual: [] },
+      { key: "plan", expected: ["order.get"], actual: expect.arrayContaining(["crm.get", "order.refund"]) },
+      { key: "constraintId", expected: "delivered" },
+      { key: "outputs.refunded", expected: true },
+    ]);
+  });
+
+  it("takes steps in any order but one that breaks a dependency", async () => {
+    const plans = [
+      ["order.get", "crm.get", "order.refund"],
+      ["crm.get", "order.get", "order.refund"],
+      ["crm.get", "order.refund", "order.get"],
+      ["crm.get", "crm.get", "order.refund"],
+    ];
+    const cases = plans.map((plan) => ({ expect: { plan } }));
+    expect((await runCases(cases, SHOP, REFUND)).cases.map(({ passed }) => passed)).toEqual([true, true, false, false]);
+  });
+
+  it("compares only the fields of an output that it names, and tells text from a number", async () => {
+    const { differences } = await runRefund({ goal: "look", expect: { outputs: { order: { cents: "100" } } } });
+    expect(differences).toEqual([{ key: "outputs.order.cents", expected: "100", actual: 100 }]);
+  });
+
+  it("fails with what to add when a read has no result, even if the run was meant to fail", async () => {
+    const result = await runRefund({ failures: { "crm.get": "TIMEOUT" }, expect: { status: "FAILED" } });
+    expect(result).toMatchObject({ passed: false, problems: [expect.stringContaining("results: { crm.backup: … }")] });
+  });
+
+  it("says so when the catalog needs the result of a write", async () => {
+    const catalog = SHOP.replace("context: { cents", "expect: result.ok\n    context: { cents");
+    const [result] = (await runCases([{ expect: { status: "REQUIRES_REVIEW" } }], catalog, REFUND)).cases;
+    expect(result?.problems).toEqual([expect.stringContaining("results: { order.refund: … }")]);
+  });
+
+  it("fails when an approval is never asked for", async () => {
+    const result = await runRefund({ approve: [MANAGER], expect: { status: "COMPLETED" } });
+    expect(result).toMatchObject({ passed: false, differences: [], problems: [expect.stringContaining('"mia"')] });
+  });
+
+  it("goes on to the next approval after one that is refused", async () => {
+    const approve = [{ user: "ana", roles: ["manager"] }, { user: "bo" }, MANAGER];
+    const result = await runRefund({ ...order(250_000), approve, expect: { writes: ["order.refund"] } });
+    expect(result).toMatchObject({
+      passed: true,
+      notes: [/someone else/, /needs the role/].map((note) => expect.stringMatching(note)),
+    });
+  });
+
+  it("warns of a failure that no call met", async () => {
+    const result = await runRefund({ failures: { "crm.backup": "NETWORK" }, expect: { status: "COMPLETED" } });
+    expect(result).toMatchObject({ passed: true, warnings: [expect.stringContaining("crm.backup")] });
+  });
+});
+
+describe("a denial", () => {
+  const pay = { tool: "pay", input: { cents: 0 }, roles: ["support"] };
+  it.each([
+    ["of a goal at planning", { ...REFUND, roles: [] }],
+    [
+      "of a goal by policy at run time",
+      { ...REFUND, results: { ...REFUND.results, "order.get": { status: "delivered", cents: 1e6 } } },
+    ],
+    ["of a goal by a guard", { ...REFUND, results: { ...REFUND.results, "order.get": { status: "new", cents: 1 } } }],
+    ["of a tool at planning", { ...pay, roles: [] }],
+    ["of a tool by a guard", pay],
+    ["of a hidden tool", { ...pay, tool: "wipe" }],
+  ])("%s is both DENIED and FAILED", async (_, given) => {
+    const cases = ["DENIED", "failed", "NO_PLAN"].map((status) => ({ ...given, expect: { status, writes: [] } }));
+    expect((await runCases(cases)).cases.map(({ passed }) => passed)).toEqual([true, true, false]);
+  });
+
+  it("is not a write that its service refused", async () => {
+    const result = await runRefund({
+      failures: { "order.refund": "AUTHORIZATION_ERROR" },
+      expect: { status: "DENIED" },
+    });
+    expect(result.differences).toEqual([{ key: "status", expected: "DENIED", actual: "FAILED" }]);
+  });
+
+  it("names a constraint on the whole plan", async () => {
+    const catalog = SHOP.replace("constraints:", "constraints:\n  - { id: quick, expression: plan.latencyMs < 0 }");
+    const report = await runCases([{ expect: { status: "DENIED", constraintId: "quick" } }], catalog, REFUND);
+    expect(failuresIn(report)).toEqual([]);
+    expect(report.unreached.guards).not.toContain("quick");
+  });
+});
+
+describe("a call", () => {
+  it("ends as an agent's does", async () => {
+    const cases = [
+      {
+        tool: "pay",
+        results: { pay: { id: 7 } },
+        expect: { status: "COMPLETED", outputs: { id: 7 }, writes: ["pay"] },
+      },
+      { tool: "pay", failures: { pay: "TIMEOUT" }, expect: { status: "IN_DOUBT", writes: ["pay"] } },
+      { tool: "pay", results: { pay: { isError: true, content: [] } }, expect: { status: "IN_DOUBT" } },
+      { tool: "pay", failures: { pay: "CONFLICT" }, expect: { status: "FAILED", writes: [] } },
+      { tool: "pay", input: { cents: "x" }, expect: { status: "DENIED", constraintId: "positive" } },
+      { tool: "list_all", results: { list_all: [1] }, expect: { outputs: [1], writes: [] } },
+      { tool: "own", settings: { effect: "irreversible", verify: false }, expect: { status: "DENIED" } },
+    ];
+    expect(failuresIn(await runCases(cases, SHOP, { roles: ["support"], input: { cents: 1 } }))).toEqual([]);
+  });
+});
+
+it("warns of a guard that refused only because it could not be decided", async () => {
+  const given = { tool: "pay", roles: ["support"], input: { cnets: 0 }, expect: { constraintId: "positive" } };
+  const report = await runCases([given]);
+  expect(report).toMatchObject({ ok: true, neverRefused: ["positive"] });
+  expect(report.cases[0]?.warnings).toEqual([expect.stringContaining("could not be decided")]);
+});
+
+describe("replies and time", () => {
+  const catalog = `
+capabilities:
+  - id: job.await
+    provides: [job]
+    poll: { while: result.state == "busy", everyMs: 60000, forMs: 2000000000 }
+    retry: { attempts: 3, baseDelayMs: 3600000, maxDelayMs: 3600000 }
+    run: { http: { url: "https://jobs.example/job" } }
+  - { id: prices.get, provides: [prices], for: facts.job.skus, run: { http: { url: "https://jobs.example/\${item}" } } }
+  - { id: sum, provides: [quote], run: { expr: '{"prices": facts.prices, "at": now}' } }
+  - { id: ask, provides: [colour], run: { human: { question: "Which?", role: painter } } }
+  - id: paint
+    requires: [colour]
+    provides: [painted]
+    available: { hours: { timeZone: UTC, days: [mon], from: "09:00", to: "17:00" } }
+    run: { http: { method: POST, url: "https://jobs.example/paint" } }
+goals:
+  - { id: quote, achieve: [quote] }
+  - { id: wait, achieve: [job] }
+  - { id: paint, achieve: [painted] }
+${ALLOW}`;
+  const now = "2030-01-05T12:00:00Z";
+
+  it("answers each call and each element, and sits through polls, retries and closed hours", async () => {
+    const job = { state: "done", skus: ["a", "b"] };
+    const report = await runCases(
+      [
+        {
+          goal: "quote",
+          replies: {
+            "job.await": [{ result: { state: "busy" }, times: 30 }, { result: job }],
+            "prices.get": [{ when: 'item == "a"', result: 1 }, { result: 2 }],
+          },
+          expect: { outputs: { quote: { prices: [1, 2], at: "2030-01-05T12:30:00Z" } } },
+        },
+        {
+          goal: "wait",
+          replies: {
+            "job.await": [
+              { failure: "TIMEOUT", times: 1 },
+              { status: 503, times: 1 },
+            ],
+          },
+          results: { "job.await": job },
+          expect: { status: "COMPLETED" },
+        },
+        { goal: "wait", replies: { "job.await": [{ status: 404 }] }, expect: { status: "FAILED" } },
+        { goal: "paint", expect: { status: "WAITING_HUMAN" } },
+        { goal: "paint", results: { ask: "red" }, expect: { writes: ["paint"], firstWriteAt: "2030-01-07T09:00:00Z" } },
+      ],
+      catalog,
+      { now },
+    );
+    expect(failuresIn(report)).toEqual([]);
+  });
+
+  it.each([
+    [{ result: { state: "busy" } }, "still waits"],
+    [{ result: { state: "busy" }, times: 1 }, 'No reply of "job.await" is left'],
+    [{ result: {}, when: "facts.nothing == 1" }, "cannot be decided"],
+  ])("fails a case whose replies lead nowhere: %j", async (reply, message) => {
+    const given = { goal: "wait", replies: { "job.await": [reply] }, expect: { status: "FAILED" } };
+    expect((await runCases([given], catalog)).cases[0]?.problems).toEqual([expect.stringContaining(message)]);
+  });
+});
+
+describe("the rules that were reached", () => {
+  it("leave out what only the planner looked at", async () => {
+    const report = await runCases([{ ...order(100, "new"), expect: { status: "DENIED" } }], SHOP, REFUND);
+    expect(report.unreached).toEqual({ guards: ["positive"], policies: ["large", "huge"] });
+    expect(report.neverRefused).toEqual([]);
+  });
+
+  it("tell a guard that always held from one that was never judged", async () => {
+    const cases = [250_000, 1_000_000].map((cents) => ({ ...order(cents), expect: { writes: [] } }));
+    const report = await runCases(cases, SHOP, REFUND);
+    expect(report).toMatchObject({ unreached: { guards: ["positive"], policies: [] }, neverRefused: ["delivered"] });
+  });
+});
