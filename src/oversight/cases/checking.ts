@@ -105,7 +105,7 @@ export class CaseChecker {
   }
 
   #checkLayer({ value, place }: Layer): void {
-    const { catalog, tools, totals } = this.#names;
+    const { catalog, tools } = this.#names;
     for (const key of ["results", "failures", "replies"] as const) {
       for (const id of Object.keys(value[key] ?? {})) {
         if (catalog.capabilities.has(id) || tools.includes(id) || this.#called.has(id)) continue;
@@ -117,7 +117,7 @@ export class CaseChecker {
       }
     }
     for (const id of Object.keys(value.totals ?? {})) {
-      if (!totals.includes(id)) this.#unknown("total", id, at(place, "totals", id), totals);
+      if (!catalog.totals.has(id)) this.#unknown("total", id, at(place, "totals", id), catalog.totals.keys());
     }
     for (const [id, replies] of Object.entries(value.replies ?? {})) {
       for (const [index, { when, times }] of replies.entries()) {

@@ -1,10 +1,10 @@
-import { isDenial, noticeOf } from "../../calls/notice.js";
+import { noticeOf } from "../../calls/notice.js";
 import { resultOf } from "../../calls/tool-answer.js";
 import type { Constraint } from "../../model/constraint.js";
 import type { RunEvent } from "../../model/events.js";
 import type { Plan } from "../../model/plan.js";
 import type { PlanningResult } from "../../model/planning.js";
-import type { Run, RunError } from "../../model/run.js";
+import { isDenial, type Run, type RunError } from "../../model/run.js";
 import { phrasesIn } from "../../planner/explain/phrases.js";
 import { rolesAmong } from "../../runtime/confirmation/approvers.js";
 import type { Session } from "../../runtime/session.js";

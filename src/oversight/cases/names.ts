@@ -11,7 +11,6 @@ export class Names {
   /** The tools that the catalog lists, calls or has a rule for. */
   readonly tools: readonly string[];
   readonly constraints: readonly Constraint[];
-  readonly totals: readonly string[] = [];
 
   constructor(catalog: Catalog) {
     this.catalog = catalog;

@@ -11,6 +11,7 @@ import type { Command, Input } from "../../runtime/protocol.js";
 import { Session } from "../../runtime/session.js";
 import { replay } from "../../runtime/state/apply.js";
 import { gather, viewOf, withValues } from "../../runtime/steps/gather.js";
+import { Ledger } from "./ledger.js";
 import type { Case } from "./reading.js";
 import { type Address, CaseProblem, type Script } from "./script.js";
 import { StandIns } from "./stand-ins.js";
@@ -30,6 +31,7 @@ export class Rehearsal {
   readonly #compiled: CompiledCatalog;
   readonly #script: Script;
   readonly #standIns: StandIns;
+  readonly #ledger: Ledger;
   #now: number;
   #wakes = 0;
 
@@ -38,6 +40,7 @@ export class Rehearsal {
     this.#compiled = compiled;
     this.#script = script;
     this.#standIns = new StandIns(compiled.catalog, this.#script, written.settings);
+    this.#ledger = new Ledger(written.totals ?? {}, now);
     this.#now = now;
     this.session = startRun(run, compiled, OPTIONS, now);
   }
@@ -65,6 +68,7 @@ export class Rehearsal {
   async #drive(): Promise<void> {
     const clock = { now: () => this.#now, waitUntil: (at: number) => this.#jumpTo(at) };
     await driveInMemory(this.session, (command) => this.#answer(command), clock);
+    this.#takeCounts();
     for (const event of this.session.takeNewEvents()) {
       this.events.push(event);
       if (event.type !== "PLAN_STEP_FAILED" || !this.#standIns.unanswered.has(event.stepId)) continue;
@@ -72,6 +76,10 @@ export class Rehearsal {
       const cause = this.session.vault.get(message);
       this.problems.add(`The catalog reads the result of the write "${id}". ${cause} Add it: results: { ${id}: … }`);
     }
+  }
+
+  #takeCounts(): void {
+    this.#ledger.add(this.session.takeRecords().counts);
   }
 
   #jumpTo(at: number): boolean {
@@ -86,6 +94,11 @@ export class Rehearsal {
   }
 
   async #answer(command: Command): Promise<Input | undefined> {
+    if (command.type === "recall") {
+      this.#takeCounts();
+      const standings = command.questions.map((question) => this.#ledger.standingOf(question));
+      return { type: "recalled", ticket: command.ticket, standings };
+    }
     if (command.type !== "call") return answerWithoutWriting(this.session, command, this.#compiled, undefined);
     const { ticket, call } = command;
     try {

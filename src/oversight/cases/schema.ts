@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { availability } from "../../catalog/schema/availability.js";
 import {
   choice,
   complain,
@@ -17,7 +18,6 @@ import {
 import { toolRulesSchema } from "../../catalog/schema/tools.js";
 import { ERROR_CLASSES } from "../../model/failure.js";
 import { isName, NAME_RULE } from "../../operations/fields.js";
-import { parseTimestamp } from "../../policy/cel/time.js";
 
 export const CASE_STATUSES = [
   "COMPLETED",
@@ -35,9 +35,11 @@ const name = label.transform((given, context) =>
   isName(given) ? given : complain(context, NAME_RULE, { hint: "Shorten it." }),
 );
 
-const time = text.transform((given, context) => {
+/** Written as the catalog writes one. */
+const time = text.transform((validFrom, context) => {
+  const at = availability.safeParse({ validFrom }).data?.validFrom;
   const hint = "For example: 2030-01-31T18:00:00-03:00";
-  return parseTimestamp(given)?.getTime() ?? complain(context, "must be a date and time with its offset", { hint });
+  return at ?? complain(context, "must be a date, or a date and time with its offset", { hint });
 });
 
 const values = mapOf(z.unknown());

@@ -102,6 +102,7 @@ export class Stage {
 
     const run = newRunOf({ goal, request, planning }, {});
     if (isCall) run.inputs = newFacts({ ...run.inputs, [TOOL_MARK]: true });
+    if (written.afterUntrusted) run.afterUntrusted = ["an earlier tool"];
     const rehearsal = new Rehearsal(written, script, compiled, run, now);
     const approvals = await rehearsal.play();
     const { session, events, problems, notes } = rehearsal;
@@ -109,10 +110,9 @@ export class Stage {
     return { ending: endingOfRun(session, run.plan, events), approvals, problems, notes };
   }
 
-  /** The planner also asks about steps that never run, so there only a denial counts. */
   #watched(catalog: Catalog): CompiledCatalog {
     const { policy, invoker } = this.#inForce;
-    const planner = createPlanner(catalog, this.coverage.watch(policy, ["deny"]), () => performance.now());
-    return { catalog, planner, policy: this.coverage.watch(policy, ["allow", "deny"]), invoker };
+    const planner = createPlanner(catalog, this.coverage.watchPlanning(policy), () => performance.now());
+    return { catalog, planner, policy: this.coverage.watchRuns(policy), invoker };
   }
 }
