@@ -9,20 +9,24 @@ const PAGER_TIMEOUT_MS = 400;
 const CREW_POLICY = `@id("technicians-page-crews")
 permit (principal in Role::"technician", action == Action::"crew.page", resource);`;
 
+const RELEASES_A_DAY = `@id("twenty-releases-a-day")
+forbid (principal, action == Action::"permit.release", resource) when { context.totals.releases > 20 };`;
+
 /**
  * Here the internal check is as trusted as the other, and free. That makes it a real choice, which the cheapest
  * objective or a released preference can turn. A preference never outranks confidence.
  */
 const INTERNAL_CHECK = { id: "compliance.checkInternal", confidence: 0.98, cost: 0 };
 
-/** The work permit catalog, with three more goals: one asks a person, one waits, and one ends in doubt. */
+/** The work permit catalog, with a daily cap and three more goals: one asks a person, one waits, and one ends in doubt. */
 export function siteCatalog(): CatalogDefinition {
   const base = load(readFileSync(DEMO_CATALOG, "utf8")) as CatalogDefinition;
   const inputs = ["permitId"];
   return {
     ...base,
     pools: [{ id: "pager", capacity: 2 }],
-    policies: [...(base.policies ?? []), { text: CREW_POLICY }],
+    totals: [{ id: "releases", of: ["permit.release"], period: "day", timeZone: "UTC" }],
+    policies: [...(base.policies ?? []), { text: CREW_POLICY }, { text: RELEASES_A_DAY }],
     goals: [
       ...(base.goals ?? []),
       { id: "size-crew", description: "Ask a supervisor how large a crew is needed.", inputs, achieve: ["crewSize"] },

@@ -1,4 +1,16 @@
-import { BookOpen, ChartLine, Inbox, Lightbulb, ListChecks, type LucideIcon, Rocket, Workflow } from "lucide-react";
+import {
+  BookOpen,
+  ChartLine,
+  CirclePause,
+  Gauge,
+  Inbox,
+  Lightbulb,
+  ListChecks,
+  type LucideIcon,
+  Rocket,
+  Scale,
+  Workflow,
+} from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import { phrases } from "../text/phrases.js";
 
@@ -6,6 +18,9 @@ export const sectionNames = phrases({
   plan: ["Plan", "Plano"],
   runs: ["Runs", "Execuções"],
   inbox: ["Inbox", "Pendências"],
+  decisions: ["Decisions", "Decisões"],
+  totals: ["Totals", "Totais"],
+  pause: ["Pause writes", "Pausar gravações"],
   quality: ["Quality", "Qualidade"],
   suggestions: ["Suggestions", "Sugestões"],
   releases: ["Releases", "Versões"],
@@ -20,6 +35,8 @@ export interface Section {
   Detail?: ComponentType<{ id: string }>;
 }
 
+const TotalsPage = lazy(() => import("../pages/totals/totals-page.js"));
+
 /** Each page is a file of its own, fetched when it is first opened. */
 export const SECTIONS: readonly Section[] = [
   { name: "plan", Icon: Workflow, Page: lazy(() => import("../pages/plan/plan-page.js")) },
@@ -30,6 +47,8 @@ export const SECTIONS: readonly Section[] = [
     Detail: lazy(() => import("../pages/runs/run-page.js")),
   },
   { name: "inbox", Icon: Inbox, Page: lazy(() => import("../pages/inbox/inbox-page.js")) },
+  { name: "decisions", Icon: Scale, Page: lazy(() => import("../pages/decisions/decisions-page.js")) },
+  { name: "totals", Icon: Gauge, Page: TotalsPage, Detail: TotalsPage },
   { name: "quality", Icon: ChartLine, Page: lazy(() => import("../pages/quality/quality-page.js")) },
   {
     name: "suggestions",
@@ -45,3 +64,10 @@ export const SECTIONS: readonly Section[] = [
   },
   { name: "catalog", Icon: BookOpen, Page: lazy(() => import("../pages/catalog/catalog-page.js")) },
 ];
+
+/** Its link stands apart from the others, where it can be found in a hurry. */
+export const PAUSE: Section = {
+  name: "pause",
+  Icon: CirclePause,
+  Page: lazy(() => import("../pages/pause/pause-page.js")),
+};

@@ -1,8 +1,11 @@
 import { LogOut } from "lucide-react";
 import { type ReactNode, Suspense, useEffect, useRef } from "react";
+import { api } from "../api/client.js";
 import { signOut } from "../api/credential.js";
+import { PausesContext } from "../api/pauses.js";
 import { useResource } from "../api/use-resource.js";
 import { WAITING_STATUSES, waitingRuns } from "../api/waiting.js";
+import { PauseBanner } from "../pages/pause/pause-banner.js";
 import { phrases } from "../text/phrases.js";
 import { Button, IconButton } from "../ui/controls.js";
 import { Page } from "../ui/page.js";
@@ -10,11 +13,12 @@ import { Empty, Loading } from "../ui/states.js";
 import { Boundary } from "./boundary.js";
 import { useMe } from "./me.js";
 import { hrefOf, useRoute } from "./router.js";
-import { SECTIONS, type Section, sectionNames } from "./sections.js";
+import { PAUSE, SECTIONS, type Section, sectionNames } from "./sections.js";
 import { Switches } from "./switches.js";
 
 const MOST_COUNTED = 50;
 const COUNT_POLL_MS = 10_000;
+const PAUSE_POLL_MS = 3000;
 
 const t = phrases({
   skip: ["Skip to the content", "Ir para o conteúdo"],
@@ -26,10 +30,11 @@ const t = phrases({
 
 export function Shell(): ReactNode {
   const route = useRoute();
-  const section = SECTIONS.find(({ name }) => name === (route.section || "plan"));
+  const section = [...SECTIONS, PAUSE].find(({ name }) => name === (route.section || "plan"));
   const place = hrefOf(route.section, route.id);
   const main = useRef<HTMLElement>(null);
   const lastPlace = useRef(place);
+  const pauses = useResource("pauses", async () => (await api.pauses()).pauses, PAUSE_POLL_MS);
 
   useEffect(() => {
     if (lastPlace.current === place) return;
@@ -48,23 +53,39 @@ export function Shell(): ReactNode {
           <img src="./icon.svg" alt="" width={24} height={24} /> Rumo
         </a>
         <nav aria-label={t.sections}>
-          {SECTIONS.map(({ name, Icon }) => (
-            <a key={name} href={hrefOf(name)} aria-current={name === section?.name ? "page" : undefined}>
-              <Icon /> <span className="name">{sectionNames[name]}</span>{" "}
-              {name === "inbox" && <WaitingCount place={place} />}
-            </a>
+          {SECTIONS.map((each) => (
+            <SectionLink key={each.name} to={each} current={section}>
+              {each.name === "inbox" && <WaitingCount place={place} />}
+            </SectionLink>
           ))}
         </nav>
+        <div className="brake">
+          <SectionLink to={PAUSE} current={section} />
+        </div>
         <Account />
       </header>
       <main ref={main} tabIndex={-1}>
-        <Boundary key={place}>
-          <Suspense fallback={<Loading />}>
-            <Content section={section} id={route.id} />
-          </Suspense>
-        </Boundary>
+        <PausesContext value={pauses}>
+          <PauseBanner onLifted={() => main.current?.focus()} />
+          <div className="content">
+            <Boundary key={place}>
+              <Suspense fallback={<Loading />}>
+                <Content section={section} id={route.id} />
+              </Suspense>
+            </Boundary>
+          </div>
+        </PausesContext>
       </main>
     </div>
+  );
+}
+
+function SectionLink(props: { to: Section; current: Section | undefined; children?: ReactNode }): ReactNode {
+  const { name, Icon } = props.to;
+  return (
+    <a href={hrefOf(name)} aria-current={props.to === props.current ? "page" : undefined}>
+      <Icon /> <span className="name">{sectionNames[name]}</span> {props.children}
+    </a>
   );
 }
 

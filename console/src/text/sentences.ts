@@ -36,6 +36,7 @@ const ERRORS: readonly Sentence[] = [
   ['"*" cancelled the run: *', (user, reason) => `"${user}" cancelou a execução: ${reason}`],
   ['"*" cancelled the run.', (user) => `"${user}" cancelou a execução.`],
   ['"*" abandoned it: *', (user, reason) => `"${user}" desistiu da execução: ${reason}`],
+  ["Writes are paused by *: *", (user, reason) => `Gravações pausadas por ${user}: ${reason}`],
   ["Timed out after * ms", (ms) => `Sem resposta após ${ms} ms`],
 ];
 

@@ -5,6 +5,7 @@ const TERMS: Readonly<Record<string, string | undefined>> = phrases({
   AWAITING_CONFIRMATION: ["Awaiting confirmation", "Aguardando confirmação"],
   WAITING_HUMAN: ["Awaiting an answer", "Aguardando resposta"],
   REQUIRES_REVIEW: ["Needs review", "Requer revisão"],
+  PAUSED: ["Paused", "Pausada"],
   COMPLETED: ["Completed", "Concluída"],
   FAILED: ["Failed", "Falhou"],
   CANCELLED: ["Cancelled", "Cancelada"],

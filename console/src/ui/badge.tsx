@@ -6,7 +6,8 @@ export type Tone = "neutral" | "accent" | "success" | "warning" | "danger";
 const VALUES_BY_TONE: Readonly<Partial<Record<Tone, string>>> = {
   accent: "RUNNING REVIEWING SHADOW CANARY AB_TEST write dryRun",
   success: "COMPLETED ON_TRACK APPROVED IMPLEMENTED ACTIVE BETTER applied completed",
-  warning: "AWAITING_CONFIRMATION WAITING_HUMAN WAITING DEGRADED BLOCKED MEDIUM ROLLED_BACK irreversible diverted",
+  warning:
+    "AWAITING_CONFIRMATION WAITING_HUMAN PAUSED WAITING DEGRADED BLOCKED MEDIUM ROLLED_BACK irreversible diverted",
   danger: "FAILED REQUIRES_REVIEW IN_DOUBT INVALID HIGH CRITICAL WORSE inDoubt refused failed review",
 };
 

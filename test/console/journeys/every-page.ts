@@ -1,9 +1,8 @@
-import axe from "axe-core";
-import type { Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type ServedDemo, serveDemo } from "../../../src/demo/served.js";
 import { RUN_STATUSES } from "../../../src/model/run.js";
-import { loaded, openPage, PHONE } from "../browser.js";
+import { openPage, PHONE } from "../browser.js";
+import { faultsOf } from "../faults.js";
 
 async function placesIn({ server }: ServedDemo): Promise<string[]> {
   const { rumo } = server.service;
@@ -14,24 +13,12 @@ async function placesIn({ server }: ServedDemo): Promise<string[]> {
   const [release] = (await rumo.learn.releases()).releases;
   return [
     ...["runs", `runs/${repaired}`, `runs/${repaired}?view=why`, `runs/${waiting}?view=audit`, "inbox"],
+    ...["decisions", "totals", "pause"],
     ...["tasks", "planning", "process"].map((view) => `quality?view=${view}`),
     ...["suggestions", `suggestions/${suggestion?.suggestionId}`, "releases", `releases/${release?.releaseId}`],
     ...["capabilities", "goals", "policies", "pools", "calibration"].map((view) => `catalog?view=${view}`),
     "nowhere",
   ];
-}
-
-/** Errors on the page, sideways scrolling, and what axe calls serious or critical. */
-async function faultsOf(page: Page): Promise<string[]> {
-  await loaded(page);
-  const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  const overflows = await page.evaluate(`document.documentElement.scrollWidth > ${page.viewportSize()?.width}`);
-  return [
-    ...serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`),
-    ...(await page.getByRole("alert").allTextContents()),
-    ...(overflows ? ["It scrolls sideways."] : []),
-  ].map((fault) => `${new URL(page.url()).hash} ${fault}`);
 }
 
 export function testEveryPage(): void {
@@ -41,9 +28,11 @@ export function testEveryPage(): void {
   });
   afterAll(() => demo.close());
 
-  test("its history has a run in every state, and no permit was released twice", async () => {
+  test("its history has a run in every state but paused, and no permit was released twice", async () => {
     const { runs } = await demo.server.service.rumo.runs();
-    expect(new Set(runs.map(({ status }) => status))).toEqual(new Set(RUN_STATUSES));
+    expect(new Set(runs.map(({ status }) => status))).toEqual(
+      new Set(RUN_STATUSES.filter((each) => each !== "PAUSED")),
+    );
     expect(demo.system.releases.map((id) => demo.system.releasesOf(id))).toEqual([1, 1, 1]);
   });
 
@@ -53,7 +42,6 @@ export function testEveryPage(): void {
   ] as const)("axe finds nothing serious: %s", { timeout: 300_000 }, async (_, options) => {
     const [technician, , admin] = demo.links;
     const page = await openPage(demo.server.url, options);
-    await page.evaluate(axe.source);
     const faults = await faultsOf(page);
 
     await page.goto(`${technician?.url}&down=compliance.check`);

@@ -3,9 +3,11 @@ import type { Confirmation, ConfirmationWrite } from "../../../../src/client/ind
 import { common } from "../../text/common.js";
 import { counted, listed, number, visible } from "../../text/format.js";
 import { phrases } from "../../text/phrases.js";
+import { totalInWords } from "../../text/totals.js";
 import { Status } from "../../ui/badge.js";
-import { Names, Pairs, Time, useFirst, Value, Values } from "../../ui/lists.js";
+import { Bullets, Names, Pairs, Time, useFirst, Value, Values } from "../../ui/lists.js";
 import { Notice } from "../../ui/notice.js";
+import { BindingTotals } from "./binding-totals.js";
 
 const t = phrases({
   reach: [
@@ -32,8 +34,10 @@ const t = phrases({
     "Some of these values came from an untrusted source. Check them.",
     "Alguns destes valores vieram de uma fonte não confiável. Confira-os.",
   ],
-  approvers: ["Must approve", "Deve aprovar"],
-  approved: ["Approved by", "Aprovada por"],
+  afterUntrusted: [
+    (tools: string) => `Before it asked, the agent had read untrusted results of ${tools}.`,
+    (tools: string) => `Antes de pedir, o agente leu resultados não confiáveis de ${tools}.`,
+  ],
   expires: ["Expires", "Expira"],
   later: ["Confirmed separately, later", "Confirmadas à parte, depois"],
 });
@@ -43,7 +47,7 @@ function isFinal(write: ConfirmationWrite): boolean {
 }
 
 export function ConfirmationView({ confirmation }: { confirmation: Confirmation }): ReactNode {
-  const { writes, blastRadius, roles, approvals, later } = confirmation;
+  const { writes, blastRadius, roles, approvals, later, afterUntrusted = [] } = confirmation;
   const { shown, more } = useFirst(writes, 10);
   const finals = writes.filter(isFinal).length;
   // Said here too, since the write in question may lie beyond those that are shown.
@@ -54,6 +58,8 @@ export function ConfirmationView({ confirmation }: { confirmation: Confirmation 
         <WriteView key={write.stepId} write={write} />
       ))}
       {more}
+      <BindingTotals totals={hidden.flatMap((write) => write.totals ?? [])} />
+      {afterUntrusted.length > 0 && <Notice tone="warning" title={t.afterUntrusted(visible(listed(afterUntrusted)))} />}
       {hidden.some((write) => write.untrusted) && <Notice tone="warning" title={t.untrusted} />}
       {hidden.some((write) => write.dryRun?.ok === false) && <Notice tone="danger" title={t.dryRunFailed} />}
       <Notice tone={finals > 0 ? "warning" : "neutral"} title={t.reach(blastRadius.records, blastRadius.systems)}>
@@ -63,8 +69,8 @@ export function ConfirmationView({ confirmation }: { confirmation: Confirmation 
         className="facts"
         entries={[
           [common.risk, <Status key="risk" value={confirmation.risk} />],
-          [t.approvers, listed(roles) || undefined],
-          [t.approved, listed(approvals.map(({ user }) => user)) || undefined],
+          [common.mustApprove, listed(roles) || undefined],
+          [common.approvedBy, listed(approvals.map(({ user }) => user)) || undefined],
           [t.expires, <Time key="expires" at={confirmation.expiresAt} />],
           [t.later, later.length > 0 && <Names key="later" of={later.map((write) => write.capabilityId)} />],
         ]}
@@ -74,10 +80,12 @@ export function ConfirmationView({ confirmation }: { confirmation: Confirmation 
 }
 
 function WriteView({ write }: { write: ConfirmationWrite }): ReactNode {
-  const { capabilityId, summary, resources, input, compensation = "", dryRun } = write;
+  const { capabilityId, summary, resources, input, compensation = "", dryRun, totals = [] } = write;
+  const otherTotals = totals.filter(({ binds }) => !binds).map(totalInWords);
   return (
     <div className="write stack tight">
       <h3>{visible(summary ?? capabilityId)}</h3>
+      <BindingTotals totals={totals} />
       <Pairs
         entries={[
           [t.target, resources.length > 0 && <Names key="target" of={resources} />],
@@ -85,6 +93,7 @@ function WriteView({ write }: { write: ConfirmationWrite }): ReactNode {
           [t.values, Object.keys(input).length > 0 && <Values key="values" of={input} />],
           [t.evidence, <Evidence key="evidence" reads={write.evidence} />],
           [t.undo, isFinal(write) ? common.no : `${common.yes} (${compensation})`],
+          [common.totals, otherTotals.length > 0 && <Bullets key="totals" items={otherTotals} />],
           [t.dryRun, dryRun && <Value key="dryRun" of={dryRun.result} />],
         ]}
       />

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { ApiError, type Run } from "../../../../src/client/index.js";
 import { api } from "../../api/client.js";
+import { coversConfirmation, usePauses } from "../../api/pauses.js";
 import { useAction } from "../../api/use-action.js";
 import { useMe } from "../../app/me.js";
 import { language } from "../../app/preferences.js";
@@ -25,6 +26,11 @@ const t = phrases({
     "Uma chamada anterior recebeu um erro. Aprove só se ela não alterou nada.",
   ],
   tooLate: ["Your decision came too late, and was not applied.", "Sua decisão chegou tarde, e não foi aplicada."],
+  paused: ["A pause covers these writes.", "Uma pausa abrange estas gravações."],
+  kept: [
+    "An approval is kept, and the writes wait until the pause is lifted.",
+    "A aprovação é mantida, e as gravações aguardam até a pausa ser retirada.",
+  ],
   acknowledge: ["I have read the new one", "Já li a nova"],
 });
 
@@ -60,6 +66,7 @@ export function Decisions({ run, onChange }: { run: Run; onChange(): void }): Re
   const isUnread = confirmation !== undefined && confirmation.fingerprint !== read;
   const changes = confirmation?.changes ?? [];
   const unreadTitle = changes.length > 0 ? t.stale : t.another;
+  const isPaused = usePauses().data?.some((pause) => coversConfirmation(pause, run));
   const disabled = action.isBusy || !can.decide;
 
   return (
@@ -80,6 +87,11 @@ export function Decisions({ run, onChange }: { run: Run; onChange(): void }): Re
       {confirmation && (
         <>
           <ConfirmationView confirmation={confirmation} />
+          {isPaused && (
+            <Notice tone="warning" title={t.paused}>
+              <p>{t.kept}</p>
+            </Notice>
+          )}
           <Approval run={run} confirmation={confirmation} action={action} disabled={disabled || isUnread} />
         </>
       )}

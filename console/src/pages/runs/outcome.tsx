@@ -9,7 +9,11 @@ import { Notice } from "../../ui/notice.js";
 
 const t = phrases({
   RUNNING: ["The run is under way.", "A execução está em andamento."],
-  PAUSED: ["Its writes are paused.", "Suas escritas estão pausadas."],
+  PAUSED: ["Its writes are paused.", "Suas gravações estão pausadas."],
+  goesOn: [
+    "The run loses nothing, and goes on when the pause is lifted.",
+    "A execução não perde nada, e continua quando a pausa for retirada.",
+  ],
   COMPLETED: ["The run completed.", "A execução foi concluída."],
   FAILED: ["The run failed.", "A execução falhou."],
   CANCELLED: ["The run was cancelled.", "A execução foi cancelada."],
@@ -46,6 +50,7 @@ export function Outcome({ run }: { run: Run }): ReactNode {
     <Notice tone={toneOf(status)} title={t[status]}>
       {error && <ErrorText error={error} />}
       {hasEnded(status) && <p>{writesInWords(run)}</p>}
+      {status === "PAUSED" && <p>{t.goesOn}</p>}
       {wakeAt && <p>{t.sleeps(dateTime(wakeAt))}</p>}
       {run.erased && <p>{t.erased}</p>}
     </Notice>

@@ -69,6 +69,7 @@ function nameOf({ capabilityId, item }: Pick<RunStep, "capabilityId" | "item">):
 }
 
 function Timings({ steps }: { steps: readonly RunStep[] }): ReactNode {
+  if (steps.length === 0) return null;
   const longest = steps.reduce((most, step) => Math.max(most, step.estimatedMs, step.durationMs ?? 0), 1);
   const legend = (
     <>

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { RunExplanation } from "../../../../src/client/index.js";
+import { common } from "../../text/common.js";
 import { listed } from "../../text/format.js";
 import { phrases } from "../../text/phrases.js";
 import { Names, Pairs, Value } from "../../ui/lists.js";
@@ -10,8 +11,6 @@ import { runWords } from "./words.js";
 const t = phrases({
   record: ["On the record", "No registro"],
   policies: ["Allowed by", "Permitida por"],
-  approved: ["Approved by", "Aprovada por"],
-  rejected: ["Rejected by", "Rejeitada por"],
   settled: ["Settled by", "Resolvida por"],
   context: ["Context", "Contexto"],
   again: ["Planned again", "Planejada de novo"],
@@ -29,8 +28,8 @@ export function Rationale({ explanation }: { explanation: RunExplanation }): Rea
           entries={[
             [runWords.requester, [requestedBy.user, ...requestedBy.roles].join(" · ")],
             [t.policies, <Names key="policies" of={steps.flatMap((step) => step.policies)} />],
-            [t.approved, listed(approvers) || undefined],
-            [t.rejected, listed(rejecters) || undefined],
+            [common.approvedBy, listed(approvers) || undefined],
+            [common.rejectedBy, listed(rejecters) || undefined],
             [t.settled, listed(reviews.map(({ by, reason }) => `${by.user} (${reason})`)) || undefined],
             [t.context, context !== undefined && <Value key="context" of={context} />],
             [t.again, reproduction.reproduced ? t.same : reproduction.reason],

@@ -1,19 +1,20 @@
-import { ChevronRight, ChevronsLeft } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RunSummary } from "../../../../src/client/index.js";
 import { RUN_STATUSES } from "../../../../src/model/run.js";
 import { api } from "../../api/client.js";
 import { useResource } from "../../api/use-resource.js";
-import { changeQuery, choiceIn, hrefOf, useRoute } from "../../app/router.js";
+import { choiceIn, hrefOf, useRoute } from "../../app/router.js";
 import { sectionNames } from "../../app/sections.js";
 import { common } from "../../text/common.js";
 import { number } from "../../text/format.js";
 import { phrases } from "../../text/phrases.js";
 import { term } from "../../text/terms.js";
 import { Status, toneOf } from "../../ui/badge.js";
-import { Button, Field, Select } from "../../ui/controls.js";
+import { Select } from "../../ui/controls.js";
 import { Time } from "../../ui/lists.js";
+import { NameFilter } from "../../ui/name-filter.js";
 import { Page } from "../../ui/page.js";
+import { filter, Pager } from "../../ui/pager.js";
 import { Empty, Loaded } from "../../ui/states.js";
 import { type Column, Table } from "../../ui/table.js";
 import { runWords } from "./words.js";
@@ -23,10 +24,6 @@ const POLL_MS = 4000;
 
 const t = phrases({
   lead: ["Every run of this tenant, newest first.", "Todas as execuções deste tenant, das mais novas às mais antigas."],
-  any: ["Any", "Qualquer"],
-  wholeName: ["A whole user name", "Nome de usuário completo"],
-  newest: ["Newest", "Mais novas"],
-  older: ["Older", "Mais antigas"],
   none: ["No runs yet", "Ainda não há execuções"],
   startOne: ["Start one from the Plan page.", "Inicie uma na página Plano."],
   noMatch: ["No run matches these filters", "Nenhuma execução atende a estes filtros"],
@@ -48,10 +45,6 @@ function columns(): Column<RunSummary>[] {
   ];
 }
 
-function filter(changes: Record<string, string>): void {
-  changeQuery({ ...changes, cursor: undefined });
-}
-
 export default function RunsPage(): ReactNode {
   const { query } = useRoute();
   const status = choiceIn(RUN_STATUSES, query.get("status"));
@@ -70,23 +63,16 @@ export default function RunsPage(): ReactNode {
         <Select
           label={common.status}
           value={status ?? ""}
-          options={[["", t.any], ...RUN_STATUSES.map((each) => [each, term(each)] as const)]}
+          options={[["", common.any], ...RUN_STATUSES.map((each) => [each, term(each)] as const)]}
           onChange={(chosen) => filter({ status: chosen })}
         />
         <Select
           label={common.goal}
           value={goal ?? ""}
-          options={[["", t.any], ...goalIds.map((id) => [id, id] as const)]}
+          options={[["", common.any], ...goalIds.map((id) => [id, id] as const)]}
           onChange={(chosen) => filter({ goal: chosen })}
         />
-        <Field label={runWords.requester}>
-          <input
-            type="search"
-            placeholder={t.wholeName}
-            value={requester ?? ""}
-            onChange={(event) => filter({ requester: event.target.value })}
-          />
-        </Field>
+        <NameFilter label={runWords.requester} name="requester" />
       </div>
       <Loaded resource={page}>
         {({ runs, next }) => {
@@ -97,28 +83,11 @@ export default function RunsPage(): ReactNode {
               <div className="card">
                 <Table rows={runs} keyOf={(run) => run.runId} columns={columns()} />
               </div>
-              {(cursor || next) && <Pager cursor={cursor} next={next} />}
+              <Pager cursor={cursor} next={next} />
             </>
           );
         }}
       </Loaded>
     </Page>
-  );
-}
-
-function Pager({ cursor, next }: { cursor: string | undefined; next: string | undefined }): ReactNode {
-  function turnTo(place: string | undefined): void {
-    changeQuery({ cursor: place }, "push");
-    window.scrollTo(0, 0);
-  }
-  return (
-    <div className="row centred">
-      <Button disabled={!cursor} onClick={() => turnTo(undefined)}>
-        <ChevronsLeft /> {t.newest}
-      </Button>
-      <Button disabled={!next} onClick={() => turnTo(next)}>
-        {t.older} <ChevronRight />
-      </Button>
-    </div>
   );
 }
