@@ -66,6 +66,8 @@ export type { TestOptions } from "./oversight/cases/operations.js";
 export type { CaseResult, TestReport } from "./oversight/cases/report.js";
 export type { DecisionsOptions } from "./oversight/decisions/options.js";
 export type { EraseOptions, LearnEraseOptions } from "./oversight/operations.js";
+export type { PruneOptions } from "./oversight/pruning/operations.js";
+export type { PruneResult } from "./oversight/pruning/prune.js";
 export type { PlanModeState } from "./plan-mode/deciding.js";
 export { createRumo, type Rumo, type RumoOptions } from "./rumo.js";
 export type {

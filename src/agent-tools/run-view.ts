@@ -3,6 +3,7 @@ import type { RunEvent } from "../model/events.js";
 import type { Confirmation, Run } from "../model/run.js";
 import { withheldRun } from "../runs/withholding/withheld-views.js";
 import type { Secrets } from "../runs/withholding/withholding.js";
+import { isPruned } from "../store/pruned-run.js";
 
 const MOST_LISTED = 100;
 const CORRECTED =
@@ -37,6 +38,7 @@ export async function runForAgent(found: Run, { context, handoff }: ToolUse): Pr
     outputs: run.outputs,
     confirmation: confirmation && confirmationForAgent(confirmation, secrets),
     handoff: handoffOf(run, handoff),
+    ...(isPruned(run) && { pruned: true }),
   };
 }
 

@@ -10,10 +10,11 @@ import type { Objective } from "../model/goal.js";
 import { hasEnded, type Run } from "../model/run.js";
 import { name } from "../operations/fields.js";
 import { noteExposure, sourcesIn } from "../runs/exposure.js";
-import { listRuns, loadNamedRun, show } from "../runs/reading.js";
+import { listRuns, loadNamedRun, showToRequester } from "../runs/reading.js";
 import { launchRun, runGoal } from "../runs/starting.js";
 import { runPlan } from "../runs/validating.js";
 import { runNotFound } from "../store/load-run.js";
+import { isPruned } from "../store/pruned-run.js";
 import { workFields } from "./planning.js";
 import { correctedInputsOf, runForAgent } from "./run-view.js";
 import type { Work } from "./work.js";
@@ -61,6 +62,10 @@ export const repeat = agentTool({
   input: z.strictObject({ runId: name }),
   readOnly: false,
   async call({ runId }, use) {
+    if (isPruned(await showToRequester(use.context, runId, use.principal))) {
+      const message = `Run ${runId} has been pruned, so what it was asked is not on record. Call run with the same request, and this run as repeatOf.`;
+      throw new RumoError("conflict", "NOT_REPEATABLE", message);
+    }
     const { state, stored, vault } = await loadNamedRun(use.context, runId, use.principal);
     if (state.principal.user !== use.principal.user) throw runNotFound(runId);
     if (correctedInputsOf(stored.events).length > 0) {
@@ -83,7 +88,7 @@ export const inspect = agentTool({
     const { context, principal, signal } = use;
     const { tenant, user } = principal;
     if (runId === undefined) return { runs: (await listRuns(context, { tenant, requester: user, limit: 20 })).runs };
-    const found = await show(context, runId, principal);
+    const found = await showToRequester(context, runId, principal);
     if (found.user !== user) throw runNotFound(runId);
     if (hasEnded(found.status) && !signal?.aborted) await noteTold((await context.storage.memory()).store, found);
     return handOver(found, use);

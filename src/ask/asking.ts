@@ -17,7 +17,7 @@ import { planGoal } from "../runs/planning.js";
 import type { Launch } from "../runs/starting.js";
 import { identifiersFor, launchRun, planRun, runWithKey } from "../runs/starting.js";
 import { planProposal, requestFor } from "../runs/validating.js";
-import { loadRun } from "../store/load-run.js";
+import { loadEvenIfPruned } from "../store/pruned-run.js";
 import { wordsOf } from "./asked-runs.js";
 import { type ReleasedTriggers, releasedTriggers } from "./released-triggers.js";
 import { type Resolution, resolveWords, usageOn } from "./resolution.js";
@@ -162,8 +162,11 @@ async function earlierRun(
   const runId = await memory?.store.findByKey(principal.tenant, key);
   if (memory === undefined || runId === undefined) return undefined;
 
-  const { state, vault } = await loadRun(memory.store, { tenant: principal.tenant, runId });
+  const found = await loadEvenIfPruned(memory.store, { tenant: principal.tenant, runId });
   const inputs = newFacts();
+  if ("tombstone" in found)
+    return runWithKey(context, { goalId: found.tombstone.summary.goalId, principal, inputs }, options, launch);
+  const { state, vault } = found;
   for (const [name, ref] of state.created.inputs) inputs[name] = ref === undefined ? undefined : vault?.get(ref);
   const wasGiven = ([name, value]: [string, unknown]): boolean =>
     Object.keys(inputs).some((held) => (factBehind(held) ?? held) === name && isDeepStrictEqual(inputs[held], value));

@@ -1,6 +1,8 @@
 import { sha256 } from "../model/digest.js";
 import type { DocumentRef } from "../model/events.js";
+import type { Pruning } from "../store/pruning.js";
 import type { Store } from "../store/store.js";
+import { checkPruned, checkPruning } from "./check-pruned.js";
 import { type AuditProblem, checkRun } from "./check-run.js";
 import { Checkpoint, parseHead, type SavedHead } from "./checkpoint.js";
 
@@ -11,6 +13,10 @@ export interface AuditReport {
   ok: boolean;
   runs: number;
   events: number;
+  /** How many more runs have been pruned. It and `prunings` are absent if there has been no pruning. */
+  pruned?: number;
+  /** Oldest first, with times in ISO 8601. */
+  prunings?: { tenant: string; at: string; by: string; endedBefore: string; runs: number }[];
   /** The first thousand, and then one that counts the rest. */
   problems: AuditProblem[];
 }
@@ -33,27 +39,44 @@ export async function auditVerify(
   for await (const problem of documents.altered(tenant)) report(problem);
   let runs = 0;
   let events = 0;
-  for await (const run of store.journal.runs({ tenant, withValues: true })) {
+  let pruned = 0;
+  for await (const run of store.journal.runs({ tenant, withValues: true, withPruned: true })) {
+    checkpoint?.add(run);
+    const place = { tenant: run.summary.tenant, runId: run.summary.runId };
+    if (run.pruned !== undefined) {
+      pruned += 1;
+      for (const problem of checkPruned(run, run.pruned)) report({ ...problem, ...place });
+      continue;
+    }
     runs += 1;
     events += run.events.length;
-    checkpoint?.add(run);
     const checked = checkRun(run);
-    for (const problem of [...checked.problems, ...(await documents.missing(run.summary.tenant, checked.documents))]) {
-      report({ ...problem, tenant: run.summary.tenant, runId: run.summary.runId });
+    for (const problem of [...checked.problems, ...(await documents.missing(place.tenant, checked.documents))]) {
+      report({ ...problem, ...place });
     }
   }
+  const prunings = await store.journal.prunings(tenant);
+  for (const problem of prunings.flatMap(checkPruning)) report(problem);
+  for (const pruning of prunings.slice(0, saved?.prunings ?? 0)) checkpoint?.addPruning(pruning);
   const stray = await store.journal.strayEvents(tenant);
   if (stray > 0) report({ code: "RUN_MISSING", message: `Events that belong to no stored run: ${stray}.` });
 
   if (found > MOST_PROBLEMS) problems.push({ code: "MORE_PROBLEMS", message: `And ${found - MOST_PROBLEMS} more.` });
   if (saved && checkpoint && checkpoint.finish() !== saved.text) problems.unshift(headMismatch(saved, checkpoint));
-  return { ok: problems.length === 0, runs, events, problems };
+  const ofPruning = pruned + prunings.length > 0 && { pruned, prunings: prunings.map(viewPruning) };
+  return { ok: problems.length === 0, runs, events, ...ofPruning, problems };
+}
+
+function viewPruning({ tenant, at, by, endedBefore, runs }: Pruning): NonNullable<AuditReport["prunings"]>[number] {
+  return { tenant, at: new Date(at).toJSON(), by, endedBefore: new Date(endedBefore).toJSON(), runs };
 }
 
 function headMismatch(saved: SavedHead, now: Checkpoint): AuditProblem {
   let reason = "a run has been rewritten and rehashed, or the head is another journal's";
   if (now.runs < saved.runs) reason = `${saved.runs - now.runs} of its ${saved.runs} runs are gone`;
   else if (now.events < saved.events) reason = `${saved.events - now.events} of its ${saved.events} events are gone`;
+  else if (now.prunings < saved.prunings) reason = "the record of a pruning is gone";
+  else if (saved.prunings > 0) reason = `the record of a pruning was edited, or ${reason}`;
   return { code: "HEAD_MISMATCH", message: `The journal does not match the saved head: ${reason}.` };
 }
 

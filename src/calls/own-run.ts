@@ -1,7 +1,7 @@
 import { canonicalText } from "../model/codec.js";
 import { RumoError } from "../model/diagnostic.js";
 import { keyedDigest } from "../model/digest.js";
-import { runNotFound, showRun } from "../store/load-run.js";
+import { ownFiledCall, showEvenIfPruned } from "../store/pruned-run.js";
 import type { Store } from "../store/store.js";
 import type { Call } from "./call.js";
 import type { Series } from "./series.js";
@@ -30,10 +30,11 @@ async function resumed(
   series: Series | undefined,
   { runId, isRepeat }: NonNullable<Call["resumes"]>,
 ): Promise<Own["run"]> {
-  const filed = await store.calls.find({ tenant, runId });
-  if (filed?.user !== user) throw runNotFound(runId);
-  const isOfTool = async (): Promise<boolean> =>
-    (await showRun(store, { tenant, runId })).steps.some(({ capabilityId }) => capabilityId === tool);
+  const filed = await ownFiledCall(store, { tenant, runId }, user);
+  const isOfTool = async (): Promise<boolean> => {
+    const run = await showEvenIfPruned(store, { tenant, runId }, user);
+    return run.tool === tool || run.steps.some(({ capabilityId }) => capabilityId === tool);
+  };
   if (filed.series !== series?.id || (series === undefined && !(await isOfTool()))) throw notTheSameCall(runId);
   return { runId, isRepeat, ordinal: filed.ordinal || undefined };
 }

@@ -6,7 +6,7 @@ import type { CallFiling } from "../model/tool-call.js";
 import type { Context, PlannedRun } from "../operations/context.js";
 import { approve, reject, resume } from "../runs/acting.js";
 import { noteExposure, sourcesIn } from "../runs/exposure.js";
-import { show } from "../runs/reading.js";
+import { show, showToRequester } from "../runs/reading.js";
 import { startRun } from "../runs/starting.js";
 import type { Call, Caller, Outcome, Reached } from "./call.js";
 import { clearOfDoubts } from "./doubts.js";
@@ -78,7 +78,7 @@ export async function runOfCall(context: Context, call: Call | Caller): Promise<
   const latest = mayHaveJoined ? await (await Series.of(context, call)).latest() : undefined;
   const runId = own ?? (latest?.toldAt === undefined ? latest?.runId : undefined);
   if (runId === undefined) return undefined;
-  const run = await show(context, runId, call.principal);
+  const run = await showToRequester(context, runId, call.principal);
   const isUnderWay = run.status === "RUNNING" && run.wakeAt === undefined;
   return { run: isUnderWay ? await join(context, call, runId) : run, isRepeat: own === undefined };
 }
@@ -120,7 +120,7 @@ async function start(context: Context, call: Call, planned: PlannedRun, filing: 
 
 /** Waits with a run that is under way, and carries it on if its process has died. */
 async function join(context: Context, call: Caller & Pick<Call, "onRun">, runId: string): Promise<Run> {
-  const run = await show(context, runId, call.principal);
+  const run = await showToRequester(context, runId, call.principal);
   if (hasEnded(run.status)) return run;
   call.onRun?.(runId);
   if (run.status === "PAUSED")

@@ -6,7 +6,7 @@ import { hasEnded, type Run, wasCarriedOut } from "../model/run.js";
 import { identityOfTool } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
 import type { FiledCall } from "../store/call-index.js";
-import { runNotFound, showRun } from "../store/load-run.js";
+import { ownFiledCall, showEvenIfPruned } from "../store/pruned-run.js";
 import type { Store } from "../store/store.js";
 import type { Call } from "./call.js";
 import { Evidence, type Receipt } from "./conversation.js";
@@ -110,8 +110,7 @@ export class Series {
 
   /** A run has one successor, and naming it again joins that. */
   async #placeAfter(runId: string): Promise<Place> {
-    const named = await this.#store.calls.find({ tenant: this.#tenant, runId });
-    if (named?.user !== this.#call.principal.user) throw runNotFound(runId);
+    const named = await ownFiledCall(this.#store, { tenant: this.#tenant, runId }, this.#call.principal.user);
     if (named.series !== this.id && (await this.#former())?.runId !== runId) throw notTheSameCall(runId);
     if (!hasEnded(named.status)) {
       const message = `Run ${runId} has not ended: it is ${named.status}. So it cannot be repeated, and nothing was done.`;
@@ -141,7 +140,7 @@ export class Series {
   }
 
   #show({ runId }: FiledCall): Promise<Run> {
-    return showRun(this.#store, { tenant: this.#tenant, runId });
+    return showEvenIfPruned(this.#store, { tenant: this.#tenant, runId }, this.#call.principal.user);
   }
 }
 

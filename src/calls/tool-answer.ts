@@ -5,9 +5,10 @@ import { type Run, wasCarriedOut } from "../model/run.js";
 import { TOOL_RESULT_FACT } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
 import { withheldRun } from "../runs/withholding/withheld-views.js";
+import { isPruned } from "../store/pruned-run.js";
 import { type Advice, advised } from "./advice.js";
 import type { Outcome } from "./call.js";
-import { blockedNotice, noticeOf, repeatNotice } from "./notice.js";
+import { blockedNotice, noticeOf, repeatNotice, type ToolNotice } from "./notice.js";
 import type { LiveCall } from "./tool-attempt.js";
 
 export type ToolOutcome = Outcome & Pick<LiveCall, "failure">;
@@ -17,6 +18,7 @@ export function answerTo(outcome: ToolOutcome, advice: Advice): unknown {
   if ("blockedBy" in outcome) return advised(blockedNotice(outcome.blockedBy), advice);
 
   const { run, isRepeat, failure } = outcome;
+  if (isPruned(run) && wasCarriedOut(run)) return advised(prunedNotice(run), advice);
   // A write that a person vouched for, or whose values are erased, has no result to give.
   const isBare = !isRepeat && isRecord(run.outputs[TOOL_RESULT_FACT]);
   if (wasCarriedOut(run)) return isBare ? resultOf(run) : advised(repeatNotice(outcome, resultOf(run)), advice);
@@ -30,6 +32,11 @@ export function answerTo(outcome: ToolOutcome, advice: Advice): unknown {
     run.steps.find((step) => step.error && step.capabilityId === run.tool)?.error ?? run.error ?? {};
   const earlier = `An identical earlier call failed, and changed nothing. Call again to try anew. Its error: ${message}`;
   throw new RumoError("unavailable", code, isRepeat ? earlier : message);
+}
+
+function prunedNotice({ runId, updatedAt }: Run): ToolNotice {
+  const message = `An identical call was carried out at ${updatedAt}. Its record has since been pruned, so its result is not known. It was not repeated.`;
+  return { rumo: "ALREADY_DONE", message, runId };
 }
 
 export function resultOf({ outputs }: Run): unknown {

@@ -2,17 +2,15 @@ import type { Tool } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { noteTold } from "../calls/series.js";
 import { answerTo, withTextsWithheld } from "../calls/tool-answer.js";
+import { fromSdk } from "../handlers/mcp/long-numbers.js";
 import { RumoError } from "../model/diagnostic.js";
 import { hasEnded, type Run } from "../model/run.js";
-import { TOOL_INPUT_FACT } from "../model/tool-call.js";
 import { name } from "../operations/fields.js";
 import { type Audience, noteExposure, sourcesIn } from "../runs/exposure.js";
-import { loadNamedRun, show } from "../runs/reading.js";
-import { isToolCall, toolOf } from "../runtime/state/run-state.js";
-import { ValueReader } from "../runtime/view/values.js";
-import { type LoadedRun, runNotFound } from "../store/load-run.js";
+import { showToRequester } from "../runs/reading.js";
 import { type Offer, REPEAT_TOOL, RESULT_TOOL } from "./offer.js";
 import { hasOtherRoots } from "./other-roots.js";
+import { ownCall } from "./own-call.js";
 import { ADVICE } from "./results.js";
 import type { Session } from "./session.js";
 
@@ -29,7 +27,10 @@ const resultInput = z.strictObject({
   runId,
   waitSeconds: z.number().min(0).max(LONGEST_WAIT_S).describe(`Default ${USUAL_WAIT_S}.`).optional(),
 });
-const repeatInput = z.strictObject({ runId });
+const repeatInput = z.strictObject({
+  runId,
+  input: z.record(z.string(), z.unknown()).describe("Leave it out, unless you are asked for it.").optional(),
+});
 
 export const resultTool: Tool = {
   name: RESULT_TOOL,
@@ -59,14 +60,14 @@ export async function awaitResult(
   const { context, principal } = session;
   const { runId, waitSeconds = USUAL_WAIT_S } = checked(resultInput, given);
   const call = await ownCall(session, runId);
-  const { tenant } = call.state.principal;
+  const { tenant } = principal;
   const [{ store }, watcher] = await Promise.all([context.storage.memory(), context.engines.watcher()]);
   const run = await watcher.until({ tenant, runId }, waitSeconds * 1000, async () => {
     const status = (await store.summary({ tenant, runId }))?.status;
     const waits = status === "RUNNING" || status === "AWAITING_CONFIRMATION";
-    return waits && !listener.signal.aborted ? undefined : show(context, runId, principal);
+    return waits && !listener.signal.aborted ? undefined : showToRequester(context, runId, principal);
   });
-  const isElsewhere = run.status === "RUNNING" && !context.tools.serves(call.stored.tool ?? "", run);
+  const isElsewhere = run.status === "RUNNING" && !context.tools.serves(call.toolId ?? "", run);
   return isElsewhere
     ? { rumo: "RUNNING", message: ELSEWHERE, runId }
     : answerOfRun(session, run, listener, hasOtherRoots(session, offer, call));
@@ -92,19 +93,11 @@ export async function callToRepeat(
   session: Session,
   given: unknown,
 ): Promise<{ name: string; input: unknown; repeatOf: string }> {
-  const { runId } = checked(repeatInput, given);
-  const { state, vault } = await ownCall(session, runId);
-  const ref = state.root.inputs.get(TOOL_INPUT_FACT)?.ref;
-  if (vault === undefined || ref === undefined)
-    throw new RumoError("conflict", "RUN_ENDED", `The input of run ${runId} is erased, so it cannot be repeated.`);
-  return { name: toolOf(state), input: new ValueReader(vault).value(ref), repeatOf: runId };
-}
-
-/** Another user's run does not exist, and nor does a goal's. */
-async function ownCall({ context, principal }: Session, runId: string): Promise<LoadedRun> {
-  const loaded = await loadNamedRun(context, runId, principal);
-  if (loaded.state.principal.user !== principal.user || !isToolCall(loaded.state)) throw runNotFound(runId);
-  return loaded;
+  const { runId, input: sent } = checked(repeatInput, given);
+  const { name, input = sent && fromSdk(sent) } = await ownCall(session, runId);
+  if (input !== undefined) return { name, input, repeatOf: runId };
+  const message = `The input of run ${runId} is erased. To repeat it, call ${REPEAT_TOOL} again with its arguments as "input".`;
+  throw new RumoError("conflict", "RUN_ENDED", message);
 }
 
 function checked<Input>(schema: z.ZodType<Input>, given: unknown): Input {

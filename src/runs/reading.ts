@@ -1,8 +1,10 @@
 import type { JournalEvent } from "../model/events.js";
+import type { Principal } from "../model/principal.js";
 import type { Run, RunSummary } from "../model/run.js";
 import type { Context } from "../operations/context.js";
 import { type Identity, tenantOf } from "../operations/identity.js";
 import { type LoadedRun, loadRun, runNotFound, showRun } from "../store/load-run.js";
+import { showEvenIfPruned } from "../store/pruned-run.js";
 import type { RunKey, Store } from "../store/store.js";
 import type { ListOptions } from "./options.js";
 
@@ -20,6 +22,11 @@ export async function loadNamedRun(context: Context, runId: string, identity: Id
 
 export async function show(context: Context, runId: string, identity: Identity): Promise<Run> {
   return showRun(...(await locate(context, runId, identity)));
+}
+
+/** Like `show`, but whoever asked for a run that is now pruned is still told how it ended. */
+export async function showToRequester(context: Context, runId: string, principal: Principal): Promise<Run> {
+  return showEvenIfPruned(...(await locate(context, runId, principal)), principal.user);
 }
 
 export async function listRuns(context: Context, options: ListOptions): Promise<{ runs: RunSummary[]; next?: string }> {

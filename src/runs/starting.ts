@@ -13,15 +13,13 @@ import type { Context, PlannedRun } from "../operations/context.js";
 import { principalOf } from "../operations/identity.js";
 import type { NewRun } from "../runtime/machine.js";
 import { viewRun } from "../runtime/view/run.js";
-import { loadRun } from "../store/load-run.js";
+import { loadEvenIfPruned } from "../store/pruned-run.js";
 import { recordDeniedGoal } from "./denials/of-goal.js";
 import type { Occasion } from "./denials/record.js";
 import { exposuresOf } from "./exposure.js";
 import type { ResumeOptions, RunOptions } from "./options.js";
 import { asStored, inputsOf, type PlannedGoal, planGoal } from "./planning.js";
-
-/** What makes two requests under one key the same request. */
-type KeyedRequest = Pick<NewRun, "goalId" | "principal" | "inputs">;
+import { type KeyedRequest, keyReused, prunedRunWithKey } from "./used-keys.js";
 
 /** What goes with a new run besides its caller's options. No request from outside can choose it. */
 export interface Launch {
@@ -171,7 +169,9 @@ export async function runWithKey(
   const runId = await memory?.store.findByKey(tenant, key);
   if (memory === undefined || runId === undefined) return undefined;
 
-  const { stored, state, vault } = await loadRun(memory.store, { tenant, runId });
+  const found = await loadEvenIfPruned(memory.store, { tenant, runId });
+  if ("tombstone" in found) return prunedRunWithKey(memory.store, found.tombstone, key, request, asked);
+  const { stored, state, vault } = found;
   const { goalId, principal, inputs } = state.created;
   if (vault === undefined && stored.requestDigest === undefined) {
     const message = "That key has started a run that is now erased, so nothing shows that this is the same request.";
@@ -182,10 +182,7 @@ export async function runWithKey(
       ? stored.requestDigest === requestDigest(await memory.store.tenantSecret(tenant), key, asked ?? request.inputs)
       : inputs.length === Object.keys(request.inputs).length &&
         inputs.every(([name, ref]) => ref !== undefined && isDeepStrictEqual(vault.get(ref), request.inputs[name]));
-  if (goalId !== request.goalId || principal.user !== user || !sameInputs) {
-    const message = "That key has started a run with another goal, input or user. Use a new key for a new request.";
-    throw new RumoError("conflict", "KEY_REUSED", message);
-  }
+  if (goalId !== request.goalId || principal.user !== user || !sameInputs) throw keyReused();
   if (state.status !== "RUNNING") return viewRun(state, vault);
   return (await context.engine()).join({ tenant, runId }, viewRun(state, vault), driveOf(options));
 }

@@ -5,6 +5,7 @@ import { describeError } from "./observe/log.js";
 import type { ServerOptions } from "./options.js";
 import { reloadCatalog } from "./reload-catalog.js";
 import { repeat } from "./repeat.js";
+import { applyingRetention, checkRetention } from "./retention.js";
 import type { Service } from "./service.js";
 import { servingDueCalls } from "./waiting-calls.js";
 import { Webhooks } from "./webhook/webhooks.js";
@@ -14,7 +15,8 @@ const DEFAULT_ANALYSIS_MS = 60_000;
 
 /** Starts what a server does unasked. It has recovered once by the time this resolves. Returns the way to stop. */
 export async function startUpkeep(service: Service, options: ServerOptions): Promise<() => Promise<void>> {
-  const { upkeepMs = DEFAULT_UPKEEP_MS, analysisMs = DEFAULT_ANALYSIS_MS } = options;
+  const { upkeepMs = DEFAULT_UPKEEP_MS, analysisMs = DEFAULT_ANALYSIS_MS, retentionMs } = options;
+  checkRetention(retentionMs);
   const { rumo, log, ledger } = service;
   const failed = (job: string) => (error: unknown) => log.error({ job, error: describeError(error) }, "upkeep failed");
   const recover = async (): Promise<void> => {
@@ -36,6 +38,9 @@ export async function startUpkeep(service: Service, options: ServerOptions): Pro
     repeat(analysisMs, backgroundAnalysis(service), failed("analysis")),
     () => webhooks.close(),
   ];
+  if (retentionMs !== undefined) {
+    stops.push(repeat(upkeepMs, applyingRetention(service, retentionMs), failed("retention")));
+  }
   return async () => {
     await Promise.all(stops.map((stop) => stop()));
   };

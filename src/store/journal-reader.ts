@@ -1,17 +1,30 @@
 import type { DocumentRef, ValueRef } from "../model/events.js";
 import type { RunSummary } from "../model/run.js";
+import type { Pruning } from "./pruning.js";
 import type { Head } from "./store.js";
 
-/** An event exactly as stored. */
-export interface EventRow {
-  /** Its place in the whole journal. */
+/** Where a run's chain stood after one event. */
+export interface Link extends Head {
+  /** The event's place in the whole journal. */
   sequence: number;
+}
+
+/** An event exactly as stored. */
+export interface EventRow extends Link {
   tenant: string;
-  position: number;
   epoch: number;
-  hash: string;
   body: string;
 }
+
+/** What a pruned run has in place of all its events but the last. */
+export interface Remains {
+  trail: readonly Link[];
+  /** The cut-off of its pruning, if that is on record. */
+  endedBefore: number | undefined;
+}
+
+/** `tombstones` counts the runs that name it. */
+export type PruningOnRecord = Pruning & { tombstones: number };
 
 /** A run exactly as stored, all from one moment. Nothing in it has been checked. */
 export interface UncheckedRun {
@@ -23,12 +36,21 @@ export interface UncheckedRun {
   events: readonly EventRow[];
   /** Empty unless they were asked for. */
   values: readonly { tenant: string; ref: ValueRef; body: string }[];
+  pruned?: Remains | undefined;
 }
 
 /** Streams the journal for those who judge it. Without a tenant, it covers all of them. */
 export interface JournalReader {
   /** Oldest first. `since` keeps the runs created from then on. */
-  runs(filter: { tenant?: string; since?: number; until?: number; withValues?: boolean }): AsyncIterable<UncheckedRun>;
+  runs(filter: {
+    tenant?: string;
+    since?: number;
+    until?: number;
+    withValues?: boolean;
+    withPruned?: boolean;
+  }): AsyncIterable<UncheckedRun>;
+  /** Oldest first. */
+  prunings(tenant?: string): Promise<PruningOnRecord[]>;
   documents(tenant?: string): AsyncIterable<{ tenant: string; ref: DocumentRef; body: string }>;
   /** A `sequence` such that every event up to it is stored already, and every later event will be past it. */
   lastSequence(): Promise<number>;

@@ -15,6 +15,7 @@ import type { OpenedStore } from "./operations/opened-store.js";
 import { claimRun, dueRuns, giveUp, ownRuns, releaseRun, renewLeases } from "./operations/ownership.js";
 import { pausesOn } from "./operations/pauses.js";
 import { POOL_SCOPE, poolLoad, returnUnits, takeUnits } from "./operations/pools.js";
+import { prunerOn } from "./operations/prune.js";
 import { deleteRecord, getRecord, listRecords, putRecord, tenantSecret } from "./operations/records.js";
 import { postRequest, readRequests, refusalOf } from "./operations/requests.js";
 import { forgetOldWrites, resourceScope, withdrawEvidence, writeCounter } from "./operations/resource-writes.js";
@@ -22,6 +23,7 @@ import { forgetThePresent } from "./operations/restore.js";
 import { findByKey, findRun, listRuns, loadRun, readDocuments, readEvents, summaryOf } from "./operations/runs.js";
 import { totalsOn } from "./operations/totals.js";
 import type { Owner } from "./owner.js";
+import type { Pruner } from "./pruning.js";
 import type { Exposures, Pauses, Totals } from "./rule-memory.js";
 import type { Driver, Job } from "./sql/driver.js";
 import { tablesOn } from "./sql/tables.js";
@@ -52,6 +54,7 @@ export class SqlStore implements Store {
   readonly totals: Totals;
   readonly pauses: Pauses;
   readonly exposures: Exposures;
+  readonly pruner: Pruner;
   readonly tables: Tables;
   readonly evidence: EvidenceStore = {
     put: (tenant, evidence) => {
@@ -81,6 +84,7 @@ export class SqlStore implements Store {
     this.totals = totalsOn(driver);
     this.pauses = pausesOn(driver);
     this.exposures = exposuresOn(driver);
+    this.pruner = prunerOn(driver);
     this.tables = tablesOn(driver);
     this.opened = {
       owner,

@@ -5,6 +5,7 @@ import type { CallFiling } from "../model/tool-call.js";
 import type { CallIndex } from "./call-index.js";
 import type { EvidenceStore } from "./evidence.js";
 import type { JournalReader } from "./journal-reader.js";
+import type { Pruner } from "./pruning.js";
 import type { Exposures, Pauses, TallyChange, TallyQuestion, Totals } from "./rule-memory.js";
 import type { Tables } from "./tables.js";
 
@@ -161,6 +162,7 @@ export interface Store {
   readonly totals: Totals;
   readonly pauses: Pauses;
   readonly exposures: Exposures;
+  readonly pruner: Pruner;
   readonly tables: Tables;
 
   /** Resolves once the events are on disk. Concurrent appends share a commit. Rejects with a `RumoError`. */

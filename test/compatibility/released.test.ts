@@ -24,6 +24,15 @@ describe.each(readdirSync(STORES))("a store in the format of %s", (file) => {
     expect((await rumo.learn.report()).tasks).toBe(2);
   });
 
+  it("is pruned, and its key starts nothing", async () => {
+    const rumo = await restored();
+    const { head } = await rumo.auditHead();
+    expect(await rumo.prune({ olderThanMs: 0 })).toMatchObject({ pruned: 1, damaged: 0 });
+    expect(await rumo.auditVerify({ head })).toMatchObject({ ok: true, runs: 1, pruned: 1 });
+    const again = rumo.run("buy", { input: { sku: "done" }, key: "first" });
+    await expect(again).rejects.toMatchObject({ code: "KEY_REUSED" });
+  });
+
   it("lets its waiting run go on", async () => {
     const rumo = await restored();
     const [waiting] = (await rumo.runs({ status: "AWAITING_CONFIRMATION" })).runs;

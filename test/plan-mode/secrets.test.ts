@@ -94,6 +94,7 @@ describe("erasure", () => {
   test.each<[string, (chat: TestChat) => Promise<unknown>]>([
     ["of a run", ({ rumo, answers }) => rumo.erase({ runId: answers[0]?.runId })],
     ["by age", ({ rumo }) => rumo.erase({ olderThanMs: 0 })],
+    ["by pruning", ({ rumo }) => rumo.prune({ olderThanMs: 0 })],
     ["of a user", ({ rumo }) => rumo.learn.erase({ subject: "local" })],
   ])("%s takes the conversation and the plan that quote it, even once compacted", async (_how, erase) => {
     const folder = tempProject({ "a.txt": SECRET });

@@ -94,6 +94,7 @@ function bodiesFor({ operationId, method }: Route, runIds: readonly string[]): u
     startRun: [...goals, ...plans],
     signalRun: [SIGNAL],
     erase: [{ olderThanMs: 0 }],
+    prune: [{ olderThanMs: 0 }],
     eraseTasks: [{ subject: "ana" }],
     mcp: [
       ...[...goals, ...plans].flatMap((work) => [mcpCall("simulate", work), mcpCall("run", work)]),
@@ -224,6 +225,7 @@ describe("sensitive values", () => {
       "erase",
       "eraseTasks",
       "exportTasks",
+      "prune",
       "setRetention",
       "verifyAudit",
     ]);

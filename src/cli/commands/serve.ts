@@ -6,7 +6,16 @@ import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
 import type { CommonFlags } from "../flags/common.js";
 import { TEMPORAL_OPTIONS, type TemporalFlags, temporalOf } from "../flags/temporal.js";
-import { assignments, nonEmpty, oneOf, portNumber, repeated, usageError, wholeNumberFrom } from "../flags/values.js";
+import {
+  ageInMs,
+  assignments,
+  nonEmpty,
+  oneOf,
+  portNumber,
+  repeated,
+  usageError,
+  wholeNumberFrom,
+} from "../flags/values.js";
 import { userStore, usualStore } from "../stores.js";
 
 const DEFAULT_PORT = 7866;
@@ -18,6 +27,7 @@ interface ServeFlags extends CommonFlags, TemporalFlags {
   host?: string;
   publicUrl?: string;
   maxBodyBytes?: number;
+  retention?: number;
   logLevel: LogLevel;
   oidcIssuer?: string;
   oidcAudience?: string;
@@ -45,6 +55,9 @@ export const serve: CommandDefinition<ServeFlags> = {
     new Option("--host <address>", "where to listen (default: loopback)").argParser(nonEmpty),
     new Option("--public-url <url>", "where people reach it, for links and MCP's Host check").argParser(nonEmpty),
     new Option("--max-body-bytes <bytes>", "the largest request body (default: 1 MiB)").argParser(wholeNumberFrom(1)),
+    new Option("--retention <age>", "prune runs that ended longer ago, such as 400d (default: keep all)").argParser(
+      ageInMs,
+    ),
     new Option("--log-level <level>", LOG_LEVELS.join(", ")).default("info").argParser(oneOf(LOG_LEVELS)),
     new Option("--oidc-issuer <url>", "also accept this issuer's tokens").argParser(nonEmpty),
     new Option("--oidc-audience <audience>", "the audience that they must name").argParser(nonEmpty),
@@ -54,7 +67,8 @@ export const serve: CommandDefinition<ServeFlags> = {
     ...TEMPORAL_OPTIONS,
   ],
   async run(cli, flags) {
-    const { host, port, publicUrl, maxBodyBytes } = flags;
+    const { host, port, publicUrl, maxBodyBytes, retention: retentionMs } = flags;
+    if (retentionMs === 0) throw usageError("--retention must be above zero. Leave it out to keep every run.");
     const oidc = oidcOf(flags);
     const temporal = temporalOf(flags);
     const file = await cli.findCatalog();
@@ -72,6 +86,7 @@ export const serve: CommandDefinition<ServeFlags> = {
       port,
       publicUrl,
       maxBodyBytes,
+      retentionMs,
       oidc,
       temporal,
       log,

@@ -1,9 +1,10 @@
+import { LISTED } from "../../store/operations/runs.js";
 import type { Store } from "../../store/store.js";
 import type { Load } from "./fair-queue.js";
 
 const BY_TENANT = `SELECT tenant, SUM(CASE WHEN owner IS NULL THEN 0 ELSE 1 END) AS active,
   SUM(CASE WHEN owner IS NULL AND wake_at IS NULL THEN 1 ELSE 0 END) AS queued
-  FROM runs WHERE run_id <> '' AND status = 'RUNNING' GROUP BY tenant`;
+  FROM runs WHERE ${LISTED} AND status = 'RUNNING' GROUP BY tenant`;
 
 /** The whole cluster's load, as last counted in the store, and what this node has accepted since. */
 export class Backlog {

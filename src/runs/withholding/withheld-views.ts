@@ -8,8 +8,9 @@ import { catalogDocument } from "../../runtime/documents.js";
 import { viewRun } from "../../runtime/view/run.js";
 import { viewSimulation } from "../../runtime/view/simulation.js";
 import type { LoadedRun } from "../../store/load-run.js";
+import { loadEvenIfPruned, viewPruned } from "../../store/pruned-run.js";
 import type { Store } from "../../store/store.js";
-import { loadNamedRun } from "../reading.js";
+import { locate } from "../reading.js";
 import { RUN, SIMULATION, withheld } from "./view-shapes.js";
 import { type Secrets, Withholding } from "./withholding.js";
 
@@ -48,9 +49,16 @@ export async function secretsOf(context: Context, { stored, state, vault }: Load
 /** The run without its sensitive values. It is read again, so that the view and its secrets are of one moment. */
 export async function withheldRun(
   context: Context,
-  { tenant, runId }: Run,
+  { tenant, runId, user }: Run,
 ): Promise<{ run: Run; secrets: Secrets; events: readonly RunEvent[] }> {
-  const loaded = await loadNamedRun(context, runId, { tenant });
+  const loaded = await loadEvenIfPruned(...(await locate(context, runId, { tenant })));
+  // What is left of a pruned run holds no value.
+  if ("tombstone" in loaded)
+    return {
+      run: viewPruned(loaded.tombstone, user),
+      secrets: await secretsOfCatalogs(context, tenant, []),
+      events: [],
+    };
   const secrets = await secretsOf(context, loaded);
   return { run: withheld(viewRun(loaded.state, loaded.vault), RUN, secrets), secrets, events: loaded.stored.events };
 }

@@ -1,5 +1,6 @@
 import { outboundFetch } from "../../handlers/outbound-fetch.js";
 import { showRun } from "../../store/load-run.js";
+import { LISTED } from "../../store/operations/runs.js";
 import { describeError } from "../observe/log.js";
 import { linkTo, type Service } from "../service.js";
 import { checkEndpoints, type Endpoint, endpointOf, tenantsWithWebhooks } from "./endpoints.js";
@@ -18,7 +19,7 @@ const MOST_AT_ONCE_PER_TENANT = 8;
  * loses a message, and it does not matter which process drove the run. A delivered wait's record is `SENT`.
  */
 const UNANNOUNCED = `SELECT tenant, run_id, position FROM runs r
-  WHERE run_id <> '' AND status IN ('AWAITING_CONFIRMATION', 'WAITING_HUMAN', 'REQUIRES_REVIEW') AND updated_at > ?
+  WHERE ${LISTED} AND status IN ('AWAITING_CONFIRMATION', 'WAITING_HUMAN', 'REQUIRES_REVIEW') AND updated_at > ?
   AND NOT EXISTS (SELECT 1 FROM records d
     WHERE d.tenant = r.tenant AND d.kind = '${KIND}' AND d.id = r.run_id || '_' || r.position AND d.body = ?)`;
 const SENT = { format: FORMAT, sent: true };

@@ -6,6 +6,9 @@ import { emptyValues } from "./values.js";
 /** Runs erased in one transaction, so that appends get their turn during a large erasure. */
 export const ERASE_BATCH = 500;
 
+/** `status || ''` keeps a search in order of id, and off the index by status. */
+export const ENDED = "status || '' IN ('COMPLETED', 'FAILED', 'CANCELLED')";
+
 export interface EraseFilter {
   runId?: string;
   user?: string;
@@ -22,17 +25,21 @@ export function* eraseRuns(tenant: string, which: EraseFilter, after: number): W
   if (which.user !== undefined) conditions.set("requester = ?", which.user);
   // No run ended before NaN, though PostgreSQL sorts it above every number.
   if (which.endedBefore !== undefined) conditions.set("updated_at < ?", which.endedBefore || 0);
-  // `status || ''` keeps the search in order of id, and off the index by status.
   const rows = yield* all<{ id: number; run_id: string }>(
     `SELECT id, run_id FROM runs WHERE ${[LISTED, ...conditions.keys()].join(" AND ")} AND erased = 0
-      AND status || '' IN ('COMPLETED', 'FAILED', 'CANCELLED') ORDER BY id LIMIT ${ERASE_BATCH} FOR UPDATE`,
+      AND ${ENDED} ORDER BY id LIMIT ${ERASE_BATCH} FOR UPDATE`,
     ...conditions.values(),
   );
   const ids = rows.map((row) => row.id);
   yield* run("UPDATE runs SET erased = 1, requests = 0 WHERE id IN (?...)", ids);
   yield* emptyValues(ids);
+  yield* dropValueUsers(ids);
+  return rows;
+}
+
+/** The rows that are of no use without these runs' values. */
+export function* dropValueUsers(ids: readonly number[]): Work<void> {
   for (const table of ["requests", "evidence"]) {
     yield* run(`DELETE FROM ${table} WHERE run IN (?...)`, ids);
   }
-  return rows;
 }

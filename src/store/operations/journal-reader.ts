@@ -1,7 +1,9 @@
-import type { EventRow, JournalReader, UncheckedRun } from "../journal-reader.js";
+import type { EventRow, JournalReader, PruningOnRecord, Remains } from "../journal-reader.js";
+import type { Candidate } from "../pruning.js";
 import type { Driver } from "../sql/driver.js";
 import { all, first, type Work } from "../sql/work.js";
 import type { SqlValue } from "../tables.js";
+import { decodeTrail } from "../trail.js";
 import { LISTED, type RunRow, summaryOf } from "./runs.js";
 import { readValues, SECRET_REF } from "./values.js";
 
@@ -18,12 +20,14 @@ export function journalReaderOn(driver: Driver): JournalReader {
       let after = Number.MIN_SAFE_INTEGER;
       for (;;) {
         const page = await driver.read(() => pageOfRuns(filter, after));
-        if (page === undefined) return;
-        yield* page.runs;
-        after = page.last;
+        const last = page.at(-1);
+        if (last === undefined) return;
+        yield* page;
+        after = last.id;
         await nextTurn();
       }
     },
+    prunings: (tenant) => driver.read(() => readPrunings(tenant)),
     async *documents(tenant) {
       let after = { tenant: tenant ?? "", ref: "" };
       for (;;) {
@@ -53,33 +57,65 @@ function nextTurn(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }
 
-function* pageOfRuns(filter: RunQuery, after: number): Work<{ runs: UncheckedRun[]; last: number } | undefined> {
+function* pageOfRuns(filter: RunQuery, after: number): Work<Candidate[]> {
   const conditions = new Map<string, SqlValue>([["id > ?", after]]);
   if (filter.tenant !== undefined) conditions.set("tenant = ?", filter.tenant);
   if (filter.since !== undefined) conditions.set("created_at >= ?", filter.since);
   if (filter.until !== undefined) conditions.set("created_at < ?", filter.until);
-  const sql = `SELECT * FROM runs WHERE ${[LISTED, ...conditions.keys()].join(" AND ")} ORDER BY id LIMIT ${PAGE_RUNS}`;
-  const rows = withinPage(yield* all<RunRow>(sql, ...conditions.values()));
-  const ids = rows.map((row) => row.id);
-  const last = ids.at(-1);
-  if (last === undefined) return undefined;
+  // A tenant's pruned runs have an index of their own.
+  const both = filter.tenant === undefined ? ["run_id <> ''"] : [LISTED, "pruning IS NOT NULL"];
+  const rows: RunRow[] = [];
+  for (const kind of filter.withPruned ? both : [LISTED]) {
+    const sql = `SELECT * FROM runs WHERE ${[kind, ...conditions.keys()].join(" AND ")} ORDER BY id LIMIT ${PAGE_RUNS}`;
+    rows.push(...(yield* all<RunRow>(sql, ...conditions.values())));
+  }
+  return yield* readWhole(withinPage(rows.sort((a, b) => a.id - b.id).slice(0, PAGE_RUNS)), filter.withValues);
+}
 
+export function* readWhole(rows: readonly RunRow[], withValues = false): Work<Candidate[]> {
+  if (rows.length === 0) return [];
+  const ids = rows.map((row) => row.id);
   const events = byRun(
     yield* all<EventRow & { run: number }>("SELECT * FROM events WHERE run IN (?...) ORDER BY run, position", ids),
   );
-  const values = byRun(filter.withValues ? yield* readValues(ids) : []);
-  const runs = rows.map((row) => ({
+  const values = byRun(withValues ? yield* readValues(ids) : []);
+  const remains = yield* readRemains(rows.filter((row) => row.pruning !== null).map((row) => row.id));
+  return rows.map((row) => ({
+    id: row.id,
     summary: summaryOf(row),
     head: { position: row.position, hash: row.hash },
     erased: row.erased !== 0,
     secret: values.get(row.id)?.find((value) => value.ref === SECRET_REF)?.body,
     events: events.get(row.id) ?? [],
     values: values.get(row.id)?.filter((value) => value.ref !== SECRET_REF) ?? [],
+    pruned: remains.get(row.id),
   }));
-  return { runs, last };
 }
 
-function withinPage(rows: readonly RunRow[]): RunRow[] {
+function* readRemains(ids: readonly number[]): Work<Map<number, Remains>> {
+  if (ids.length === 0) return new Map();
+  const rows = yield* all<{ id: number; trail: string | null; ended_before: number | null }>(
+    `SELECT runs.id, trail, ended_before FROM runs LEFT JOIN pruned_runs ON pruned_runs.run = runs.id
+      LEFT JOIN prunings ON prunings.id = runs.pruning AND prunings.tenant = runs.tenant WHERE runs.id IN (?...)`,
+    ids,
+  );
+  return new Map(
+    rows.map((row) => [row.id, { trail: decodeTrail(row.trail ?? ""), endedBefore: row.ended_before ?? undefined }]),
+  );
+}
+
+function readPrunings(tenant: string | undefined): Work<PruningOnRecord[]> {
+  const [scope, given] = tenant === undefined ? ["1 = 1", []] : ["tenant = ?", [tenant, tenant]];
+  return all<PruningOnRecord>(
+    `SELECT id, tenant, pruned_at AS "at", pruned_by AS "by", ended_before AS "endedBefore", runs,
+      COALESCE(tombstones, 0) AS tombstones FROM prunings LEFT JOIN (
+        SELECT pruning, COUNT(*) AS tombstones FROM runs WHERE pruning IS NOT NULL AND ${scope} GROUP BY pruning
+      ) counted ON counted.pruning = prunings.id WHERE ${scope} ORDER BY id`,
+    ...given,
+  );
+}
+
+export function withinPage(rows: readonly RunRow[]): RunRow[] {
   const page: RunRow[] = [];
   let events = 0;
   for (const row of rows) {

@@ -4,6 +4,7 @@ import type { DocumentRef, JournalEvent } from "../../model/events.js";
 import type { Health, RunStatus, RunSummary } from "../../model/run.js";
 import { chainBreaks, EMPTY_HEAD } from "../chain.js";
 import type { EventRow } from "../journal-reader.js";
+import { runPruned } from "../pruning.js";
 import type { Clock } from "../sql/driver.js";
 import { all, first, type Work } from "../sql/work.js";
 import type { RunFilter, RunKey, StoredRun } from "../store.js";
@@ -15,8 +16,8 @@ import { readValues, SECRET_REF } from "./values.js";
 export const DEFAULT_PAGE = 50;
 export const MAX_PAGE = 1000;
 
-/** True of every run. It opens the indexes by tenant, status, requester and goal to a query. */
-export const LISTED = "run_id <> ''";
+/** True of every run that is not pruned. It opens the indexes by tenant, status, requester and goal to a query. */
+export const LISTED = "run_id <> '' AND pruning IS NULL";
 
 export interface RunRow extends Ownership {
   id: number;
@@ -43,6 +44,8 @@ export interface RunRow extends Ownership {
   told_at: number | null;
   receipt: string | null;
   struck: number;
+  /** The id of the pruning that has removed it. */
+  pruning: number | null;
 }
 
 export function findRun(run: RunKey): Work<RunRow | undefined> {
@@ -70,7 +73,7 @@ function timeText(time: number): string {
 
 export function* loadRun(opened: OpenedStore, clock: Clock, run: RunKey): Work<StoredRun | undefined> {
   const row = yield* findRun(run);
-  if (row === undefined) return undefined;
+  if (row === undefined || row.pruning !== null) return undefined;
   const events = yield* checkedEvents(row, 0);
   const values = new Map((yield* readValues([row.id])).map((value) => [value.ref, value.body]));
   const secret = values.get(SECRET_REF);
@@ -91,6 +94,7 @@ export function* loadRun(opened: OpenedStore, clock: Clock, run: RunKey): Work<S
 
 export function* readEvents(run: RunKey, afterPosition: number): Work<JournalEvent[]> {
   const row = yield* findRun(run);
+  if (row !== undefined && row.pruning !== null) throw runPruned(run.runId);
   if (row === undefined || !(afterPosition < row.position)) return [];
   return yield* checkedEvents(row, Math.max(0, Math.floor(afterPosition)));
 }
