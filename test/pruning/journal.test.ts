@@ -82,8 +82,7 @@ describeStores("pruning", (newDatabase) => {
     const { runId } = await approve(rumo, await rumo.ask("wire Quentin", who), who);
     await store.putRecord("default", "consent", runId, { by: who });
     await store.putRecord("default", "webhook", `${runId}_3`, {});
-    const decision = "'', '', '', 'default', 'Zelda', 'wire', 'DENIED', 0, 0, 0, 0, 0, 0, NULL";
-    await store.tables.execute(`INSERT INTO decisions VALUES (1, 99, ${decision})`);
+    expect((await rumo.decisions()).decisions).toHaveLength(1);
     const stored = async (...tables: string[]) =>
       JSON.stringify(await Promise.all(tables.map((table) => store.tables.select(`SELECT * FROM ${table}`))));
     expect((await rumo.learn.report()).tasks).toBe(1);

@@ -6,7 +6,7 @@ import { approve, callAlone, paying, Talk } from "../govern/talk.js";
 import { ALLOW_ALL, open } from "../runs/harness.js";
 import { describeStores } from "../store/databases.js";
 import { contextOf } from "../support/context.js";
-import { ALL, office } from "./office.js";
+import { ALL, DAY_MS, office, storeOf } from "./office.js";
 
 const REUSED = { code: "KEY_REUSED" };
 const DONE = { rumo: "ALREADY_DONE", message: expect.stringContaining("pruned") };
@@ -111,6 +111,27 @@ describeStores("a call whose run is pruned", (newDatabase) => {
     const told = { runId, message: expect.stringContaining("without knowing whether it took effect") };
     expect([await callAlone(tools.pay), await callAlone(tools.pay)]).toMatchObject([told, told]);
     expect(send).toHaveBeenCalledTimes(1);
+  });
+
+  it("still counts towards a total, and a denial goes like any run", async () => {
+    const totals = [{ id: "paid", of: ["pay"], withinMs: DAY_MS }];
+    const policies = [...ALLOW_ALL, { text: "forbid (principal, action, resource) when { context.totals.paid > 1 };" }];
+    const { rumo, send, tools } = await governed({ tools: { pay: {} }, totals, policies });
+    await callAlone(tools.pay);
+    for (const sum of [2, 3]) {
+      expect(await rumo.prune(ALL)).toMatchObject({ pruned: 1, damaged: 0 });
+      expect((await callAlone(tools.pay, { sum })).rumo).toBe("DENIED");
+    }
+    expect((await rumo.decisions()).decisions).toMatchObject([{ decision: "DENIED" }]);
+    expect([(await rumo.auditVerify()).problems, send.mock.calls.length]).toEqual([[], 1]);
+  });
+
+  it("lets go of a denial at planning, and of its user's name", async () => {
+    const { rumo, tools } = await governed({ policies: [{ text: "forbid (principal, action, resource);" }] });
+    expect((await callAlone(tools.pay)).rumo).toBe("DENIED");
+    expect(await rumo.prune(ALL)).toMatchObject({ pruned: 1, damaged: 0 });
+    expect((await rumo.auditVerify()).problems).toEqual([]);
+    expect(await (await storeOf(rumo)).tables.select("SELECT * FROM denial_counts")).toEqual([]);
   });
 
   it("stays while a correction of it waits", async () => {

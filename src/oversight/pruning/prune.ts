@@ -41,6 +41,8 @@ export async function prune(
   const counts = store === undefined ? NONE : await removeRuns(store, { tenant, at, by: user, endedBefore }, dryRun);
   const result = { ...counts, endedBefore: new Date(endedBefore).toISOString() };
   if (dryRun) return { ...result, dryRun };
+  // These name a user, and count denials that have now gone.
+  await store?.tables.execute("DELETE FROM denial_counts WHERE tenant = ? AND last_at < ?", [tenant, endedBefore]);
   const conversations = store === undefined ? 0 : await removeCopies(store, tenant, endedBefore);
   return conversations === 0 ? result : { ...result, conversations };
 }
