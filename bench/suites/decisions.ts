@@ -14,6 +14,7 @@ import type { Store, StoredRun } from "../../dist/store/store.js";
 
 const DECISIONS = Number(process.env.RUMO_BENCH_DECISIONS ?? 1_000_000);
 const LIST = Math.round(DECISIONS / 10);
+const IN_A_RUN = 5;
 const SPREAD_MS = 30 * 86_400_000;
 const MANAGER = { user: "mia", roles: ["manager"] };
 
@@ -57,10 +58,20 @@ async function samples(
   return { allowed, denied, approved: await newest() };
 }
 
-function copy(store: Store, sample: StoredRun, user: string, at: number, change = (event: RunEvent) => event) {
-  const events = sample.events.map(({ position: _p, epoch: _e, hash: _h, ...event }) =>
-    change({ ...event, at, ...("principal" in event && { principal: { ...event.principal, user } }) } as RunEvent),
-  );
+/** Each decision of the sample becomes this many, as if it were a list. */
+function multiplied(event: RunEvent, times: number): RunEvent[] {
+  const ofItems = <Own extends { stepId?: string }>(own: Own): Own[] =>
+    Array.from({ length: times }, (_, n) => (n === 0 ? own : { ...own, stepId: `i${n}` }));
+  if (event.type === "CONFIRMATION_REQUESTED") return [{ ...event, writes: event.writes.flatMap(ofItems) }];
+  const isDecision = event.type === "STEP_DENIED" || (event.type === "PLAN_STEP_STARTED" && !event.write?.gate);
+  return isDecision ? ofItems(event) : [event];
+}
+
+function copy(store: Store, sample: StoredRun, user: string, at: number, times: number): Promise<unknown> {
+  const events = sample.events.flatMap(({ position: _p, epoch: _e, hash: _h, ...event }) => {
+    const whose = "principal" in event && { principal: { ...event.principal, user } };
+    return multiplied({ ...event, at, ...whose } as RunEvent, times);
+  });
   return store.append({
     lease: { tenant: "default", runId: randomUUID(), epoch: 1 },
     after: { position: 0, hash: "" },
@@ -76,23 +87,14 @@ function copy(store: Store, sample: StoredRun, user: string, at: number, change 
 async function fill(opened: OpenRumo, store: Store): Promise<void> {
   const { allowed, denied, approved } = await samples(opened, store);
   const began = Date.now() - SPREAD_MS;
-  const asList = (event: RunEvent): RunEvent =>
-    event.type === "CONFIRMATION_REQUESTED"
-      ? {
-          ...event,
-          writes: event.writes.flatMap((write) =>
-            Array.from({ length: LIST }, (_, n) => ({ ...write, stepId: n === 0 ? write.stepId : `i${n}` })),
-          ),
-        }
-      : event;
-  await copy(store, approved, "lister", began, asList);
-  await copy(store, allowed, "rare", began);
-  const runs = DECISIONS - LIST - 4;
+  await copy(store, approved, "lister", began, LIST);
+  await copy(store, allowed, "rare", began, 1);
+  const runs = Math.ceil((DECISIONS - LIST) / IN_A_RUN);
   for (let from = 0; from < runs; from += 1000) {
     const batch = Array.from({ length: Math.min(1000, runs - from) }, (_, offset) => {
       const n = from + offset;
       const sample = n % 10 === 0 ? approved : n % 10 === 1 ? denied : allowed;
-      return copy(store, sample, `u${n % 97}`, began + Math.round((n / runs) * SPREAD_MS));
+      return copy(store, sample, `u${n % 97}`, began + Math.round((n / runs) * SPREAD_MS), IN_A_RUN);
     });
     await Promise.all(batch);
   }

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { isToolNotice, type ToolNotice } from "../../src/index.js";
 import { countDenial, DENIALS_IN_A_FLOOD } from "../../src/runs/denials/allowance.js";
+import { CLERK, openShop, plan, step } from "../asking/support.js";
 import { open } from "../runs/harness.js";
 import { describeStores } from "../store/databases.js";
 import { stepClock } from "../support/clock.js";
@@ -100,6 +101,18 @@ describe("what is denied before there is a run", () => {
       { capabilityId: "pay", code: "NO_PLAN", rules: ["not-bo"] },
       { capabilityId: "pay", code: "POLICY_DENIED", rules: ["no-guests"] },
     ]);
+  });
+
+  it("includes a plan that a model wrote for a request in words, and what an agent asks to run", async () => {
+    const { rumo } = await openShop(() => plan(step("a", "order.delete", { orderId: "O-1" })));
+    await rumo.planAsk("get rid of O-1", CLERK);
+    await expect(rumo.ask("get rid of O-1", CLERK)).rejects.toMatchObject({ code: "PLAN_REJECTED" });
+    expect(await kinds(rumo)).toEqual(["DENIED order.delete"]);
+
+    const own = await open(payments());
+    const { run } = own.planningTools(ANA);
+    await run?.execute?.({ goal: "pay", input: HUGE.input }, { toolCallId: "1", messages: [] });
+    expect(await kinds(own)).toEqual(["DENIED pay"]);
   });
 
   it("leaves out plans, simulations, validations and outages", async () => {

@@ -15,6 +15,8 @@ function particularsOf(event: JournalEvent): string[] {
         event.attempt > 1 ? `attempt ${event.attempt}` : "",
         `allowed by ${event.policies.join(", ") || "default"}`,
       ];
+    case "STEP_DENIED":
+      return [event.code, `denied by ${event.rules.join(", ") || "default"}`];
     case "PLAN_STEP_FAILED":
       return [event.class, event.inDoubt ? "in doubt" : "", event.retryAt === undefined ? "" : "to be retried"];
     case "RECEIPT_CHECKED":
@@ -65,7 +67,7 @@ function detailsOf(event: JournalEvent): Text {
 }
 
 function typeText({ type }: JournalEvent): Text {
-  if (/FAILED|ABANDONED|REJECTED|REFUSED/.test(type)) return red(type);
+  if (/FAILED|ABANDONED|REJECTED|REFUSED|DENIED/.test(type)) return red(type);
   return /CONFIRMATION|REVIEW|REPLANNED/.test(type) ? yellow(type) : type;
 }
 
