@@ -107,7 +107,7 @@ describe("what is denied before there is a run", () => {
     const { rumo } = await openShop(() => plan(step("a", "order.delete", { orderId: "O-1" })));
     await rumo.planAsk("get rid of O-1", CLERK);
     await expect(rumo.ask("get rid of O-1", CLERK)).rejects.toMatchObject({ code: "PLAN_REJECTED" });
-    expect(await kinds(rumo)).toEqual(["DENIED order.delete"]);
+    expect(await kinds(rumo, CLERK)).toEqual(["DENIED order.delete"]);
 
     const own = await open(payments());
     const { run } = own.planningTools(ANA);
