@@ -68,6 +68,8 @@ export type { DecisionsOptions } from "./oversight/decisions/options.js";
 export type { EraseOptions, LearnEraseOptions } from "./oversight/operations.js";
 export type { PruneOptions } from "./oversight/pruning/operations.js";
 export type { PruneResult } from "./oversight/pruning/prune.js";
+export type { ReplayOptions } from "./oversight/replay/operations.js";
+export type { ChangedDecision, ReplayReport } from "./oversight/replay/report.js";
 export type { PlanModeState } from "./plan-mode/deciding.js";
 export { createRumo, type Rumo, type RumoOptions } from "./rumo.js";
 export type {

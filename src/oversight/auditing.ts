@@ -30,7 +30,7 @@ export async function metrics(
 }
 
 /** An absent journal must not pass for an empty one that is in order. */
-async function existingStore({ storage }: Context): Promise<Store> {
+export async function existingStore({ storage }: Context): Promise<Store> {
   const memory = await (storage.db === ":memory:" ? storage.memory() : storage.memoryIfAny());
   if (memory !== undefined) return memory.store;
   throw new RumoError("notFound", "NO_JOURNAL", `There is no journal at ${describeLocation(storage.db)}.`);

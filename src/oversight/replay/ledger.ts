@@ -1,0 +1,56 @@
+import type { Database, Statement } from "better-sqlite3";
+import { sha256 } from "../../model/digest.js";
+import type { Claim, TotalWindow } from "../../model/total.js";
+import { windowEnd } from "../../planner/time/window.js";
+import { keyOf } from "../../runtime/totals/recall.js";
+import { Agenda, type Instant, isBefore } from "./scratch.js";
+
+/** What is used of a total under the tried catalog, and how much more that is than the running system had counted. */
+export interface Balance {
+  used: number;
+  extra: number;
+}
+
+/** While a write is in its totals, if it does not leave their windows first. */
+export interface Span {
+  from: Instant;
+  until?: Instant | undefined;
+}
+
+type Subject = Pick<Claim, "id" | "by">;
+type Posting = [key: string, used: number, extra: number];
+
+/** The balance of each total and each `by`, as the time of a replay passes. */
+export class Ledger {
+  readonly #postings: Agenda<Posting>;
+  readonly #post: Statement<Posting>;
+  readonly #read: Statement<[string], Balance>;
+
+  constructor(scratch: Database) {
+    scratch.exec("CREATE TABLE balances (key PRIMARY KEY, used, extra) WITHOUT ROWID");
+    this.#postings = new Agenda(scratch, "postings");
+    this.#read = scratch.prepare("SELECT used, extra FROM balances WHERE key = ?");
+    this.#post = scratch.prepare(`INSERT INTO balances VALUES (?, ?, ?)
+      ON CONFLICT DO UPDATE SET used = used + excluded.used, extra = extra + excluded.extra`);
+  }
+
+  /** Time only moves on. */
+  balance(subject: Subject, now: Instant): Balance {
+    for (const posting of this.#postings.due(now)) this.#post.run(...posting);
+    return this.#read.get(digestOf(subject)) ?? { used: 0, extra: 0 };
+  }
+
+  add(subject: Subject, window: TotalWindow, { used, extra }: Balance, { from, until }: Span): void {
+    const expiry = { at: windowEnd(window, from.at), run: 0, position: 0 };
+    const end = until !== undefined && isBefore(until, expiry) ? until : expiry;
+    if ((used === 0 && extra === 0) || !isBefore(from, end)) return;
+    const key = digestOf(subject);
+    this.#postings.add(from, [key, used, extra]);
+    this.#postings.add(end, [key, -used, -extra]);
+  }
+}
+
+/** So that no customer's id reaches the temporary file. */
+function digestOf(subject: Subject): string {
+  return sha256(keyOf(subject)).slice(0, 32);
+}

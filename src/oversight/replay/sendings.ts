@@ -1,0 +1,55 @@
+import type { RunEvent } from "../../model/events.js";
+import type { Plan } from "../../model/plan.js";
+import { applyEvent } from "../../runtime/state/apply.js";
+import { RunState } from "../../runtime/state/run-state.js";
+import type { Step } from "../../runtime/state/step.js";
+import { isCounted, writesTouchedBy } from "../../runtime/totals/counting.js";
+import { writesLetGo } from "../../store/decision-rows.js";
+
+interface Mark {
+  at: number;
+  position: number;
+}
+
+/** When a write that was asked for was first sent and, if it was refused or undone in the end, when that was. */
+export interface Sending {
+  from: Mark;
+  until?: Mark | undefined;
+}
+
+/** Names a write by the confirmation that listed it, or else by its idempotency key. A retry has the same name. */
+export function sendingKey(stepId: string, gateOrKey: number | string | undefined): string {
+  return JSON.stringify([stepId, gateOrKey]);
+}
+
+/** What became of a run's writes, by `sendingKey`. */
+export function sendingsIn(
+  runId: string,
+  events: readonly [RunEvent<"RUN_CREATED">, ...RunEvent[]],
+  plans: Map<string, Plan>,
+): Map<string, Sending> {
+  const state = new RunState(runId, events[0], plans);
+  const letGo = writesLetGo(events);
+  const sendings = new Map<string, Sending>();
+  const latest = new Map<Step, Sending>();
+  for (const event of events) {
+    applyEvent(state, event);
+    const mark = { at: event.at, position: state.position };
+    if (event.type === "PLAN_STEP_STARTED") {
+      if (!letGo.has(event)) continue;
+      const step = state.step(event.stepId);
+      const key = sendingKey(step.id, (step.grant && event.write?.gate) ?? event.write?.idempotencyKey);
+      const sending = (step.doubt ? latest.get(step) : sendings.get(key)) ?? { from: mark };
+      sendings.set(key, sending);
+      latest.set(step, sending);
+    }
+    for (const write of writesTouchedBy(state, event)) {
+      const sending = latest.get(write);
+      if (sending === undefined) continue;
+      // A write that was in no total may be in one of the tried catalog.
+      write.counted ??= { at: event.at, uses: "" };
+      sending.until = isCounted(write) ? undefined : (sending.until ?? mark);
+    }
+  }
+  return sendings;
+}

@@ -1,0 +1,71 @@
+import type { ToolSettings } from "../../calls/tool-settings.js";
+import { restoreCatalog } from "../../catalog/snapshot.js";
+import { rulesFor } from "../../catalog/tool-rules.js";
+import { toolCatalog } from "../../catalog/tools/tool-catalog.js";
+import { fieldsOfTool } from "../../catalog/tools/tool-draft.js";
+import type { Capability } from "../../model/capability.js";
+import type { Catalog } from "../../model/catalog.js";
+import { RumoError } from "../../model/diagnostic.js";
+import { RUNS_AGENT_CODE } from "../../model/handler.js";
+import { standsForTool } from "../../model/tool-call.js";
+import type { World } from "../../runtime/session.js";
+import { isToolCall, type RunState, toolOf } from "../../runtime/state/run-state.js";
+
+/** The rules that a run was under, and those that it is replayed under. */
+export interface Worlds {
+  recorded: Catalog;
+  tried: World;
+  /** The tried catalog's own capabilities. A tool's catalog has only those that the tool needs. */
+  capabilities: Catalog["capabilities"];
+  /** Why the run's tool cannot be called under the tried catalog. */
+  obstacle?: string;
+}
+
+/** A catalog that runs were stored with. */
+export class Snapshot {
+  readonly #ofGoals: Worlds;
+  /** One of the first format holds every tool of its program. */
+  readonly #byTool = new Map<string, Worlds>();
+
+  constructor(text: string, tried: World) {
+    this.#ofGoals = { recorded: restoreCatalog(text), tried, capabilities: tried.catalog.capabilities };
+  }
+
+  worldsOf(state: RunState): Worlds {
+    const tool = isToolCall(state) ? this.#ofGoals.recorded.capabilities.get(toolOf(state)) : undefined;
+    if (tool === undefined || !standsForTool(tool)) return this.#ofGoals;
+    const worlds = this.#byTool.get(tool.id) ?? withTool(this.#ofGoals, tool);
+    this.#byTool.set(tool.id, worlds);
+    return worlds;
+  }
+}
+
+/** A governed tool is made from its snapshot, so it need not be at hand. */
+function withTool(worlds: Worlds, tool: Capability): Worlds {
+  const { tried } = worlds;
+  const rules = rulesFor(tried.catalog.tools, tool.id);
+  if (rules?.hidden) return { ...worlds, obstacle: `The tool "${tool.id}" is hidden.` };
+  try {
+    const fields = fieldsOfTool(tool.id, { ...settingsOf(tool, tried.catalog), ...rules });
+    const run = Object.assign(() => ({}), tool.alwaysConfirmed && { [RUNS_AGENT_CODE]: true });
+    return { ...worlds, tried: { catalog: toolCatalog(tried.catalog, { ...fields, run }), policy: tried.policy } };
+  } catch (error) {
+    if (!(error instanceof RumoError)) throw error;
+    return { ...worlds, obstacle: error.message };
+  }
+}
+
+/** Those that bear on a judgement. A check or a compensation that the tried catalog lacks went with its setting. */
+function settingsOf(tool: Capability, { capabilities }: Catalog): ToolSettings {
+  const { effect, risk, domain, resource, context, verify, compensation } = tool;
+  const ifKept = (id: string | undefined): string | undefined => (id && capabilities.has(id) ? id : undefined);
+  return {
+    effect,
+    risk,
+    domain,
+    resource: [...resource],
+    context,
+    verify: verify === false ? verify : ifKept(verify),
+    compensation: ifKept(compensation),
+  };
+}
