@@ -17,6 +17,7 @@ const t = phrases({
   COMPLETED: ["The run completed.", "A execução foi concluída."],
   FAILED: ["The run failed.", "A execução falhou."],
   CANCELLED: ["The run was cancelled.", "A execução foi cancelada."],
+  unplanned: ["The request was denied before it had a plan.", "O pedido foi negado antes de ter um plano."],
   nothing: ["Nothing was written.", "Nada foi gravado."],
   applied: [
     (count: number) => `${counted(count, "write was", "writes were")} applied.`,
@@ -42,12 +43,17 @@ function writesInWords({ writes }: Run): string {
   return sentences.join(" ") || t.nothing;
 }
 
+/** It has no steps and no figures: only its denial is on record. */
+export function wasDeniedUnplanned({ status, planId, steps }: Run): boolean {
+  return status === "FAILED" && !planId && steps.length === 0;
+}
+
 /** Where a run stands, unless it waits for a person. */
 export function Outcome({ run }: { run: Run }): ReactNode {
   const { status, error, wakeAt } = run;
   if (status === "AWAITING_CONFIRMATION" || status === "WAITING_HUMAN" || status === "REQUIRES_REVIEW") return null;
   return (
-    <Notice tone={toneOf(status)} title={t[status]}>
+    <Notice tone={toneOf(status)} title={wasDeniedUnplanned(run) ? t.unplanned : t[status]}>
       {error && <ErrorText error={error} />}
       {hasEnded(status) && <p>{writesInWords(run)}</p>}
       {status === "PAUSED" && <p>{t.goesOn}</p>}

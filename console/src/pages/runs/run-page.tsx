@@ -20,7 +20,7 @@ import { Reasoned } from "../../ui/reasoned.js";
 import { Loaded, Problem } from "../../ui/states.js";
 import { Decisions } from "../inbox/decisions.js";
 import { AuditTrail } from "./audit-trail.js";
-import { Outcome } from "./outcome.js";
+import { Outcome, wasDeniedUnplanned } from "./outcome.js";
 import { Progress } from "./progress.js";
 import { Rationale } from "./rationale.js";
 import { useLiveRun } from "./use-live-run.js";
@@ -77,7 +77,9 @@ function RunView({
   events: readonly JournalEvent[];
   onChange(): void;
 }): ReactNode {
-  const view = choiceIn(VIEWS, useRoute().query.get("view")) ?? "progress";
+  const isPlanned = !wasDeniedUnplanned(run);
+  const chosenView = choiceIn(VIEWS, useRoute().query.get("view")) ?? "progress";
+  const view = isPlanned ? chosenView : "audit";
   const explanation = useResource(`${run.status} ${run.replans} ${language.get()}`, () =>
     api.explain(run.runId, { language: language.get() }),
   );
@@ -91,10 +93,10 @@ function RunView({
       <div className="card">
         <Stats
           entries={[
-            [runWords.health, term(run.health)],
-            [common.steps, `${number(done)} / ${number(needed)}`],
-            [runWords.estimated, duration(latency?.estimatedMs)],
-            [runWords.actual, duration(run.status === "RUNNING" ? undefined : latency?.actualMs)],
+            [runWords.health, isPlanned && term(run.health)],
+            [common.steps, isPlanned && `${number(done)} / ${number(needed)}`],
+            [runWords.estimated, isPlanned && duration(latency?.estimatedMs)],
+            [runWords.actual, isPlanned && duration(run.status === "RUNNING" ? undefined : latency?.actualMs)],
             [runWords.requester, run.user],
             [runWords.started, <Time key="started" at={run.createdAt} />],
           ]}
@@ -109,12 +111,14 @@ function RunView({
       <div className="card padded stack">
         <Decisions run={run} onChange={onChange} />
       </div>
-      <Segments
-        label={t.view}
-        value={view}
-        options={VIEWS.map((each) => [each, t[each]])}
-        onChange={(chosen) => changeQuery({ view: chosen })}
-      />
+      {isPlanned && (
+        <Segments
+          label={t.view}
+          value={view}
+          options={VIEWS.map((each) => [each, t[each]])}
+          onChange={(chosen) => changeQuery({ view: chosen })}
+        />
+      )}
       {view === "progress" && <Progress run={run} events={events} />}
       {view === "why" && <Loaded resource={explanation}>{(loaded) => <Rationale explanation={loaded} />}</Loaded>}
       {view === "audit" && <AuditTrail events={events} />}
