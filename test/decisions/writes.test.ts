@@ -50,6 +50,8 @@ describeStores("the record of writes", (newDatabase) => {
     expect(all[0]?.rules).toEqual(expect.arrayContaining(["large", "larger"]));
     for (const approver of ["mia", "tom"]) expect(await listed(rumo, { approver })).toEqual(all);
     expect(await listed(rumo, { approver: "ana" })).toEqual([]);
+    expect(await listed(rumo, { approver: "mia", requester: "ana", capability: "pay" })).toEqual(all);
+    expect(await listed(rumo, { approver: "mia", requester: "bo" })).toEqual([]);
   });
 
   it("calls a write that `yes` confirmed approved", async () => {

@@ -42,9 +42,11 @@ export function selectRows(queries: Queries, filter: DecisionFilter, stretch: St
 function conditionsOf(filter: DecisionFilter, { order, after }: Stretch): [string, SqlValue[]] {
   const conditions = new Map<string, SqlValue[]>([["tenant = ?", [filter.tenant]]]);
   const names = (["approver", "requester", "capability"] as const).filter((name) => filter[name] !== undefined);
-  // The first name chooses the index. `|| ''` keeps a database with no statistics off the others.
+  const indexed = filter.approver !== undefined && filter.requester !== undefined ? 2 : 1;
+  if (indexed === 2) conditions.set("answer > 0", []);
+  // The first names choose the index. `|| ''` keeps a database with no statistics off the others.
   for (const [index, name] of names.entries()) {
-    conditions.set(index === 0 ? `${name} = ?` : `${name} || '' = ?`, [filter[name] ?? null]);
+    conditions.set(index < indexed ? `${name} = ?` : `${name} || '' = ?`, [filter[name] ?? null]);
   }
   if (filter.approver === undefined) conditions.set(names.length === 0 ? "approver = ''" : "answer = 0", []);
 

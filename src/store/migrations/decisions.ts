@@ -16,6 +16,8 @@ export const decisions: Migration = {
     `CREATE INDEX decisions_by_approver ON decisions (tenant, approver, ${ORDER}, requester)`,
     `CREATE INDEX decisions_by_requester ON decisions (tenant, requester, ${ORDER}) WHERE answer = 0`,
     `CREATE INDEX decisions_by_capability ON decisions (tenant, capability, ${ORDER}) WHERE answer = 0`,
+    // It holds only the approvers' copies, so a write that needs nobody does not pay for it.
+    `CREATE INDEX decisions_by_both ON decisions (tenant, approver, requester, ${ORDER}) WHERE answer > 0`,
 
     // The tenant's runs up to this id were stored before there was an index, and are not in it yet.
     `CREATE TABLE unindexed_runs (tenant ${text} PRIMARY KEY, last BIGINT NOT NULL)`,
