@@ -19,8 +19,12 @@ export function textOf(page: string): string {
 }
 
 /** A page's fenced blocks. `note` is what follows the language, such as `file=rumo.yaml`. */
-export function blocksOf(page: string): { language: string; note: string; code: string }[] {
-  const fences = textOf(page).matchAll(/^```(\w*) ?(.*)\n([\s\S]*?)^```$/gm);
+export function blocksOf(page: string): ReturnType<typeof blocksIn> {
+  return blocksIn(textOf(page));
+}
+
+export function blocksIn(text: string): { language: string; note: string; code: string }[] {
+  const fences = text.matchAll(/^```(\w*) ?(.*)\n([\s\S]*?)^```$/gm);
   return [...fences].map(([, language = "", note = "", code = ""]) => ({ language, note, code }));
 }
 

@@ -6,20 +6,13 @@ import { promisify } from "node:util";
 import { expect, it, onTestFinished } from "vitest";
 import { connectTo, FILESYSTEM, noticeIn } from "../gateway/harness.js";
 import { CLI, runCli, tempProject } from "../support/cli.js";
-import { blocksOf, ROOT, wordsOf } from "./pages.js";
+import { blocksIn, blocksOf, ROOT, textOf, wordsOf } from "./pages.js";
 
-it("the tutorial does what it says", async () => {
-  const shop = spawn(process.execPath, [join(ROOT, "examples/tutorial/shop.mjs"), "0"]);
-  onTestFinished(() => void shop.kill());
-  const [address] = await once(shop.stdout.setEncoding("utf8"), "data");
-  let refunds = "";
-  shop.stdout.on("data", (line) => {
-    refunds += line;
-  });
-  const options = { cwd: tempProject(), env: { SHOP_URL: address.trim() } };
+/** Writes the files that these blocks show, and runs their commands. One that shows no output must succeed. */
+async function follow(blocks: ReturnType<typeof blocksIn>, options: { cwd: string; env?: Record<string, string> }) {
   const placeholders: Record<string, string | undefined> = {};
 
-  for (const { language, note, code } of blocksOf("docs/tutorial.md")) {
+  for (const { language, note, code } of blocks) {
     const file = /^(?:file|append)=(.+)/.exec(note)?.[1];
     if (file !== undefined) appendFileSync(join(options.cwd, file), code);
     if (language !== "console") continue;
@@ -35,8 +28,29 @@ it("the tutorial does what it says", async () => {
       if (approval) Object.assign(placeholders, { RUN: approval[1], FINGERPRINT: approval[2] });
     }
   }
+}
+
+it("the tutorial does what it says", async () => {
+  const shop = spawn(process.execPath, [join(ROOT, "examples/tutorial/shop.mjs"), "0"]);
+  onTestFinished(() => void shop.kill());
+  const [address] = await once(shop.stdout.setEncoding("utf8"), "data");
+  let refunds = "";
+  shop.stdout.on("data", (line) => {
+    refunds += line;
+  });
+  const options = { cwd: tempProject(), env: { SHOP_URL: address.trim() } };
+  await follow(blocksOf("docs/tutorial.md"), options);
   expect(refunds).toBe("Refunded order 7.\nRefunded order 8.\n");
 }, 300_000);
+
+const [preamble = "", ...recipes] = textOf("docs/recipes.md").split(/^## /m);
+it.each(recipes.map((recipe) => [recipe.split("\n")[0], recipe]))(
+  "the recipe %s does what it says",
+  async (_, recipe) => {
+    expect(recipe).toContain("$ rumo ");
+    await follow(blocksIn(preamble + recipe), { cwd: tempProject() });
+  },
+);
 
 it.each([
   ["README.md", /AWAITING_CONFIRMATION[\s\S]*Refunding 7\nCOMPLETED/],
