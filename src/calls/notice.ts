@@ -108,7 +108,7 @@ function pausedMessage({ status, writes, error }: Run): string {
   if (hasEnded(status))
     return `Nothing was done. ${error?.message} It will not be done later by itself. Tell the user so.`;
   const done = writes.length === 0 ? "Nothing has been done yet." : "It has not ended.";
-  return `${done} ${error?.message} It goes on when the pause is lifted, so do not ask for it in another way. Tell the user so.`;
+  return `${done} ${error?.message} It is kept until the pause is lifted, so do not ask for it in another way. Tell the user so.`;
 }
 
 function unreadMessage(cause: string): string {

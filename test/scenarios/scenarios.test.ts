@@ -194,6 +194,22 @@ describeEngines("a run", (open) => {
     expect([permits.released.toSorted(), permits.queued]).toEqual([[0, 1, 3, 4], [2]]);
   });
 
+  it("keeps an approval through a pause, and is then judged by a total", async () => {
+    const { catalog, writes } = payment(SUPERVISED);
+    const constraints = [{ id: "once", before: "hold", expression: "totals.held <= 1" }];
+    const rumo = await open({ ...catalog, constraints, totals: [{ id: "held", of: "hold" }] });
+    const asked = [await rumo.run("main", REQUESTER), await rumo.run("main", REQUESTER)];
+    await rumo.pause({ reason: "An incident", roles: ["admin"] });
+    for (const run of asked) expect((await approve(rumo, run)).status).toBe("PAUSED");
+    expect(writes()).toEqual([]);
+    await rumo.unpause({ roles: ["admin"] });
+    const ended = await Promise.all(asked.map(({ runId }) => rumo.wait(runId)));
+    expect([ended.map(({ status }) => status).sort(), writes()]).toEqual([
+      ["COMPLETED", "FAILED"],
+      ["hold", "pay"],
+    ]);
+  });
+
   it("shares a pool with other runs", async () => {
     const busy = { now: 0, most: 0 };
     const full = deferred();

@@ -12,11 +12,13 @@ export const CATALOG = {
     },
   ],
   constraints: [{ id: "not-frozen", before: "transfer", expression: "!facts.payee.frozen", message: "It is frozen." }],
+  totals: [{ id: "sent", of: "transfer", by: "facts.input.to" }],
   policies: [
     {
       text: `
         permit (principal, action, resource);
         forbid (principal, action == Action::"transfer", resource) when { context.input.to == "mallory" };
+        forbid (principal, action == Action::"transfer", resource) when { context.totals.sent > 2 };
         @confirm("treasury")
         permit (principal, action == Action::"transfer", resource) when { context.ceil.amount > 10000 };`,
     },

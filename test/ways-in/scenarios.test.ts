@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import type { Run } from "rumo";
+import { createRumo, type Run } from "rumo";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { runCli, tempProject } from "../support/cli.js";
 import { type Bank, CATALOG, startBank } from "./bank.js";
@@ -94,6 +94,20 @@ describe.each(DRIVERS)("through %s", (driver) => {
     expect(bank.transfers()).toEqual([SMALL]);
     expect((await agent.transfer(SMALL, "another chat")).told).toEqual({ sent: 99 });
     expect(bank.transfers()).toEqual([SMALL, SMALL]);
+  });
+
+  it("makes no write during a pause or past a total, and records each decision", async () => {
+    const { bank, setting } = await world();
+    const [agent, admin] = [await started(setting), await createRumo({ catalog: setting.catalog })];
+    onTestFinished(() => admin.close());
+    await admin.pause({ reason: "An incident", roles: ["admin"] });
+    expect((await agent.transfer(SMALL, "chat")).told).toMatchObject({ rumo: "PAUSED" });
+    await admin.unpause({ roles: ["admin"] });
+    for (const scope of ["chat", "second"]) expect((await agent.transfer(SMALL, scope)).told).toEqual({ sent: 99 });
+    expect((await agent.transfer(SMALL, "third")).told.message).toContain('The total "sent" has 2 used');
+    expect(bank.transfers()).toEqual([SMALL, SMALL]);
+    const { decisions } = await admin.decisions();
+    expect(decisions.map(({ decision }) => decision)).toEqual(["DENIED", "ALLOWED", "ALLOWED", "DENIED"]);
   });
 
   it("sends no write again that is in doubt, nor another in its place", async () => {

@@ -7,6 +7,8 @@ import { type PairedResult, resultsIn, valueOfOutput } from "./conversation.js";
 import { RESUME, type ResumableTool } from "./govern.js";
 import type { SdkExecution, SdkMessage } from "./types.js";
 
+const MAY_GO_ON = ["AWAITING_CONFIRMATION", "RUNNING", "PAUSED"];
+
 /**
  * For `stopWhen`: it ends the loop at a call that waits for approval, before the model speaks again.
  * @example await generateText({ model, tools, messages, stopWhen: [stepCountIs(5), awaitsApproval] });
@@ -37,7 +39,7 @@ export async function catchUp<Message extends SdkMessage>(
     const { index, part } = result;
     const notice = valueOfOutput(part.output);
     if (!isToolNotice(notice) || notice.runId === undefined) continue;
-    if (notice.rumo !== "AWAITING_CONFIRMATION" && notice.rumo !== "RUNNING") continue;
+    if (!MAY_GO_ON.includes(notice.rumo)) continue;
     const resumes = { runId: notice.runId, isRepeat: answered.has(notice.runId) };
     answered.add(notice.runId);
     const before = { ...execution, toolCallId: part.toolCallId, messages: updated.slice(0, index) };

@@ -1,6 +1,7 @@
 import type { RunEvent } from "../../model/events.js";
 import type { Plan } from "../../model/plan.js";
 import type { RunStatus, Trigger } from "../../model/run.js";
+import { writesLetGo } from "../../store/decision-rows.js";
 import { statusAfter } from "../check-run.js";
 import type { ParsedDocuments } from "./documents.js";
 import { allStepsOf } from "./plan-steps.js";
@@ -28,6 +29,7 @@ const REFUSALS: readonly string[] = ["CONSTRAINT_VIOLATED", "POLICY_DENIED"];
 
 export async function figuresOf(events: readonly RunEvent[], documents: ParsedDocuments): Promise<RunFigures> {
   const last = events.at(-1);
+  const sent = writesLetGo(events);
   const refused = last?.type === "RUN_FAILED" && REFUSALS.includes(last.error.code);
   const figures: RunFigures = {
     status: statusAfter(events),
@@ -42,7 +44,7 @@ export async function figuresOf(events: readonly RunEvent[], documents: ParsedDo
     planningModelCalls: 0,
     stepModelCalls: 0,
     evidenceReused: events.filter((event) => event.type === "PLAN_STEP_COMPLETED" && event.by === "evidence").length,
-    stoppedBeforeWriting: refused && !events.some((event) => event.type === "PLAN_STEP_STARTED" && event.write),
+    stoppedBeforeWriting: refused && sent.size === 0,
   };
   const prices = new Map<string, number>();
   const charged = new Map<string, number>();
@@ -55,7 +57,7 @@ export async function figuresOf(events: readonly RunEvent[], documents: ParsedDo
       if (event.type === "PLAN_STARTED")
         Object.assign(figures, { firstPlan: plan, runnerUp: planning?.alternatives[0] });
     }
-    if (event.type === "PLAN_STEP_STARTED") {
+    if (event.type === "PLAN_STEP_STARTED" && (event.write === undefined || sent.has(event))) {
       const price = prices.get(event.capabilityId) ?? 0;
       charged.set(event.stepId, price);
       figures.cost += price;

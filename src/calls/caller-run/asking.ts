@@ -19,6 +19,7 @@ export interface CallOptions extends Omit<Identity, "agent"> {
 const ADVICE: Advice = {
   AWAITING_CONFIRMATION: "Once it is approved, make the same call again.",
   RUNNING: "Make the same call again in a moment.",
+  PAUSED: "Once the pause is lifted, make the same call again.",
   ALREADY_DONE: NAME_THE_RUN,
 };
 

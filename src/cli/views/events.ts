@@ -17,6 +17,8 @@ function particularsOf(event: JournalEvent): string[] {
       ];
     case "STEP_DENIED":
       return [event.code, `denied by ${event.rules.join(", ") || "default"}`];
+    case "PLAN_STEP_INTERRUPTED":
+      return [event.withheld ? "not sent: a pause or a total stopped it" : ""];
     case "PLAN_STEP_FAILED":
       return [event.class, event.inDoubt ? "in doubt" : "", event.retryAt === undefined ? "" : "to be retried"];
     case "RECEIPT_CHECKED":
