@@ -12,7 +12,14 @@ export type Retrial = Prepared & Pick<Allowed, "totals">;
 
 /** Policy's answer. With no plan, nothing says which agent would have performed the step, so each must be allowed. */
 export function askPolicyAgain(occasion: Occasion, retrial: Retrial): Judgement {
-  forgetUnaskedApprovers(occasion);
+  const write = occasion.step.compensates;
+  if (write?.approvedUndo !== undefined && !wereAskedAgain(occasion, write.approvedUndo.confirmations)) {
+    const { approvedUndo } = write;
+    write.approvedUndo = undefined;
+    const judged = askPolicyAgain(occasion, retrial);
+    write.approvedUndo = approvedUndo;
+    return judged;
+  }
   const agents = occasion.step.id === "" ? retrial.capability.agents : [];
   const judgements = agents.map((agentId) => {
     occasion.step.planned = { agentId } as PlanStep;
@@ -58,10 +65,7 @@ function batchSizeOf({ event, step }: Occasion): number {
  * A compensation that was edited after its write was approved needs that write's approvers. Only an edit that they were
  * really asked about counts: under the tried catalog, the write would have been approved with its compensation as it is.
  */
-function forgetUnaskedApprovers({ step, event, confirmations }: Occasion): void {
-  const write = step.compensates;
-  if (write?.approvedUndo === undefined) return;
+function wereAskedAgain({ step, event, confirmations }: Occasion, approvers: readonly string[]): boolean {
   const hasOwnConfirmation = event.type === "CONFIRMATION_REQUESTED" || step.grant !== undefined;
-  if (!hasOwnConfirmation || !write.approvedUndo.confirmations.every((role) => confirmations.includes(role)))
-    write.approvedUndo = undefined;
+  return hasOwnConfirmation && approvers.every((role) => confirmations.includes(role));
 }
