@@ -12,13 +12,14 @@ const EVENTS_AT_ONCE = 5000;
 /** One statement, so that a run's rows and its length are of one moment. */
 const INDEXED = `SELECT runs.id, runs.run_id, runs.tenant AS owner, runs.position AS length, decisions.*
   FROM runs LEFT JOIN decisions ON decisions.run = runs.id
-  WHERE runs.run_id IN (?...) AND runs.id > COALESCE((SELECT last FROM unindexed_runs WHERE tenant = runs.tenant), 0)`;
+  WHERE runs.run_id IN (?...) AND runs.pruning IS NULL
+  AND runs.id > COALESCE((SELECT last FROM unindexed_runs WHERE tenant = runs.tenant), 0)`;
 
 type Indexed = { id: number; run_id: string; owner: string; length: number } & (DecisionRow | { mark: null });
 
 /**
  * Compares the index of decisions with the journal. Give `add` each run whose chain holds, and call `finish` at the end.
- * A run that has moved on since it was read, or that is not in the index yet, is passed over.
+ * A run that has moved on or been pruned since it was read, or that is not in the index yet, is passed over.
  */
 export class DecisionCheck {
   readonly #tables: Tables;

@@ -110,8 +110,8 @@ describe("what is denied before there is a run", () => {
     expect(await kinds(rumo, CLERK)).toEqual(["DENIED order.delete"]);
 
     const own = await open(payments());
-    const { run } = own.planningTools(ANA);
-    await run?.execute?.({ goal: "pay", input: HUGE.input }, { toolCallId: "1", messages: [] });
+    const { rumo_run: run } = own.planningTools(ANA);
+    await run?.execute({ goal: "pay", input: HUGE.input }, { toolCallId: "1", messages: [] });
     expect(await kinds(own)).toEqual(["DENIED pay"]);
   });
 

@@ -49,9 +49,9 @@ export async function indexSomeEarlierRuns(store: Store, tenant: string): Promis
   return true;
 }
 
-/** Whether none has moved on since it was read. None can until the transaction ends. */
+/** Whether none has moved on or been pruned since it was read. None can until the transaction ends. */
 async function standStill(queries: Queries, runs: readonly Earlier[]): Promise<boolean> {
-  const sql = "SELECT id, position FROM runs WHERE id IN (?...) ORDER BY id DESC FOR UPDATE";
+  const sql = "SELECT id, position FROM runs WHERE id IN (?...) AND pruning IS NULL ORDER BY id DESC FOR UPDATE";
   const now = await queries.select<Earlier>(sql, [runs.map((run) => run.id)]);
   return runs.every(({ id, position }, index) => now[index]?.id === id && now[index].position === position);
 }

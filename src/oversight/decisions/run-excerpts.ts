@@ -64,7 +64,7 @@ export async function readRuns(
   tenant: string,
   ids: readonly number[],
 ): Promise<Map<number, RunExcerpt>> {
-  const sql = "SELECT id, tenant, run_id, position, erased FROM runs WHERE id IN (?...)";
+  const sql = "SELECT id, tenant, run_id, position, erased FROM runs WHERE id IN (?...) AND pruning IS NULL";
   const rows = await tables.select<RunColumns>(sql, [[...new Set(ids)]]);
   return new Map(rows.filter((row) => row.tenant === tenant).map((row) => [row.id, new RunExcerpt(row)]));
 }
