@@ -36,7 +36,8 @@ function advanceDirtyTracks(session: Session): void {
     }
     if (throttled.size === 0) return;
     for (const track of throttled) {
-      if (session.outstanding.size >= maxConcurrentItems || dirty.size > 0) break;
+      // Otherwise every item would be tried, and set aside again, each time a shared total is looked up.
+      if (session.outstanding.size + session.recall.waiting >= maxConcurrentItems || dirty.size > 0) break;
       throttled.delete(track);
       advanceTrack(session, track);
     }

@@ -40,6 +40,11 @@ export class Recall {
     return this.#wanted.size > 0;
   }
 
+  /** How many tracks wait for a figure. */
+  get waiting(): number {
+    return this.#waiting.size;
+  }
+
   known(subject: Subject): Known | undefined {
     return this.#known.get(keyOf(subject));
   }
@@ -48,7 +53,7 @@ export class Recall {
     return now - this.#lookingMs <= (this.known(subject)?.firmUntil ?? Number.NEGATIVE_INFINITY);
   }
 
-  /** The track is woken when the figure has come. */
+  /** The track is woken when a look ends, and wants the figure again if that was another look. */
   want(total: StepTotal, by: string, track: Track): void {
     const key = keyOf({ id: total.id, by });
     this.#waiting.add(track);
@@ -96,7 +101,7 @@ export class Recall {
         this.#seen.add(key);
       });
       for (const track of this.#waiting) session.state.dirty.add(track);
-      if (this.#asked.size === 0) this.#waiting.clear();
+      this.#waiting.clear();
     };
     session.ask((ticket) => ({ type: "recall", ticket, questions }), {
       steps: [],
