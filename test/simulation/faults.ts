@@ -1,6 +1,6 @@
 import type { Random } from "./random.js";
 
-export type FaultKind = "crash" | "read" | "write" | "outside" | "interference" | "approval";
+export type FaultKind = "crash" | "read" | "write" | "outside" | "interference" | "approval" | "rival" | "pause";
 
 const RATES: Record<FaultKind, number> = {
   crash: 0.015,
@@ -9,6 +9,8 @@ const RATES: Record<FaultKind, number> = {
   outside: 0.02,
   interference: 0.015,
   approval: 0.5,
+  rival: 0.02,
+  pause: 0.006,
 };
 
 /** Each seed switches on only some kinds of fault, so that no kind crowds the others out. They stop when spent. */

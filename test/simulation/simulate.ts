@@ -64,6 +64,8 @@ async function disturb(stage: Stage, simulation: Simulation, rulebook: Rulebook)
   const weight = (owner === undefined ? 8 : 1) * (writes.length > 0 ? 3 : 1) * (unsettled ? 3 : 1);
   if (owner !== undefined && faults.strikes("crash", weight)) simulation.crash();
   if (faults.strikes("outside", weight)) simulation.things.change(owner?.dispatcher.locks ?? new Set());
+  if (blueprint.total !== undefined && faults.strikes("rival", weight)) simulation.tenant.rival();
+  if (faults.strikes("pause", weight)) simulation.tenant.pause();
   if (!faults.strikes("interference", weight)) return;
 
   const kind = random.next();

@@ -20,6 +20,7 @@ const EVENT_TYPES = Object.keys({
   PLAN_STEP_DEFERRED: true,
   PLAN_STEP_INTERRUPTED: true,
   PLAN_STEPS_DROPPED: true,
+  STEP_DENIED: true,
   READS_REOPENED: true,
   READS_COPIED: true,
   FACTS_WITHDRAWN: true,
@@ -61,6 +62,9 @@ const KINDS: Record<string, readonly string[]> = {
   "completed by": ["answer", "evidence", "review", "verification"],
   "ended with a write": ["applied", "compensated", "inDoubt"],
   "ended with an item": ["completed", "diverted", "refused", "failed", "cancelled"],
+  total: ["denied in a guard", "denied in a policy", "called for approval", "had room again"],
+  "total gave back a write": ["refused", "undone", "not applied", "unsent"],
+  "intent refused": ["by a pause", "otherwise"],
   error: [
     "AUTHORITY_REVOKED",
     "COMPENSATION_FAILED",
@@ -81,6 +85,8 @@ const OTHERS = [
   "lock reports a change",
   "units taken",
   "batch",
+  "run paused",
+  "write passed a pause of others",
   "repeat folded by its key",
 ];
 

@@ -10,12 +10,14 @@ import { viewRun } from "../../src/runtime/view/run.js";
 import { Fuse } from "./engine/fuse.js";
 import { Journal, RUN_ID, SECRET } from "./engine/journal.js";
 import { type Host, Owner } from "./engine/owner.js";
+import type { RuleMemory } from "./engine/rule-memory.js";
 import { checkAccounts, checkReplay } from "./oracles/accounts.js";
 import { Consent } from "./oracles/consent.js";
 import { Gatekeeper } from "./oracles/gatekeeper.js";
 import { History } from "./oracles/history.js";
 import { type Desk, People } from "./people.js";
 import type { Stage } from "./stage.js";
+import { Tenant } from "./tenant.js";
 import { ensure } from "./violation.js";
 import { CONFIRMATION_TTL_MS } from "./world/blueprint.js";
 import { Directory, REQUESTER } from "./world/directory.js";
@@ -32,6 +34,8 @@ export class Simulation implements Host, Desk {
   readonly consent: Consent;
   readonly history: History;
   readonly people: People;
+  readonly tenant: Tenant;
+  readonly memory: RuleMemory;
   rules: Rules;
   owner: Owner | undefined;
   ended = false;
@@ -54,6 +58,8 @@ export class Simulation implements Host, Desk {
     this.consent = new Consent(this.service);
     this.history = new History(this.service);
     this.gatekeeper = new Gatekeeper(stage, this.things, this.history, this.consent);
+    this.tenant = new Tenant(stage, this.journal);
+    this.memory = this.tenant.memory;
     this.people = new People(stage, this);
     this.consent.blanket = stage.random.chance(0.1);
     const autoApprover = this.consent.blanket ? this.directory.person(REQUESTER) : undefined;
@@ -121,7 +127,9 @@ export class Simulation implements Host, Desk {
   }
 
   commit(records: Records, live: Run | undefined): void {
-    for (const event of this.journal.append(records)) {
+    const events = this.journal.append(records);
+    this.memory.count(records.counts);
+    for (const event of events) {
       this.stage.note(event.type, event);
       if ("error" in event) this.stage.note(`error ${event.error.code}`);
       if (event.type === "PLAN_STEP_COMPLETED" && event.by !== undefined) this.stage.note(`completed by ${event.by}`);
@@ -131,6 +139,7 @@ export class Simulation implements Host, Desk {
       this.history.follow(event);
       this.gatekeeper.follow(event);
     }
+    this.tenant.judge(events);
     if (live === undefined) return;
     checkReplay(live, this.view());
     if (this.owner?.phase === "releasing") checkAccounts(live, this.service, this.history);
@@ -155,7 +164,8 @@ export class Simulation implements Host, Desk {
     // Items have ids of their own.
     const { id: _id, ...shared } = this.corrected;
     const inputs = this.stage.blueprint.each === undefined ? this.corrected : shared;
-    this.gatekeeper.check(call, { ...this.told, edition: this.rules.edition, inputs, locks });
+    const { needApproval } = this.tenant;
+    this.gatekeeper.check(call, { ...this.told, edition: this.rules.edition, inputs, locks, needApproval });
   }
 
   /** Comes back to a run that has no owner, and again until someone has taken it. */
@@ -167,9 +177,15 @@ export class Simulation implements Host, Desk {
       if (run === undefined) this.start();
       else if (run.status === "RUNNING") this.take(undefined);
       else if (hasEnded(run.status)) this.ended = true;
-      else this.people.attend(run);
+      else if (run.status !== "PAUSED") this.people.attend(run);
+      else if (!this.isHeldByPause()) this.take(undefined);
       if (turn === this.turn && !this.ended) this.visit(this.stage.random.between(1, 1000));
     });
+  }
+
+  private isHeldByPause(): boolean {
+    const { pause } = this.journal.load().state;
+    return this.memory.pauses.some(({ id }) => id === pause?.id);
   }
 
   private actThrough(owner: Owner, action: Action): void {

@@ -5,11 +5,13 @@ import { ensure } from "../violation.js";
 import type { Rules } from "../world/rulebook.js";
 import type { Service } from "../world/service.js";
 import type { Things } from "../world/things.js";
+import type { RuleMemory } from "./rule-memory.js";
 
 export interface Surroundings {
   readonly service: Service;
   readonly things: Things;
   readonly rules: Rules;
+  readonly memory: RuleMemory;
   beforeWrite(call: Call, locks: ReadonlySet<string>): void;
 }
 
@@ -53,6 +55,12 @@ export class Dispatcher {
         this.dropped.add(ticket);
         for (const tickets of [this.unitsAwaited, this.unitsHeld, this.pooledCalls]) tickets.delete(ticket);
         this.handOutUnits();
+        return;
+      case "recall":
+        this.process.later(random.between(0, 5), () => {
+          const standings = command.questions.map((question) => this.surroundings.memory.standing(question));
+          this.answer({ type: "recalled", ticket, standings });
+        });
         return;
       case "replan": {
         const { request } = command;

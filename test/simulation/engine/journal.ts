@@ -26,6 +26,10 @@ export class Journal {
     return events;
   }
 
+  valueOf(ref: string): unknown {
+    return new Vault(SECRET, this.values).get(ref);
+  }
+
   load(): { state: RunState; vault: Vault } {
     return { state: replay(RUN_ID, this.events, new Map(this.plans)), vault: new Vault(SECRET, this.values) };
   }

@@ -1,4 +1,6 @@
+import type { Pause } from "../../../src/model/pause.js";
 import type { Run } from "../../../src/model/run.js";
+import { clearanceOf } from "../../../src/runtime/clearance.js";
 import { receive, tick, wakeAt } from "../../../src/runtime/machine.js";
 import type { Command, Input, Records } from "../../../src/runtime/protocol.js";
 import type { Session } from "../../../src/runtime/session.js";
@@ -8,6 +10,10 @@ import { ensure } from "../violation.js";
 import { Dispatcher, type Surroundings } from "./dispatcher.js";
 
 const LONGEST_SLEEP_MS = 1000;
+
+function isWrite(command: Command): boolean {
+  return command.type === "call" && command.call.write;
+}
 
 export interface Host extends Surroundings {
   /** `live` is the run as its owner saw it when the records were taken, where that is to be compared. */
@@ -25,6 +31,7 @@ export class Owner {
   private readonly host: Host;
   private afterSave: Command[] = [];
   private saving = false;
+  private savedPosition = 0;
   private alarm: number | undefined;
 
   constructor(stage: Stage, host: Host, session: Session) {
@@ -42,7 +49,8 @@ export class Owner {
     transition(this.stage.clock.now);
     this.host.afterMove(this.session);
     for (const command of this.session.takeCommands()) {
-      if (command.type === "call" && command.call.write) this.afterSave.push(command);
+      const needsCounts = command.type === "recall" && this.savedPosition < this.session.countedAt;
+      if (isWrite(command) || needsCounts) this.afterSave.push(command);
       else this.dispatcher.dispatch(command);
     }
     if (this.afterSave.length > 0 || this.release() !== undefined) this.save();
@@ -92,12 +100,19 @@ export class Owner {
     this.afterSave = [];
     if (release !== undefined) this.phase = "releasing";
     const records = session.takeRecords();
+    const { position } = session.state;
+    const clearance = clearanceOf(session, afterSave);
     const live = release !== undefined || random.chance(0.1) ? viewRun(session.state, session.vault) : undefined;
 
     this.later(random.between(0, 6), () => {
+      if (clearance !== undefined && !this.host.memory.clears(clearance)) {
+        const { pauses } = this.host.memory;
+        this.later(random.between(0, 3), () => this.withheld(records, afterSave, pauses));
+        return;
+      }
       this.host.commit(records, live);
       if (release === undefined) {
-        this.later(random.between(0, 3), () => this.saved(afterSave));
+        this.later(random.between(0, 3), () => this.saved(afterSave, position));
       } else {
         this.phase = "gone";
         this.host.released(release.wakeAt);
@@ -105,11 +120,20 @@ export class Owner {
     });
   }
 
-  private saved(writes: readonly Command[]): void {
-    for (const command of writes) {
+  private withheld(records: Records, commands: readonly Command[], pauses: readonly Pause[]): void {
+    this.session.returnRecords(records);
+    this.afterSave.unshift(...commands.filter((command) => !isWrite(command)));
+    for (const { ticket } of commands.filter(isWrite)) this.deliver({ type: "heldBack", ticket, pauses });
+    this.saving = false;
+    this.save();
+  }
+
+  private saved(commands: readonly Command[], position: number): void {
+    this.savedPosition = position;
+    for (const command of commands) {
       const outstanding = this.session.outstanding.get(command.ticket);
-      ensure(outstanding !== undefined, "machine", "a write was dropped after its intent");
-      if (this.session.suspended || outstanding.isOvertaken?.()) {
+      ensure(outstanding !== undefined || !isWrite(command), "machine", "a write was dropped after its intent");
+      if (isWrite(command) && (this.session.suspended || outstanding?.isOvertaken?.())) {
         this.stage.note("write held back");
         this.deliver({ type: "heldBack", ticket: command.ticket });
       } else {

@@ -1,3 +1,4 @@
+import type { Admin } from "./admin.js";
 import type { Node } from "./machine/node.js";
 import type { People } from "./people.js";
 import type { Stage } from "./stage.js";
@@ -13,11 +14,14 @@ export class Mishaps {
   /** The catalog that every node is to end up with. */
   private intended: Edition;
   private isOutage = false;
+  /** The furthest that a clock has been wrong. */
+  clockErrorMs = 0;
 
   constructor(
     private readonly stage: Stage,
     private readonly nodes: readonly Node[],
     private readonly records: Records,
+    private readonly admin: Admin,
     private readonly onBoot: () => void,
   ) {
     this.intended = stage.blueprint.first;
@@ -40,6 +44,7 @@ export class Mishaps {
     if (faults.strikes("catalog", weight * (hasWritten ? 3 : 1))) soon(() => this.roll(people));
     if (faults.strikes("crash", weight)) soon(() => this.crash());
     if (faults.strikes("cancel", weight * (hasWritten ? 8 : 1))) soon(() => people.cancel());
+    if (faults.strikes("pause", moment === "read" ? 2 : 6)) soon(() => this.admin.intervene());
     if (moment === "write" && faults.strikes("outage")) soon(() => this.outage());
   }
 
@@ -54,7 +59,9 @@ export class Mishaps {
         node.clockErrorMs = errorMs;
       }
     };
-    set(random.pick(CLOCK_STEPS_MS));
+    const errorMs = random.pick(CLOCK_STEPS_MS);
+    this.clockErrorMs = Math.max(this.clockErrorMs, Math.abs(errorMs));
+    set(errorMs);
     time.after(random.between(100, 3000), () => set(0));
   }
 

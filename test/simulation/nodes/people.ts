@@ -61,8 +61,8 @@ export class People {
   /** Looks at the run for as long as it waits for someone. */
   attend(): void {
     const { runId, status } = this.history;
-    if (this.attending || runId === undefined || status === undefined || status === "RUNNING" || hasEnded(status))
-      return;
+    if (this.attending || runId === undefined || status === undefined || hasEnded(status)) return;
+    if (status === "RUNNING" || status === "PAUSED") return;
     this.attending = true;
     const done = (): void => {
       this.attending = false;

@@ -3,16 +3,21 @@ import * as changedUndo from "../../../src/runtime/confirmation/changed-undo.js"
 import * as locks from "../../../src/runtime/confirmation/locks.js";
 import { withValues } from "../../../src/runtime/steps/gather.js";
 import * as judging from "../../../src/runtime/steps/judge.js";
+import * as pauses from "../../../src/store/operations/pauses.js";
+import * as totals from "../../../src/store/operations/totals.js";
 import { SqlStore } from "../../../src/store/sql-store.js";
 import type { Invariant } from "../violation.js";
 import { simulateNodes } from "./simulate.js";
+import type { Blueprint } from "./world/blueprint.js";
+import { blueprintFor } from "./world/rulebook.js";
 
 /** Many times what it takes to catch any of these. */
 const SEEDS = 5000;
 
-/** `symptom` tells the planted bug from others that the same invariant would catch. */
-async function expectCaught(invariant: Invariant, symptom: RegExp): Promise<void> {
+/** `symptom` tells the planted bug from others that the same invariant would catch. `suits` saves time. */
+async function expectCaught(invariant: Invariant, symptom: RegExp, suits = (_: Blueprint) => true): Promise<void> {
   for (let seed = 0; seed < SEEDS; seed++) {
+    if (!suits(blueprintFor(seed))) continue;
     const { violation } = await simulateNodes(seed);
     if (violation?.invariant === invariant && symptom.test(violation.message)) return;
     vi.clearAllMocks();
@@ -40,7 +45,7 @@ describe("the simulator catches nodes that", { timeout: 900_000 }, () => {
     vi.spyOn(SqlStore.prototype, "append").mockImplementation(function (this: SqlStore, what) {
       return append.call(this, { ...what, unlessRequested: false });
     });
-    await expectCaught("cancel", /was accepted, and it ended COMPLETED/);
+    await expectCaught("cancel", /was accepted, and it ended COMPLETED/, ({ total }) => !total);
   });
 
   it("go by the wall clock to tell whether a write came after a read", async () => {
@@ -63,11 +68,41 @@ describe("the simulator catches nodes that", { timeout: 900_000 }, () => {
       const isLater = (resource: string): boolean => (writtenAt.get(resource) ?? since) >= since;
       return result.granted ? { ...result, changed: result.changed.filter(isLater) } : result;
     });
-    await expectCaught("guard", /overdrew/);
+    await expectCaught("guard", /overdrew/, ({ racing, total }) => racing && !total);
   });
 
   it("send a compensation that was edited after its write was approved", async () => {
     vi.spyOn(changedUndo, "approversOfChangedUndo").mockReturnValue(undefined);
-    await expectCaught("compensation", /which nobody approved/);
+    await expectCaught(
+      "compensation",
+      /which nobody approved/,
+      ({ first, after, total }) => !!first.undoPath && !!after && !total,
+    );
+  });
+
+  it("judge a total and the pauses before the commit of an intent, and not in it", async () => {
+    const { append } = SqlStore.prototype;
+    vi.spyOn(SqlStore.prototype, "append").mockImplementation(function (this: SqlStore, what) {
+      return append.call(this, { ...what, clearance: undefined });
+    });
+    await expectCaught("cap", /and the cap is/);
+    await expectCaught("pause", /stored under a pause/);
+  });
+
+  it("never take a write off its total", async () => {
+    const { changeTallies } = totals;
+    vi.spyOn(totals, "changeTallies").mockImplementation((tenant, id, changes) =>
+      changeTallies(
+        tenant,
+        id,
+        changes.filter(({ entries }) => entries.length > 0),
+      ),
+    );
+    await expectCaught("figure", /and Rumo says/);
+  });
+
+  it("leave a run waiting for a pause that was lifted as it came to rest", async () => {
+    vi.spyOn(pauses, "wakeIfLifted").mockImplementation(function* () {});
+    await expectCaught("settles", /goes on for ever/, ({ total }) => !total);
   });
 });

@@ -57,6 +57,8 @@ async function play(time: VirtualTime, cluster: Cluster): Promise<void> {
       ensure(tasks < MOST_TASKS, "settles", "a run goes on for ever");
       ensure(await time.step(), "settles", "a run waits for something that will never come");
     }
+    cluster.closeBooks();
+    for (const end = time.now; time.now === end && (await time.step()); );
   } finally {
     for (const restore of restorers) restore();
   }

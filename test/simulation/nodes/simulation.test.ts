@@ -15,11 +15,17 @@ const KINDS: Record<string, readonly string[]> = {
   settle: ["applied", "retry", "abandon"],
   refused: ["NOT_AUTHORISED", "STALE_CONFIRMATION", "CONFIRMATION_EXPIRED", "WRONG_CATALOG"],
   applied: ["pay", "pay.undo", "notify"],
+  total: ["denied in a guard", "denied in a policy", "called for approval", "had room again"],
+  "total gave back a write": ["refused", "undone", "unsent"],
+  "intent refused": ["by a pause", "otherwise"],
+  paused: ["all", "some"],
   ended: ["COMPLETED", "FAILED", "CANCELLED"],
   "ended with an item": ["completed", "refused", "failed", "cancelled"],
 };
 const OTHERS = [
   "crash",
+  "run paused",
+  "write passed a pause of others",
   "outage of three days",
   "read failed",
   "409 while the first is running",

@@ -14,6 +14,7 @@ export const RATES = {
   read: 0.04,
   proxy: 0.4,
   person: 0.3,
+  pause: 0.04,
 };
 
 /** What every part of one simulation shares. */

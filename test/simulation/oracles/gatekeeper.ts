@@ -1,6 +1,7 @@
 import type { Call, CallItem } from "../../../src/model/call.js";
 import type { RunEvent } from "../../../src/model/events.js";
 import type { Stage } from "../stage.js";
+import { TOTAL_APPROVER } from "../total-rule.js";
 import { ensure } from "../violation.js";
 import type { Edition, WriteDesign } from "../world/blueprint.js";
 import { type Directory, REQUESTER } from "../world/directory.js";
@@ -18,6 +19,8 @@ export interface Knowledge {
   /** The inputs that have been corrected. */
   inputs: Readonly<Record<string, unknown>>;
   locks: ReadonlySet<string>;
+  /** The steps for which a total calls for a person. */
+  needApproval: ReadonlySet<string>;
 }
 
 /** Stands at the service's door, and judges each write as it is really sent. */
@@ -73,9 +76,10 @@ export class Gatekeeper {
     const irreversible = design.effect === "irreversible";
     const ruling = edition.policy.rule({ capabilityId: design.id, irreversible, roles, amount, records });
     ensure(ruling !== "denied", "unauthorised", `the policy "${edition.policy.name}" denies ${stepId}`);
-    if (ruling.length === 0) return;
+    const asked = new Set([...ruling, ...(known.needApproval.has(stepId) ? [TOTAL_APPROVER] : [])]);
+    if (asked.size === 0) return;
 
-    const needed = ruling.filter((role) => role !== "");
+    const needed = [...asked].filter((role) => role !== "");
     const undoes = this.history.undoneBy(stepId)?.stepId;
     const at = this.intentAt.get(stepId) ?? 0;
     const covered = this.consent.covers({ design, item, undoes, roles: needed, directory, edition, at });

@@ -1,6 +1,7 @@
 import type { Effect } from "../../../src/model/capability.js";
 import { FAILURE_RULES, type FailureRule } from "../../../src/model/goal.js";
 import { Random } from "../random.js";
+import { drawTotalRule, type TotalRule } from "../total-rule.js";
 import { POLICIES, type Policy } from "./policies.js";
 
 export interface WriteDesign {
@@ -72,6 +73,8 @@ export interface Blueprint {
   editions: readonly Edition[];
   /** Each item takes its amount from the list, as `listed`, and its writes' summaries show it. */
   listsAmounts: boolean;
+  /** Of the writes that do the goal's work, by thing. */
+  total: TotalRule | undefined;
 }
 
 export const CONFIRMATION_TTL_MS = 600_000;
@@ -83,7 +86,7 @@ export function drawBlueprint(seed: number): Blueprint {
   const writes = works.flatMap((work, index) => drawWork(random, work, works.slice(0, index)));
   if (each?.parks) writes.push(drawPlainWrite(random, "park"));
   if (each?.prepares) writes.push(...withUndo(random, { ...drawPlainWrite(random, "prepare"), compensated: true }));
-  return {
+  const blueprint = {
     writes,
     works,
     conditional: works.length > 1 && random.chance(0.15) ? works.at(-1) : undefined,
@@ -105,6 +108,22 @@ export function drawBlueprint(seed: number): Blueprint {
     editions: drawEditions(random, writes),
     listsAmounts: each !== undefined && random.chance(0.5),
   };
+  if (random.chance(0.6)) return { ...blueprint, total: undefined };
+  const total = drawTotalRule(random, 2, works.length * (each?.ids.length ?? 1) + 1);
+  // The default policy has no text to add to.
+  const hasText = blueprint.editions.every(({ policy }) => policy.cedar !== undefined);
+  return { ...blueprint, total: hasText ? total : { ...total, capIn: "guard", askAbove: undefined } };
+}
+
+/** What a write to a thing adds to a total with a `sum`. The catalog says the same in `AMOUNT`. */
+export function amountOf(thing: string): number {
+  return thing === "a" ? 2 : 3;
+}
+
+export const AMOUNT = 'facts.id == "a" ? 2 : 3';
+
+export function isInTotal({ works }: Blueprint, { kind, work }: WriteDesign): boolean {
+  return kind !== "undo" && works.includes(work);
 }
 
 function drawEach(random: Random): Blueprint["each"] {

@@ -1,6 +1,7 @@
 import type { CapabilityDefinition, CatalogDefinition, GoalDefinition } from "../../../src/catalog/definition.js";
 import { START } from "../clock.js";
-import { type Blueprint, CONFIRMATION_TTL_MS, type Edition, type WriteDesign } from "./blueprint.js";
+import { catalogPartsOf } from "../total-rule.js";
+import { AMOUNT, type Blueprint, CONFIRMATION_TTL_MS, type Edition, isInTotal, type WriteDesign } from "./blueprint.js";
 
 const RESOURCE = "thing/${facts.id}";
 const QUESTION = { run: { human: { question: "What about ${facts.id}?" } } };
@@ -16,6 +17,9 @@ export function definitionOf(blueprint: Blueprint, edition: Edition): CatalogDef
     ...blueprint.writes.flatMap((write) => writeAndCheck(blueprint, edition, write)),
   ];
   const retired = edition.retired === "record.get" && !blueprint.spareReads ? undefined : edition.retired;
+  const of = blueprint.writes.flatMap((write) => (isInTotal(blueprint, write) && write.id !== retired ? write.id : []));
+  const counted = { of, sum: AMOUNT, by: "facts.id", principal: 'principal in Role::"clerk"' };
+  const { totals, constraints, cedar } = catalogPartsOf(blueprint.total, counted);
   return {
     capabilities: capabilities
       .filter(({ id }) => id !== retired)
@@ -25,8 +29,9 @@ export function definitionOf(blueprint: Blueprint, edition: Edition): CatalogDef
       { id: "record", maxAgeMs: blueprint.recordMaxAgeMs },
       { id: "quote", maxAgeMs: blueprint.quoteIsEvidence ? 60_000 : undefined },
     ],
-    constraints: guardsOf(blueprint, retired),
-    policies: edition.policy.cedar === undefined ? [] : [{ text: edition.policy.cedar }],
+    constraints: [...guardsOf(blueprint, retired), ...constraints],
+    totals,
+    policies: edition.policy.cedar === undefined ? [] : [{ text: `${edition.policy.cedar}\n${cedar}` }],
     pools: [
       { id: "line", capacity: blueprint.poolCapacity },
       { id: "credit", kind: "budget", capacity: blueprint.budget ?? 1 },
@@ -41,7 +46,10 @@ export function definitionOf(blueprint: Blueprint, edition: Edition): CatalogDef
   };
 }
 
-function guardsOf({ writes, guardsQuote }: Blueprint, retired: string | undefined): CatalogDefinition["constraints"] {
+function guardsOf(
+  { writes, guardsQuote }: Blueprint,
+  retired: string | undefined,
+): NonNullable<CatalogDefinition["constraints"]> {
   const guards = writes
     .filter(({ kind, guard }) => kind === "write" && guard !== undefined)
     .map(({ id, guard, splits }) => ({

@@ -5,7 +5,6 @@ import { loadPolicy } from "../../../src/policy/engine.js";
 import type { World } from "../../../src/runtime/session.js";
 import { type Blueprint, drawBlueprint, type Edition } from "./blueprint.js";
 import { definitionOf } from "./definition.js";
-import type { Policy } from "./policies.js";
 
 /** Loading a catalog costs more than a run does, so neighbouring seeds share one. */
 const SEEDS_PER_CATALOG = 8;
@@ -15,7 +14,7 @@ export interface Rules extends World {
   planner: Planner;
 }
 
-const engines = new Map<Policy, PolicyEngine>();
+const engines = new Map<string, PolicyEngine>();
 let latest: Rulebook | undefined;
 
 /** One blueprint, and the real catalog, policy and planner for each of its editions. */
@@ -39,8 +38,9 @@ export class Rulebook {
     const known = this.loaded.get(edition);
     if (known !== undefined) return known;
     const catalog = await loadCatalog(definitionOf(this.blueprint, edition));
-    const policy = engines.get(edition.policy) ?? (await loadPolicy(catalog.policies));
-    engines.set(edition.policy, policy);
+    const text = JSON.stringify(catalog.policies);
+    const policy = engines.get(text) ?? (await loadPolicy(catalog.policies));
+    engines.set(text, policy);
     const rules = { edition, catalog, policy, planner: createPlanner(catalog, policy, () => 0) };
     this.loaded.set(edition, rules);
     return rules;

@@ -1,3 +1,4 @@
+import { decodeValue } from "../../../../src/model/codec.js";
 import { MIGRATIONS } from "../../../../src/store/migrations/list.js";
 import { newOwner } from "../../../../src/store/owner.js";
 import { SqlStore } from "../../../../src/store/sql-store.js";
@@ -34,6 +35,12 @@ export class Database {
     this.reset = `PRAGMA foreign_keys = OFF; ${refill.join("\n")} PRAGMA foreign_keys = ON;`;
     // A node that stops in good order closes its store, and the other goes on.
     database.close = () => database;
+  }
+
+  /** A value that a run has stored. */
+  valueOf(ref: string): unknown {
+    const sql = "SELECT body FROM run_values WHERE ref = ?";
+    return decodeValue(this.connection.database.prepare<[string], string>(sql).pluck().get(ref) ?? "");
   }
 
   openStore(): Store {

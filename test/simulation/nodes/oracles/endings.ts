@@ -1,5 +1,6 @@
 import type { Metrics } from "../../../../src/audit/metrics.js";
 import type { Run } from "../../../../src/model/run.js";
+import { TOTAL_APPROVER } from "../../total-rule.js";
 import { ensure } from "../../violation.js";
 import { isSameWork, type Work } from "../world/bank.js";
 import type { Blueprint } from "../world/blueprint.js";
@@ -79,8 +80,14 @@ export function checkAsking(history: History, records: Records): void {
   if (orderIds.some((orderId) => new Set(meanings(orderId)).size > 1)) return;
   for (const orderId of orderIds) {
     const work = { ticket, orderId, capabilityId: "pay" };
-    const asks = [...history.consents.values()].filter((consent) => listedIn(consent, work)).length;
-    ensure(asks <= 1, "settles", `${describe(work)} was asked about ${asks} times, with nothing changed`);
+    const asks = [...history.consents.values()].filter((consent) => listedIn(consent, work));
+    // A total may come to call for one more approver, or deny another item of the list.
+    const kinds = new Set(asks.map(({ shown }) => `${shown.roles.includes(TOTAL_APPROVER)} ${shown.writes.length}`));
+    ensure(
+      kinds.size === asks.length,
+      "settles",
+      `${describe(work)} was asked about ${asks.length} times, with nothing changed`,
+    );
   }
 }
 

@@ -139,7 +139,7 @@ export function listedIn({ shown }: Consent, { capabilityId, orderId }: Work): C
   return shown.writes.find((write) => write.capabilityId === capabilityId && write.input.orderId === orderId);
 }
 
-function consentsTo(
+export function consentsTo(
   history: History,
   work: Work,
   roles: readonly string[],

@@ -1,7 +1,9 @@
 import type { Random } from "../../random.js";
+import { drawTotalRule, type TotalRule } from "../../total-rule.js";
 
 export const ORDER_IDS = ["o1", "o2", "o3"];
 export const ACCOUNT_IDS = ["a1", "a2"];
+export const CUSTOMERS = ["Ana", "Bia", "Caio"];
 /** Some on each side of every threshold of every policy. */
 export const AMOUNTS = [20, 40, 60, 70, 90, 120];
 
@@ -36,7 +38,7 @@ export interface Errand {
 }
 
 export interface Blueprint {
-  /** Several runs draw on too little money, and at first none has to wait for anyone. */
+  /** Several runs draw on too little money, or on a total, and at first none has to wait for anyone. */
   racing: boolean;
   effect: "write" | "transactional" | "compensatable" | "irreversible";
   idempotent: boolean;
@@ -50,6 +52,8 @@ export interface Blueprint {
   after: "question" | "poll" | undefined;
   first: Edition;
   later: Edition[];
+  /** Of the payments, by customer. */
+  total: TotalRule | undefined;
 }
 
 export function drawBlueprint(random: Random): Blueprint {
@@ -78,6 +82,7 @@ export function drawBlueprint(random: Random): Blueprint {
     after: random.chance(0.5) ? undefined : random.pick(WAITS),
     first,
     later,
+    total: random.chance(racing ? 0.5 : 0.3) ? drawTotalRule(random, 70, 3) : undefined,
   };
 }
 
@@ -90,8 +95,9 @@ function drawPolicy(random: Random): Policy {
   };
 }
 
-export function drawErrands({ racing }: Blueprint, random: Random): Errand[] {
-  return Array.from({ length: random.between(1, 2) + Number(racing) }, (_, index) => drawErrand(random, index));
+export function drawErrands({ racing, total }: Blueprint, random: Random): Errand[] {
+  const length = random.between(1, 2) + Number(racing || total !== undefined);
+  return Array.from({ length }, (_, index) => drawErrand(random, index));
 }
 
 function drawErrand(random: Random, index: number): Errand {

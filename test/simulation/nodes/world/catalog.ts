@@ -1,4 +1,5 @@
 import type { CapabilityDefinition, CatalogDefinition } from "../../../../src/catalog/definition.js";
+import { catalogPartsOf } from "../../total-rule.js";
 import type { Blueprint, Edition, Policy } from "./blueprint.js";
 
 /** No socket is ever opened: the proxy takes the place of the HTTP transport. */
@@ -10,7 +11,10 @@ export const TIMEOUT_MS = 400;
 const PATIENCE = { timeoutMs: TIMEOUT_MS, retry: { attempts: 4, baseDelayMs: 100, maxDelayMs: 1500 } };
 
 export function catalogOf(blueprint: Blueprint, edition: Edition): CatalogDefinition {
-  const policies = [{ text: cedarOf(edition.policy) }];
+  // Kept by customer, since the runs that pay from one account take turns at its lock, and would never race.
+  const counted = { of: ["pay"], sum: "facts.order.cents", by: "facts.order.customer" };
+  const { totals, constraints, cedar } = catalogPartsOf(blueprint.total, counted);
+  const policies = [{ text: `${cedarOf(edition.policy)}\n${cedar}` }];
   if (edition.name === "goal missing") {
     const ping = { id: "ping", provides: ["pong"], run: { expr: "1" } };
     return { capabilities: [ping], goals: [{ id: "ping", achieve: ["pong"] }] };
@@ -21,7 +25,9 @@ export function catalogOf(blueprint: Blueprint, edition: Edition): CatalogDefini
     constraints: [
       { id: "delivered", before: "pay", expression: 'facts.order.status == "delivered"' },
       { id: "funded", before: "pay", expression: "facts.account.balance >= facts.order.cents" },
+      ...constraints,
     ],
+    totals,
     goals: [
       { id: "pay", inputs: INPUTS, achieve: [blueprint.after === undefined ? "paid" : "notified"] },
       { id: "pay-all", inputs: ["ticket", "orderIds"], each },

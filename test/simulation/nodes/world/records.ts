@@ -1,5 +1,5 @@
 import type { Stage } from "../stage.js";
-import { ACCOUNT_IDS, AMOUNTS, ORDER_IDS } from "./blueprint.js";
+import { ACCOUNT_IDS, AMOUNTS, CUSTOMERS, ORDER_IDS } from "./blueprint.js";
 
 export interface Order {
   /** A guard reads it. */
@@ -46,15 +46,13 @@ export class Records {
 
   constructor(private readonly stage: Stage) {
     const { random, blueprint } = stage;
-    for (const id of ACCOUNT_IDS)
-      this.balances.set(id, new Versions(blueprint.racing ? 100 : random.pick([100, 400, 400])));
+    const isScarce = blueprint.racing && blueprint.total === undefined;
+    for (const id of ACCOUNT_IDS) this.balances.set(id, new Versions(isScarce ? 100 : random.pick([100, 400, 400])));
     for (const id of ORDER_IDS) {
-      const account = random.chance(0.8) ? "a1" : "a2";
+      const account = random.chance(blueprint.total === undefined ? 0.8 : 0.5) ? "a1" : "a2";
+      const customer = random.chance(0.75) ? "Ana" : "Bia";
       const cents = random.pick([20, 40, 60, 60, 70, 90]);
-      this.orders.set(
-        id,
-        new Versions({ status: "delivered", cents, customer: "Ana", region: "north", account, note: 0 }),
-      );
+      this.orders.set(id, new Versions({ status: "delivered", cents, customer, region: "north", account, note: 0 }));
     }
   }
 
@@ -81,7 +79,7 @@ export class Records {
     const changes: Order = {
       status: other(["delivered", "disputed"] as const, was.status),
       cents: other(AMOUNTS, was.cents),
-      customer: other(["Ana", "Bia", "Caio"], was.customer),
+      customer: other(CUSTOMERS, was.customer),
       region: other(["north", "south"], was.region),
       account: other(ACCOUNT_IDS, was.account),
       note: was.note + 1,
