@@ -58,7 +58,7 @@ export class Simulation implements Host, Desk {
     this.consent = new Consent(this.service);
     this.history = new History(this.service);
     this.gatekeeper = new Gatekeeper(stage, this.things, this.history, this.consent);
-    this.tenant = new Tenant(stage, this.journal);
+    this.tenant = new Tenant(stage, this.journal, this.service);
     this.memory = this.tenant.memory;
     this.people = new People(stage, this);
     this.consent.blanket = stage.random.chance(0.1);

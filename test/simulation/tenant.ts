@@ -7,6 +7,7 @@ import type { Stage } from "./stage.js";
 import { ensure } from "./violation.js";
 import { amountOf, isInTotal } from "./world/blueprint.js";
 import { REQUESTER } from "./world/directory.js";
+import type { Service } from "./world/service.js";
 
 const THINGS = ["a", "b", "c", "d"];
 const FILTERS: PauseFilter[] = [
@@ -32,6 +33,7 @@ export class Tenant {
   constructor(
     private readonly stage: Stage,
     private readonly journal: Journal,
+    private readonly service: Service,
   ) {
     const { blueprint, clock, note } = stage;
     this.books = blueprint.total && new Books(blueprint.total, () => clock.now, note);
@@ -85,6 +87,15 @@ export class Tenant {
       const { used } = this.memory.standing({ id: "used", by: keyed ? thing : "", from: clock.now - withinMs + 1 });
       const figure = books.figure(thing, clock.now);
       ensure(used === figure, "figure", `${thing} has used ${figure}, and the store says ${used}`);
+    }
+    for (const { design, thing } of this.service.applied) {
+      if (!isInTotal(blueprint, design) || this.service.find(design.work, thing, true) !== undefined) continue;
+      const { work } = demandOf(design.work, thing);
+      ensure(
+        books.standing.some((entry) => entry.work === work),
+        "figure",
+        `${work} stands, and is in no total`,
+      );
     }
   }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { check, Refused } from "../../src/index.js";
 import { Permits, range, sorted } from "../flow/permits.js";
@@ -75,6 +76,34 @@ describe("a compensation", () => {
       sum: "facts.cents",
     }));
     expect((await order(totals, "")).used).toEqual([0, 0, 700]);
+  });
+
+  it.each([
+    [true, 0],
+    [false, 700],
+  ])("frees no room until its check answers, and if that says %s leaves %i used", async (isUndone, left) => {
+    const { read, write } = logged();
+    const seen: number[] = [];
+    const used = async (): Promise<number> => (await rumo.totals()).totals[0].uses[0]?.used ?? 0;
+    const look = async (): Promise<boolean> => {
+      // Time for the compensation's outcome to be stored.
+      await sleep(50);
+      seen.push(await used());
+      return isUndone;
+    };
+    const rumo = await open({
+      capabilities: [
+        write("charge", { provides: ["charged"], compensation: "refund" }),
+        write("refund", { verify: "refunded" }),
+        read("refunded", { expect: "result", retry: { attempts: 1 } }, look),
+        write("ship", { requires: ["charged"], provides: ["shipped"] }, () => Promise.reject(new Refused("No stock."))),
+      ],
+      goals: [{ id: "buy", achieve: ["shipped"] }],
+      totals: [{ id: "charged", of: "charge", sum: "700" }],
+      ...policy(PERMIT),
+    });
+    await rumo.run("buy");
+    expect([seen[0], await used()]).toEqual([700, left]);
   });
 
   it.each([[{}], [{ by: "facts.customer" }], [{ sum: "-1" }]])("is never denied by a total with %j", async (keys) => {

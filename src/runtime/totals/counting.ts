@@ -5,7 +5,12 @@ import type { Step } from "../state/step.js";
 /** Whether a write is in its totals: it is in flight, in doubt, or applied and not undone. */
 export function isCounted({ counted, status, doubt, partial, compensation }: Step): boolean {
   if (counted === undefined) return false;
-  return status === "RUNNING" || doubt || ((status === "COMPLETED" || partial) && !compensation?.holds);
+  return status === "RUNNING" || doubt || ((status === "COMPLETED" || partial) && !hasUndone(compensation));
+}
+
+/** Its check may yet show that it did nothing, and by then another write could have taken the room. */
+function hasUndone(compensation: Step | undefined): boolean {
+  return compensation?.holds === true && (compensation.verifier?.holds ?? true);
 }
 
 const NO_WRITES: readonly Step[] = [];
@@ -14,6 +19,7 @@ const NO_WRITES: readonly Step[] = [];
 export function writesTouchedBy({ steps }: RunState, event: RunEvent): readonly Step[] {
   const stepId = event.type === "REVIEW_REQUESTED" ? event.error.stepId : "stepId" in event && event.stepId;
   const step = stepId ? steps.get(stepId) : undefined;
+  if (step?.verifies?.compensates !== undefined) return [step.verifies.compensates];
   if (step === undefined || !step.isWrite) return NO_WRITES;
   return step.compensates === undefined ? [step] : [step, step.compensates];
 }

@@ -34,7 +34,8 @@ export class Books {
   private readonly entries: Entry[] = [];
   /** By run and step. */
   private readonly latest = new Map<string, Entry>();
-  private readonly undone = new Map<string, Entry | undefined>();
+  /** By the steps of a compensation, which is itself and its check. */
+  private readonly undoings = new Map<string, { entry: Entry | undefined; awaited: Set<string> }>();
   private intents: { entry: Entry; earlier: Entry[] }[] = [];
 
   constructor(
@@ -47,11 +48,9 @@ export class Books {
   follow(run: string, event: RunEvent, demand: Demand | undefined): void {
     const { stepId } = event.type === "REVIEW_REQUESTED" ? event.error : (event as { stepId?: string });
     const step = `${run} ${stepId}`;
-    const [entry, undone] = [this.latest.get(step), this.undone.get(step)];
+    const entry = this.latest.get(step);
     const failedCheck = event.type === "REVIEW_REQUESTED" && event.error.code === "VERIFICATION_FAILED";
-    if (event.type === "COMPENSATION_PLANNED") this.undone.set(step, this.latest.get(`${run} ${event.compensates}`));
-    if (undone !== undefined && event.type === "PLAN_STEP_COMPLETED") this.takeOff(undone, "undone");
-    if (undone !== undefined && failedCheck) undone.offAt = undefined;
+    this.followUndoing(run, step, event);
 
     if (event.type === "PLAN_STEP_STARTED" && demand !== undefined && !entry?.doubt) {
       const earlier = this.standing;
@@ -112,6 +111,19 @@ export class Books {
     );
     const most = this.sum(demand.subject, [...taken, ...awaited, demand]);
     ensure(most > this.rule.cap, "room", `${demand.work} was denied, and made at most ${most} of ${this.rule.cap}`);
+  }
+
+  private followUndoing(run: string, step: string, event: RunEvent): void {
+    if (event.type === "COMPENSATION_PLANNED") {
+      const awaited = new Set(event.verify === undefined ? [step] : [step, `${step}.verify`]);
+      for (const each of awaited)
+        this.undoings.set(each, { entry: this.latest.get(`${run} ${event.compensates}`), awaited });
+    }
+    const { entry, awaited } = this.undoings.get(step) ?? {};
+    if (entry === undefined || awaited === undefined) return;
+    if (event.type === "PLAN_STEP_COMPLETED" || event.type === "PLAN_STEP_SKIPPED") awaited.delete(step);
+    else if (event.type === "REVIEW_REQUESTED") awaited.add(step);
+    if (awaited.size === 0) this.takeOff(entry, "undone");
   }
 
   private takeOff(entry: Entry, why: string): void {
