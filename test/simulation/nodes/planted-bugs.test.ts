@@ -3,7 +3,6 @@ import * as changedUndo from "../../../src/runtime/confirmation/changed-undo.js"
 import * as locks from "../../../src/runtime/confirmation/locks.js";
 import { withValues } from "../../../src/runtime/steps/gather.js";
 import * as judging from "../../../src/runtime/steps/judge.js";
-import * as pauses from "../../../src/store/operations/pauses.js";
 import * as totals from "../../../src/store/operations/totals.js";
 import { SqlStore } from "../../../src/store/sql-store.js";
 import type { Invariant } from "../violation.js";
@@ -101,8 +100,13 @@ describe("the simulator catches nodes that", { timeout: 900_000 }, () => {
     await expectCaught("figure", /and Rumo says/);
   });
 
-  it("leave a run waiting for a pause that was lifted as it came to rest", async () => {
-    vi.spyOn(pauses, "wakeIfLifted").mockImplementation(function* () {});
+  it("never take a paused run for due", async () => {
+    const { due } = SqlStore.prototype;
+    vi.spyOn(SqlStore.prototype, "due").mockImplementation(async function (this: SqlStore, ...asked) {
+      const runs = await due.apply(this, asked);
+      const summaries = await Promise.all(runs.map((run) => this.summary(run)));
+      return runs.filter((_, index) => summaries[index]?.status !== "PAUSED");
+    });
     await expectCaught("settles", /goes on for ever/, ({ total }) => !total);
   });
 });
