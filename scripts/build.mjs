@@ -63,7 +63,7 @@ if (!isCurrent || !isWhole()) {
 
 // The console also bundles the client, and the model's lists of values.
 const consoleStampFile = join(dist, ".console-sources");
-const consoleSources = ["console", "src/client", "src/model"].flatMap((folder) =>
+const consoleSources = ["console", "src/client", "src/model", "src/catalog"].flatMap((folder) =>
   filesUnder(join(root, folder)).map((file) => join(folder, file)),
 );
 const consoleStamp = digestOf([...consoleSources, "package.json"]);

@@ -2,6 +2,7 @@ import { sha256 } from "../model/digest.js";
 import type { DocumentRef } from "../model/events.js";
 import type { Pruning } from "../store/pruning.js";
 import type { Store } from "../store/store.js";
+import { DecisionCheck } from "./check-decisions.js";
 import { checkPruned, checkPruning } from "./check-pruned.js";
 import { type AuditProblem, checkRun } from "./check-run.js";
 import { Checkpoint, parseHead, type SavedHead } from "./checkpoint.js";
@@ -37,6 +38,7 @@ export async function auditVerify(
 
   const documents = new Documents(store);
   for await (const problem of documents.altered(tenant)) report(problem);
+  const decisions = new DecisionCheck(store.tables);
   let runs = 0;
   let events = 0;
   let pruned = 0;
@@ -54,7 +56,9 @@ export async function auditVerify(
     for (const problem of [...checked.problems, ...(await documents.missing(place.tenant, checked.documents))]) {
       report({ ...problem, ...place });
     }
+    if (checked.problems.length === 0) for (const problem of await decisions.add(run)) report(problem);
   }
+  for (const problem of await decisions.finish()) report(problem);
   const prunings = await store.journal.prunings(tenant);
   for (const problem of prunings.flatMap(checkPruning)) report(problem);
   for (const pruning of prunings.slice(0, saved?.prunings ?? 0)) checkpoint?.addPruning(pruning);

@@ -20,7 +20,7 @@ export const NOTICE_KINDS = [
 export type ToolNotice = NoticeFields &
   (
     | { rumo: Exclude<(typeof NOTICE_KINDS)[number], "DENIED">; runId: string }
-    /** A call that is denied as it is planned has no run. */
+    /** A denial that is only counted, in a flood, has no run. */
     | { rumo: "DENIED"; runId?: string }
   );
 

@@ -155,6 +155,8 @@ export interface EventData {
     /** A value, as in `ListedWrite`. */
     shown: ValueRef;
     untrusted?: boolean;
+    /** How many of its requester's denials before it were only counted, in a flood. */
+    folded?: number;
     /** A value: its `TotalUse`s. */
     totals?: ValueRef;
   };

@@ -117,7 +117,7 @@ export const runOperations = {
   }),
 
   /**
-   * Plans a goal and runs it. With no plan it rejects, and no run is stored.
+   * Plans a goal and runs it. With no plan it rejects, and no run starts.
    * @example const run = await rumo.run("refund", { input: { orderId: "7" }, key: "ticket-81" });
    */
   run: operation({

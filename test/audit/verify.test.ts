@@ -63,7 +63,7 @@ const CRUDE: [string, string[], object][] = [
 ];
 
 const CAREFUL: [string, string[], string][] = [
-  ["a rehashed run", [EDIT], "rehashed"],
+  ["a rehashed run", [EDIT, "UPDATE decisions SET approver = 'cy' WHERE run = 2 AND approver = 'bo'"], "rehashed"],
   [
     "a truncated run",
     ["DELETE FROM events WHERE run = 2 AND position > 6", "UPDATE runs SET status = 'RUNNING' WHERE id = 2"],

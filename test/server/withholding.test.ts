@@ -225,8 +225,11 @@ describe("sensitive values", () => {
       "erase",
       "eraseTasks",
       "exportTasks",
+      "listTotals",
+      "pause",
       "prune",
       "setRetention",
+      "unpause",
       "verifyAudit",
     ]);
   });

@@ -1,5 +1,6 @@
 import type { CompiledCatalog } from "../../engines/compiled-catalog.js";
 import type { Facts } from "../../model/facts.js";
+import { sentence } from "../../model/text.js";
 import { checkGuards, judgeStep, type StepView } from "../../policy/step.js";
 
 /** What was asked of one capability by a request that got no plan. */
@@ -26,7 +27,7 @@ export function denialByPolicy({ catalog, policy }: CompiledCatalog, asked: Aske
     .map((agent) => judgeStep(view, policy, { agent, records: 1, reusedEvidence: false, untrusted }))
     .find(({ outcome }) => outcome === "deny");
   if (denied === undefined) return undefined;
-  const message = `Policy denies "${id}": ${denied.reason ?? "no policy permits it."}`;
+  const message = `Policy denies "${id}": ${sentence(denied.reason ?? "no policy permits it")}`;
   return { ...asked, code: "POLICY_DENIED", message, rules: denied.policyIds };
 }
 

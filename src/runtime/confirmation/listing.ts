@@ -2,8 +2,8 @@ import type { ListedWrite, ValueRef } from "../../model/events.js";
 import { newFacts } from "../../model/facts.js";
 import type { BlastRadius } from "../../model/plan.js";
 import { systemOf } from "../../planner/impact.js";
-import { judgeStep, type StepView, viewStep } from "../../policy/step.js";
-import { compileTemplate, renderText } from "../../policy/template.js";
+import { fillIn } from "../../policy/fill-in.js";
+import { judgeStep, viewStep } from "../../policy/step.js";
 import { outerNames } from "../../policy/write-meaning.js";
 import type { Session } from "../session.js";
 import { inputNames } from "../steps/input.js";
@@ -76,19 +76,8 @@ export function show(session: Session, write: Showable): Shown {
     return shown === undefined ? [] : [[name, shown] as const];
   });
   const shown: Shown = { resources: decision.resources ?? capability.resource, input };
-  if (capability.summary !== undefined) shown.summary = summaryOf(capability.summary, view);
+  if (capability.summary !== undefined) shown.summary = fillIn(capability.summary, view.scope);
   return shown;
-}
-
-/** A part that cannot be filled in yet stays as it was written. */
-function summaryOf(template: string, { scope }: StepView): string {
-  const texts = compileTemplate(template).parts.map((part) => {
-    if ("text" in part) return part.text;
-    const placeholder = `\${${part.expression.source}}`;
-    const rendered = renderText(placeholder, scope);
-    return rendered.known ? rendered.value : placeholder;
-  });
-  return texts.join("");
 }
 
 function showInput(session: Session, write: Showable, name: string): ShownInput | undefined {
