@@ -73,6 +73,8 @@ export async function metrics(store: Store, tenant: string, query: MetricsQuery 
   for await (const run of store.journal.runs({ tenant, since, until })) {
     const { runId, createdAt } = run.summary;
     const judged = await judgeRun(store, run, documents);
+    // A request that was denied before it had a plan is a decision, and no run to measure.
+    if (judged?.findings.length === 0 && judged.figures.firstPlan === undefined) continue;
     whole.add(judged);
     for (const finding of judged?.findings.slice(0, MOST_FINDINGS - findings.length) ?? []) {
       findings.push({ runId, ...finding });

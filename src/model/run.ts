@@ -166,6 +166,8 @@ export interface Run extends RunSummary {
   wakeAt?: string;
   /** Its values have been erased. */
   erased?: boolean;
+  /** It has been pruned, and only its outcome is left. */
+  pruned?: boolean;
 }
 
 /** Its work is done. A governed tool's write stands even if its run was stopped while that was being sent. */

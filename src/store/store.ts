@@ -45,6 +45,8 @@ export interface Append {
     requestDigest?: string;
     priority?: number;
     filing?: CallFiling;
+    /** It only records a request that was denied before it had a plan, and is in no list of runs. */
+    unplanned?: boolean;
   };
   events: readonly RunEvent[];
   /** Encoded values that the run has not stored yet. */

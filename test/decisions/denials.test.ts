@@ -25,7 +25,7 @@ describeStores("a denial before there is a run", (newDatabase) => {
     const runId = denial?.runId ?? "";
     expect(await rumo.show(runId)).toMatchObject({ status: "FAILED", error: { code: "POLICY_DENIED" }, writes: [] });
     expect(await rumo.explain(runId)).toMatchObject({ input: HUGE.input, steps: [] });
-    expect((await rumo.metrics()).safety).toBeDefined();
+    expect([(await rumo.runs()).runs, (await rumo.metrics()).runs]).toEqual([[], 0]);
     expect((await rumo.resume(runId)).status).toBe("FAILED");
     expect((await rumo.run("pay", { input: { to: "bob", cents: 5 }, ...ANA, key: "k" })).status).toBe("COMPLETED");
 

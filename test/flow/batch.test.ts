@@ -44,7 +44,10 @@ describe("the size of a batch", () => {
     const within = new Permits(6);
     expect((await (await open(within.catalog({ catalog }))).run("all", { yes: true })).status).toBe("COMPLETED");
     const beyond = new Permits(7);
-    const run = await (await open(beyond.catalog({ catalog }))).run("all", { yes: true });
+    const rumo = await open(beyond.catalog({ catalog }));
+    const run = await rumo.run("all", { yes: true });
+    expect((await rumo.decisions({ decision: "DENIED" })).decisions).toHaveLength(7);
+    expect(await rumo.replay()).toMatchObject({ judged: 7, changed: [] });
     expect(run).toMatchObject({ status: "FAILED", error: { code } });
     expect(beyond.batches).toEqual([]);
   });

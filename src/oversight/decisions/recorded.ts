@@ -105,7 +105,7 @@ async function familiesOf(tables: Tables, found: readonly DecisionRow[]): Promis
 function groundsIn(event: RunEvent, listed: ListedWrite | undefined): Grounds | undefined {
   if (event.type === "CONFIRMATION_REQUESTED") return listed && listedGrounds({ ...event, write: listed });
   if (event.type === "STEP_DENIED") {
-    const { facts, rules, shown, totals, code, message, folded } = event as typeof event & Pick<Grounds, "folded">;
+    const { facts, rules, shown, totals, code, message, folded } = event;
     return { facts, rules, confirmations: [], shown, totals, code, message, folded };
   }
   if (event.type === "PLAN_STEP_STARTED" && event.write !== undefined) {

@@ -75,7 +75,7 @@ export async function recordDenials(
     await store.append({
       lease: { ...key, epoch: 1 },
       after: EMPTY_HEAD,
-      create: { user: principal.user, goalId, secret },
+      create: { user: principal.user, goalId, secret, unplanned: true },
       events,
       values: values.vault.takeUnsaved(),
       documents: [catalogDocument(catalog)],

@@ -6,6 +6,7 @@ import { giveUp } from "../repair/give-up.js";
 import { refreshStaleReads } from "../repair/refresh.js";
 import type { Session } from "../session.js";
 import type { Track } from "../state/track.js";
+import { recordDenial } from "../steps/denial.js";
 import { heldFacts } from "../steps/gather.js";
 import { Reckoning } from "../totals/uses.js";
 import { type Assessment, assess, judgeAsBatches, needsAsking, standsAlone } from "./assess.js";
@@ -85,6 +86,9 @@ function exceedsBlastRadius(session: Session, assessments: readonly Assessment[]
   if (problem === undefined) return false;
 
   const error = session.error(problem.code, problem.message, { constraintId: problem.constraintId });
+  const rules = problem.constraintId === undefined ? [] : [problem.constraintId];
+  for (const { step } of forward.flatMap(({ listed }) => listed))
+    recordDenial(session, step, { ...error, code: "NO_PLAN" }, { rules });
   for (const { track } of forward) giveUp(session, track, error, { continuing: false });
   return true;
 }

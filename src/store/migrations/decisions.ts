@@ -23,6 +23,7 @@ export const decisions: Migration = {
     `CREATE TABLE unindexed_runs (tenant ${text} PRIMARY KEY, last BIGINT NOT NULL)`,
     "INSERT INTO unindexed_runs (tenant, last) SELECT tenant, MAX(id) FROM runs GROUP BY tenant",
 
+    "ALTER TABLE runs ADD COLUMN unplanned BIGINT NOT NULL DEFAULT 0",
     `CREATE TABLE denial_counts (
       tenant ${text} NOT NULL, requester ${text} NOT NULL, since DOUBLE PRECISION NOT NULL, last_at DOUBLE PRECISION NOT NULL,
       seen BIGINT NOT NULL, folded BIGINT NOT NULL, sampled ${text} NOT NULL, PRIMARY KEY (tenant, requester))`,

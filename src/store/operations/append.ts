@@ -21,9 +21,9 @@ const DOCUMENTS: InsertTarget = { table: "documents", columns: ["tenant", "ref",
 const REMEMBERED_DOCUMENTS = 10_000;
 
 const CREATE = `INSERT INTO runs (tenant, run_id, requester, goal_id, start_key, request_digest, priority,
-  tool, lane, series, ordinal, status, health, replans, created_at, updated_at, position, hash, epoch,
+  tool, lane, series, ordinal, unplanned, status, health, replans, created_at, updated_at, position, hash, epoch,
   owner, lease_until, wake_at, requests, erased)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, 0, 0) ON CONFLICT DO NOTHING RETURNING id, requester, requests`;
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, 0, 0) ON CONFLICT DO NOTHING RETURNING id, requester, requests`;
 const ADVANCE = `UPDATE runs SET status = ?, health = ?, replans = ?, updated_at = COALESCE(?, updated_at),
   position = ?, hash = ?, owner = ?, lease_until = ?, wake_at = ?, requests = requests - ?
   WHERE tenant = ? AND run_id = ? AND epoch = ? AND ${OWNED_BY} AND position = ? AND hash = ? AND erased = 0
@@ -117,6 +117,7 @@ function* advanceRun(opened: OpenedStore, transaction: Transaction, sealed: Seal
     lane ?? null,
     place?.series ?? null,
     place?.ordinal ?? null,
+    create.unplanned ? 1 : 0,
   ];
   const createdAt = events[0]?.at ?? transaction.now;
   return yield* first<Advanced>(CREATE, ...start, ...state, createdAt, updatedAt ?? createdAt, ...end);

@@ -143,7 +143,7 @@ export function* listRuns(tenant: string, filter: RunFilter): Work<{ runs: RunSu
     if (last === undefined) throw new RumoError("invalid", "INVALID_CURSOR", "The cursor is not from an earlier page.");
     conditions.set("id < ?", last.id);
   }
-  const sql = `SELECT * FROM runs WHERE ${[LISTED, ...conditions.keys()].join(" AND ")} ORDER BY id DESC LIMIT ?`;
+  const sql = `SELECT * FROM runs WHERE ${[LISTED, "unplanned = 0", ...conditions.keys()].join(" AND ")} ORDER BY id DESC LIMIT ?`;
   const rows = yield* all<RunRow>(sql, ...conditions.values(), limit + 1);
   const runs = rows.slice(0, limit).map(summaryOf);
   return rows.length > limit ? { runs, next: runs.at(-1)?.runId } : { runs };

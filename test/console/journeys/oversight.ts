@@ -74,7 +74,7 @@ export function testOversight(): void {
   test("a request that was denied before it had a plan shows its denial, and no steps", async () => {
     const site = await openSite(REFUNDS);
     await expect(refund(site, "guest", "acme", 5)).rejects.toThrow("denied");
-    const [run] = (await site.rumo.runs()).runs;
+    const [run] = (await site.rumo.decisions()).decisions;
     const page = await openPage(await site.link("viewer", `runs/${run?.runId}`));
     await see(page, "The request was denied before it had a plan.");
     await see(page, "refund.send was denied.");
