@@ -3,7 +3,6 @@ import type { RunEvent } from "../model/events.js";
 import type { Confirmation, Run } from "../model/run.js";
 import { withheldRun } from "../runs/withholding/withheld-views.js";
 import type { Secrets } from "../runs/withholding/withholding.js";
-import { isPruned } from "../store/pruned-run.js";
 
 const MOST_LISTED = 100;
 const CORRECTED =
@@ -38,7 +37,7 @@ export async function runForAgent(found: Run, { context, handoff }: ToolUse): Pr
     outputs: run.outputs,
     confirmation: confirmation && confirmationForAgent(confirmation, secrets),
     handoff: handoffOf(run, handoff),
-    ...(isPruned(run) && { pruned: true }),
+    ...(run.pruned && { pruned: true }),
   };
 }
 

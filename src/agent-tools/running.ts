@@ -14,7 +14,6 @@ import { listRuns, loadNamedRun, showToRequester } from "../runs/reading.js";
 import { launchRun, runGoal } from "../runs/starting.js";
 import { runPlan } from "../runs/validating.js";
 import { runNotFound } from "../store/load-run.js";
-import { isPruned } from "../store/pruned-run.js";
 import { workFields } from "./planning.js";
 import { correctedInputsOf, runForAgent } from "./run-view.js";
 import type { Work } from "./work.js";

@@ -5,7 +5,6 @@ import { type Run, wasCarriedOut } from "../model/run.js";
 import { TOOL_RESULT_FACT } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
 import { withheldRun } from "../runs/withholding/withheld-views.js";
-import { isPruned } from "../store/pruned-run.js";
 import { type Advice, advised } from "./advice.js";
 import type { Outcome } from "./call.js";
 import { blockedNotice, noticeOf, repeatNotice, type ToolNotice } from "./notice.js";
@@ -18,7 +17,7 @@ export function answerTo(outcome: ToolOutcome, advice: Advice): unknown {
   if ("blockedBy" in outcome) return advised(blockedNotice(outcome.blockedBy), advice);
 
   const { run, isRepeat, failure } = outcome;
-  if (isPruned(run) && wasCarriedOut(run)) return advised(prunedNotice(run), advice);
+  if (run.pruned && wasCarriedOut(run)) return advised(prunedNotice(run), advice);
   // A write that a person vouched for, or whose values are erased, has no result to give.
   const isBare = !isRepeat && isRecord(run.outputs[TOOL_RESULT_FACT]);
   if (wasCarriedOut(run)) return isBare ? resultOf(run) : advised(repeatNotice(outcome, resultOf(run)), advice);

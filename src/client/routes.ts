@@ -32,6 +32,7 @@ export const ROUTES: Readonly<Record<string, RemoteRoute>> = {
   "auditVerify": {"method":"POST","path":"/v1/audit/verify"},
   "erase": {"method":"POST","path":"/v1/erasures"},
   "decisions": {"method":"GET","path":"/v1/decisions"},
+  "prune": {"method":"POST","path":"/v1/prunings"},
   "learn.send": {"method":"POST","path":"/v1/learning/events","args":["events"]},
   "learn.report": {"method":"GET","path":"/v1/learning/report"},
   "learn.mine": {"method":"GET","path":"/v1/learning/mining"},

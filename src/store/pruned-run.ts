@@ -23,15 +23,8 @@ export function loadEvenIfPruned(store: Store, key: RunKey): Promise<LoadedRun |
   });
 }
 
-export function isPruned(run: Run): boolean {
-  return "pruned" in run;
-}
-
 /** What answers a request that a pruned run has carried out, or failed to. */
-export function viewPruned(
-  { summary, ending: { tool, writes, errorCode } }: Tombstone,
-  user: string,
-): Run & { pruned: true } {
+export function viewPruned({ summary, ending: { tool, writes, errorCode } }: Tombstone, user: string): Run {
   const message = `It ended at ${summary.updatedAt}, and its record has since been pruned.`;
   return {
     ...summary,

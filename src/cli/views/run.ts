@@ -1,6 +1,5 @@
 import { groupBy } from "../../model/multimap.js";
 import type { Run, RunError, RunItem, RunStatus } from "../../model/run.js";
-import { isPruned } from "../../store/pruned-run.js";
 import { count, instant } from "../terminal/figures.js";
 import { bullet, capped, indent, section, table } from "../terminal/layout.js";
 import { bold, cyan, dim, green, joined, red, type Text, yellow } from "../terminal/text.js";
@@ -25,7 +24,7 @@ function heading(run: Run): Text[] {
     run.replans === 0 ? "" : count(run.replans, "replan"),
     run.usage?.modelCalls ? usageText(run.usage) : "",
     run.health === "DEGRADED" ? "degraded" : "",
-    run.erased ? (isPruned(run) ? `ended ${instant(run.updatedAt)}, and since pruned` : "values erased") : "",
+    run.erased ? (run.pruned ? `ended ${instant(run.updatedAt)}, and since pruned` : "values erased") : "",
   ];
   return [bold(statusText(run.status), "  ", run.goalId ?? ""), dim(joined(details, " · "))];
 }

@@ -8,7 +8,6 @@ import { simulateGoal } from "../../runs/simulating.js";
 import { EXPLANATION, withheld } from "../../runs/withholding/view-shapes.js";
 import { secretsOf, viewWithheldSimulation, withheldRun } from "../../runs/withholding/withheld-views.js";
 import { MASKED } from "../../runtime/view/values.js";
-import { isPruned } from "../../store/pruned-run.js";
 import { requireSight, seesRun } from "../auth/own-runs.js";
 import { withLink } from "../service.js";
 import { type Screen, showing } from "./screen.js";
@@ -18,7 +17,7 @@ const NAMING_FIELD = /^fingerprint$|Id$/;
 
 export const run = showing<Run>(async (answer, call) => {
   // Only its own requester is ever answered with a pruned run.
-  if (!isPruned(answer)) await requireSight(call, answer.runId);
+  if (!answer.pruned) await requireSight(call, answer.runId);
   return withLink(call.service, (await withheldRun(call.service.context, answer)).run);
 });
 
