@@ -61,7 +61,7 @@ export const repeat = agentTool({
   input: z.strictObject({ runId: name }),
   readOnly: false,
   async call({ runId }, use) {
-    if (isPruned(await showToRequester(use.context, runId, use.principal))) {
+    if ((await showToRequester(use.context, runId, use.principal)).pruned) {
       const message = `Run ${runId} has been pruned, so what it was asked is not on record. Call run with the same request, and this run as repeatOf.`;
       throw new RumoError("conflict", "NOT_REPEATABLE", message);
     }
