@@ -9,7 +9,7 @@ import type { RunEvent } from "../../dist/model/events.js";
 import { openStore } from "../../dist/store/open.js";
 import type { Append, StoredRun } from "../../dist/store/store.js";
 
-const DECISIONS = Number(process.env.RUMO_BENCH_DECISIONS ?? 1_000_000);
+const DECISIONS = Number(process.env.RUMO_BENCH_DECISIONS ?? 200_000);
 const FIRST_AT = Date.parse("2026-01-05");
 const APART_MS = 50;
 const PERMIT = "permit (principal, action, resource);";
@@ -60,24 +60,34 @@ function copyOf({ events, values, secret = "", summary }: StoredRun, n: number):
 /** In a process of its own, whose peak memory counts SQLite's and Cedar's too. */
 async function replayOnce(db: string, name: string, count: number): Promise<void> {
   const rumo = await createRumo({ db, catalog: TRIED[name] });
+  let heapMb = 0;
+  const sampling = setInterval(() => {
+    globalThis.gc?.();
+    heapMb = Math.max(heapMb, Math.round(process.memoryUsage().heapUsed / 2 ** 20));
+  }, 1000);
   const start = performance.now();
   const { judged, changed, omitted } = await rumo.replay({ until: FIRST_AT + count * APART_MS });
   const rate = Math.round((judged * 1000) / (performance.now() - start));
+  clearInterval(sampling);
   const peakMb = Math.round(process.resourceUsage().maxRSS / 1024);
-  console.log(JSON.stringify({ judged, changed: changed.length + omitted, rate, peakMb }));
+  console.log(JSON.stringify({ judged, changed: changed.length + omitted, rate, heapMb, peakMb }));
   await rumo.close();
 }
 
 async function measure(db: string): Promise<void> {
   await fill(db);
-  console.log("| Catalog | Decisions | Changed | A second | Peak memory, MB | Ratio |\n|---|---:|---:|---:|---:|---:|");
+  console.log(
+    "| Catalog | Decisions | Changed | A second | Live heap, MB | Peak process, MB | Its ratio |\n|---|---:|---:|---:|---:|---:|---:|",
+  );
   for (const name of Object.keys(TRIED)) {
     let firstMb: number | undefined;
     for (const count of [DECISIONS / 10, DECISIONS]) {
       const args = [...process.execArgv, ...process.argv.slice(1, 2), db, name, String(count)];
-      const { judged, changed, rate, peakMb } = JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
+      const { judged, changed, rate, heapMb, peakMb } = JSON.parse(
+        execFileSync(process.execPath, args, { encoding: "utf8" }),
+      );
       firstMb ??= peakMb as number;
-      console.log(`| ${[name, judged, changed, rate, peakMb, (peakMb / firstMb).toFixed(2)].join(" | ")} |`);
+      console.log(`| ${[name, judged, changed, rate, heapMb, peakMb, (peakMb / firstMb).toFixed(2)].join(" | ")} |`);
     }
   }
 }
