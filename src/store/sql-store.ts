@@ -13,7 +13,7 @@ import { journalReaderOn } from "./operations/journal-reader.js";
 import { lockResources } from "./operations/locks.js";
 import type { OpenedStore } from "./operations/opened-store.js";
 import { claimRun, dueRuns, giveUp, ownRuns, releaseRun, renewLeases } from "./operations/ownership.js";
-import { pausesOn } from "./operations/pauses.js";
+import { pauseScope, pausesOn } from "./operations/pauses.js";
 import { POOL_SCOPE, poolLoad, returnUnits, takeUnits } from "./operations/pools.js";
 import { prunerOn } from "./operations/prune.js";
 import { deleteRecord, getRecord, listRecords, putRecord, tenantSecret } from "./operations/records.js";
@@ -107,6 +107,7 @@ export class SqlStore implements Store {
         work: (transaction) => storeAppend(this.opened, transaction, sealed),
         durable: true,
         scope: isAlone ? undefined : resourceScope(lease.tenant),
+        sharedScope: clearance && pauseScope(lease.tenant),
         // Which tallies a write comes off is known only from its entries.
         touches: tallies.some(({ entries }) => entries.length === 0) ? undefined : [lease.runId, ...shared],
       });

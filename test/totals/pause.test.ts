@@ -1,7 +1,8 @@
-import { describe, expect, it } from "vitest";
+import pg from "pg";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Permits, range, sorted } from "../flow/permits.js";
 import { approve, deferred, logged, open, outcomes, reset, tempDb } from "../runs/harness.js";
-import { describeStores } from "../store/databases.js";
+import { describePostgres, describeStores } from "../store/databases.js";
 import { ADMIN, askAbove, PERMIT, policy, TREASURY, till } from "./till.js";
 
 const STOP = { ...ADMIN, reason: "An incident" };
@@ -57,6 +58,34 @@ describeStores("a pause", (newDatabase) => {
     expect([await pay(5, "rui", { scope: "chat" }), paid]).toMatchObject([{ rumo: "PAUSED", runId }, []]);
     await rumo.unpause(ADMIN);
     expect([(await rumo.wait(runId)).status, paid]).toEqual(["COMPLETED", [5]]);
+  });
+});
+
+describePostgres("a pause", (newDatabase) => {
+  it("waits for the commit of an intent that has read the pauses", async () => {
+    const db = await newDatabase();
+    const [{ rumo, pay }, admin] = [
+      await till({ totals: [], ...policy(PERMIT) }, { db }),
+      await open(undefined, { db }),
+    ];
+    await Promise.all([pay(1), admin.pauses()]);
+    const blocker = new pg.Client({ connectionString: db });
+    await blocker.connect();
+    onTestFinished(() => blocker.end());
+    const waiting = `SELECT 1 FROM pg_locks WHERE NOT granted
+      AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
+    const untilWaiting = (count: number) =>
+      vi.waitFor(async () => expect((await blocker.query(waiting)).rowCount).toBe(count), 60_000);
+
+    await blocker.query("BEGIN; LOCK TABLE rumo.events IN SHARE MODE");
+    const paying = pay(2);
+    await untilWaiting(1);
+    const pausing = admin.pause(STOP);
+    const first = await Promise.race([pausing.then(() => "paused"), untilWaiting(2).then(() => "waits")]);
+    await blocker.query("COMMIT");
+    expect([first, await paying]).toEqual(["waits", "paid"]);
+    await pausing;
+    expect([(await pay(3)).rumo, (await rumo.pauses()).pauses.length]).toEqual(["PAUSED", 1]);
   });
 });
 

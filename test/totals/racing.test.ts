@@ -180,7 +180,7 @@ describeStores("four processes", (newDatabase) => {
       );
       const stopped = workers.map((worker, number) => {
         const payments = range(5000).map((index) => ({ id: `${round}.${number}.${index}`, to: "rui", cents: 1 }));
-        return worker.carryOut({ tool: "pay", payments });
+        return worker.carryOut({ tool: number === 0 ? "pay" : "tip", payments });
       });
       await Promise.all(underLoad);
       await admin.pause({ ...ADMIN, reason: "An incident" });

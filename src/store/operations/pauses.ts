@@ -11,15 +11,20 @@ import { LISTED } from "./runs.js";
 const IN_FORCE = "pause";
 const LIFTED = "lifted-pause";
 
+/** Every commit of an intent shares it, so a new pause waits for those that have read the pauses without it. */
+export function pauseScope(tenant: string): string {
+  return `pauses ${tenant}`;
+}
+
 export function pausesOn(driver: Driver): Pauses {
-  const change = <Result>(tenant: string, work: () => Work<Result>): Promise<Result> =>
-    driver.write({ work, durable: true, scope: resourceScope(tenant) });
+  const change = <Result>(scope: string, work: () => Work<Result>): Promise<Result> =>
+    driver.write({ work, durable: true, scope });
   return {
     list: (tenant) => driver.read(() => pausesOf(tenant)),
     async add(tenant, pause) {
-      await change(tenant, () => putRecord([tenant, IN_FORCE, pause.id], JSON.stringify(pause), undefined));
+      await change(pauseScope(tenant), () => putRecord([tenant, IN_FORCE, pause.id], JSON.stringify(pause), undefined));
     },
-    lift: (tenant, pauses) => change(tenant, () => lift(tenant, pauses)),
+    lift: (tenant, pauses) => change(resourceScope(tenant), () => lift(tenant, pauses)),
     lifted: (tenant) => driver.read(() => inOrder<LiftedPause>(tenant, LIFTED)),
   };
 }

@@ -17,6 +17,7 @@ const BY_INDEX = "SET LOCAL enable_seqscan = off";
 const CLOCK = "SELECT (EXTRACT(EPOCH FROM clock_timestamp()) * 1000)::float8 AS now";
 const RACE_ATTEMPTS = 5;
 
+type Scopes = readonly (string | undefined)[];
 type Body<Result> = (connection: Connection, clock: Clock) => Promise<Result>;
 
 export class PostgresDriver implements Driver {
@@ -87,7 +88,8 @@ export class PostgresDriver implements Driver {
 
   private async commit(jobs: readonly Job[]): Promise<BatchOutcome> {
     const syncing = jobs.some((job) => job.durable) ? [] : [NO_FSYNC];
-    const opening = [WRITE, BY_INDEX, ...syncing, ...lockStatements(jobs.map((job) => job.scope))];
+    const [scopes, shared] = [jobs.map((job) => job.scope), jobs.map((job) => job.sharedScope)];
+    const opening = [WRITE, BY_INDEX, ...syncing, ...lockStatements(scopes, shared)];
     for (let attempt = 1; ; attempt++) {
       const actions: (() => void)[] = [];
       const afterCommit = (action: () => void): void => void actions.push(action);
@@ -143,9 +145,13 @@ export class PostgresDriver implements Driver {
 }
 
 /** Always in one order and before any row, so that these locks cannot deadlock. */
-function lockStatements(scopes: readonly (string | undefined)[]): string[] {
-  const keys = [...new Set(scopes)].flatMap((scope) =>
-    scope === undefined ? [] : [sha256(`rumo ${scope}`).slice(0, 15)],
-  );
-  return keys.sort().map((key) => `SELECT pg_advisory_xact_lock(${BigInt(`0x${key}`)})`);
+function lockStatements(scopes: Scopes, shared: Scopes = []): string[] {
+  const exclusive = new Set(keysOf(scopes));
+  return [...new Set([...exclusive, ...keysOf(shared)])]
+    .sort()
+    .map((key) => `SELECT pg_advisory_xact_lock${exclusive.has(key) ? "" : "_shared"}(${BigInt(`0x${key}`)})`);
+}
+
+function keysOf(scopes: Scopes): string[] {
+  return [...new Set(scopes)].flatMap((scope) => (scope === undefined ? [] : [sha256(`rumo ${scope}`).slice(0, 15)]));
 }

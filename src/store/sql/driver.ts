@@ -17,6 +17,8 @@ export interface Job<Result = unknown> {
   durable: boolean;
   /** Jobs of one scope never overlap, across processes. On SQLite no two jobs do. */
   scope?: string;
+  /** It never overlaps a job of this `scope`, but may overlap others that share it. */
+  sharedScope?: string;
   /** The run and resources that it concerns. Jobs of one batch that share none may take turns, query by query. */
   touches?: readonly string[];
 }
