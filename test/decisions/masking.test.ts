@@ -51,6 +51,35 @@ describeStores("sensitive values", (newDatabase) => {
     expect(JSON.stringify(items)).not.toMatch(/patient/);
   });
 
+  it.each(["card", "key", "pass\\é"])("are masked in a long list, as an input or as the result %s", async (secret) => {
+    const refs = (): object[] => Array.from({ length: 35 }, (_, n) => ({ to: `ref-${CARD}-${n}`, cents: n }));
+    const capabilities = [
+      { id: "key.get", effect: "read", provides: [secret === "card" ? "key" : secret], run: () => CARD },
+      { id: "list.get", effect: "read", requires: [secret], provides: ["list"], run: refs },
+    ];
+    const each = { in: "list", with: { to: "item.to", cents: "item.cents" }, goal: "pay" };
+    const goals = [{ id: "all", inputs: ["card"], each }];
+    const facts = [{ id: secret, sensitive: true }];
+    const rumo = await open(payments({}, { facts, capabilities, goals }), { db: await newDatabase() });
+    await rumo.run("all", { input: { card: CARD } });
+    const all = await listed(rumo);
+    expect(all).toHaveLength(35);
+    expect(all[0]).toMatchObject({ summary: "Pay 34 to ref-[sensitive]-34", input: { to: "[sensitive]", cents: 34 } });
+    expect(JSON.stringify(all)).not.toMatch(/visa/);
+  });
+
+  it("could be anywhere in a run with too many to compare, but not where no fact is sensitive", async () => {
+    const list = Array.from({ length: 1001 }, (_, n) => ({ to: `p${n}`, cents: 500 }));
+    const db = await newDatabase();
+    const plain = await open(payments(), { db });
+    await plain.run("pay-all", { input: { list } });
+    expect(await listed(plain, { limit: 1 })).toMatchObject([{ summary: "Pay 500 to p1000", input: { cents: 500 } }]);
+    const wary = await open(payments({}, { facts: [{ id: "to", sensitive: true }] }), { db });
+    expect(await listed(wary, { limit: 1 })).toMatchObject([
+      { summary: "[sensitive]", input: { to: "[sensitive]", cents: "[sensitive]" } },
+    ]);
+  });
+
   it("include those that the catalog in force has made sensitive since, and a total's", async () => {
     const db = await newDatabase();
     const totals = [{ id: "spent", of: ["pay"], sum: "facts.cents", by: "facts.card", withinMs: 60_000 }];

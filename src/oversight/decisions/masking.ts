@@ -21,6 +21,8 @@ export class Masking {
   /** The inputs that its approver was not shown. */
   readonly #masked = new Set<string>();
   readonly #values: readonly unknown[];
+  /** Its run's sensitive values are not all known, so anything is taken to repeat one. */
+  readonly #isBlind: boolean;
 
   constructor(recorded: RecordedDecision, shown: Shown | undefined, secrets: RunSecrets | undefined) {
     const { run, row, grounds } = recorded;
@@ -34,7 +36,8 @@ export class Masking {
       refs.add(entry.masked);
     }
     this.#values = [...refs].map((ref) => run.value(ref));
-    this.isSuspect = refs.size > 0 || (secrets !== undefined && secrets.refs === undefined);
+    this.#isBlind = secrets !== undefined && secrets.refs === undefined;
+    this.isSuspect = refs.size > 0 || this.#isBlind;
   }
 
   input(name: string, value: unknown): unknown {
@@ -42,7 +45,7 @@ export class Masking {
   }
 
   repeats(value: unknown): boolean {
-    return this.#values.length > 0 && repeatsAny(value, this.#values);
+    return this.#isBlind || (this.#values.length > 0 && repeatsAny(value, this.#values));
   }
 
   summary(text: string): string {

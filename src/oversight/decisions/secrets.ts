@@ -7,9 +7,10 @@ import { compileExpression } from "../../policy/expression.js";
 import type { Store } from "../../store/store.js";
 import type { RecordedDecision } from "./recorded.js";
 import { type RunExcerpt, readEvents, readValues } from "./run-excerpts.js";
+import { eventsToRead } from "./secret-events.js";
 
-/** A run up to this size is read whole, to find the sensitive values that its decisions could repeat. */
-const SHORT_RUN = { events: 100, bytes: 128 * 1024 };
+/** Each decision is compared with every one of them. */
+const MOST_SECRETS = 1000;
 const MOST_SNAPSHOTS = 256;
 
 /** Holds nothing for a catalog that declares no fact sensitive. */
@@ -19,8 +20,10 @@ const snapshots = new Map<DocumentRef, Catalog | undefined>();
 export interface RunSecrets {
   /** Those of the two that declare anything. */
   catalogs: readonly Catalog[];
+  /** The facts that are hidden. */
+  names: ReadonlySet<string>;
   hides(fact: string): boolean;
-  /** Its sensitive values, which have been read. Absent if the run is too long to look through. */
+  /** Its sensitive values, which have been read. Absent if the run is too long to look through, so any could be one. */
   refs: readonly ValueRef[] | undefined;
 }
 
@@ -35,17 +38,22 @@ export async function secretsOfRuns(
   for (const run of new Set(batch.map((each) => each.run))) {
     const own = run.erased ? undefined : await declaringSnapshot(store, run);
     const catalogs = own === undefined ? declaring : [own, ...declaring];
-    if (catalogs.length > 0 && !run.erased)
-      secrets.set(run, { catalogs, hides: hiding(catalogs, run), refs: undefined });
+    if (catalogs.length === 0 || run.erased) continue;
+    const names = hiddenFacts(catalogs, run);
+    secrets.set(run, { catalogs, names, hides: (name) => names.has(factBehind(name) ?? name), refs: undefined });
   }
 
-  const short = await shortRuns(store, [...secrets.keys()]);
-  const everyEvent = (run: RunExcerpt) => Array.from({ length: run.length }, (_, index) => [run, index + 1] as const);
-  await readEvents(store.tables, short.flatMap(everyEvent));
-  const wanted = short.map((run) => {
-    const own = secrets.get(run) as RunSecrets;
-    own.refs = sensitiveRefs([...run.events.values()].flatMap(factsIn), own);
-    return [run, own.refs] as const;
+  const positions = await eventsToRead(store.tables, secrets);
+  await readEvents(
+    store.tables,
+    [...positions].flatMap(([run, own]) => own.map((position) => [run, position] as const)),
+  );
+  const wanted = [...positions].map(([run, own]) => {
+    const found = secrets.get(run) as RunSecrets;
+    const facts = own.flatMap((position) => factsIn(run.event(position)));
+    const refs = sensitiveRefs(facts, found);
+    if (refs.length <= MOST_SECRETS) found.refs = refs;
+    return [run, found.refs ?? []] as const;
   });
   await readValues(store.tables, wanted);
   return secrets;
@@ -66,24 +74,17 @@ async function declaringSnapshot(store: Store, run: RunExcerpt): Promise<Catalog
   return catalog;
 }
 
-function hiding(catalogs: readonly Catalog[], { created }: RunExcerpt): RunSecrets["hides"] {
-  const isDeclared = (name: string): boolean => catalogs.some((catalog) => sensitivityOf(catalog).facts.has(name));
+function hiddenFacts(catalogs: readonly Catalog[], { created }: RunExcerpt): Set<string> {
+  const declared = new Set(catalogs.flatMap((catalog) => [...sensitivityOf(catalog).facts]));
   // An item is cut from its list.
   const ofItems = catalogs.flatMap(({ goals }) => {
     const each = goals.get(created.goalId ?? "")?.each;
     if (each === undefined) return [];
-    const inputs = Object.entries(each.with);
-    return inputs.filter(([, source]) => [each.in, ...compileExpression(source).facts].some(isDeclared));
+    const isCut = (source: string): boolean =>
+      [each.in, ...compileExpression(source).facts].some((name) => declared.has(name));
+    return Object.entries(each.with).flatMap(([input, source]) => (isCut(source) ? input : []));
   });
-  return (name) => isDeclared(factBehind(name) ?? name) || ofItems.some(([input]) => input === name);
-}
-
-async function shortRuns({ tables }: Store, runs: readonly RunExcerpt[]): Promise<RunExcerpt[]> {
-  const few = runs.filter((run) => run.length <= SHORT_RUN.events);
-  if (few.length === 0) return [];
-  const sql = `SELECT run FROM events WHERE run IN (?...) GROUP BY run HAVING SUM(octet_length(body)) <= ${SHORT_RUN.bytes}`;
-  const short = new Set((await tables.select<{ run: number }>(sql, [few.map((run) => run.id)])).map((row) => row.run));
-  return few.filter((run) => short.has(run.id));
+  return new Set([...declared, ...ofItems]);
 }
 
 function factsIn(event: RunEvent): FactRefs {
