@@ -33,11 +33,24 @@ describe("rumo decisions", () => {
     expect(csv.stdout).toMatch(/^\uFEFFat,user,capabilityId,decision,rules,summary,input,approvals,.*\r\n/);
     const rows = rowsOf(csv.stdout);
     expect(rows).toHaveLength(307);
-    expect(rows.slice(1, 4)).toMatchObject([{ user: "'=me", summary: names[5] }, {}, { summary: "'@a" }]);
+    expect(rows.slice(1, 4)).toMatchObject([{ user: "'=me", summary: 'é,"\\n\\u001b[2J' }, {}, { summary: "'@a" }]);
     expect(rows.flatMap(Object.values).filter((cell) => /^\s*[=+\-@]/.test(cell) || cell.length > 32_767)).toEqual([]);
     expect(text.stdout).toMatch(/^WAITING · pay · =me[\s\S]*Needs +manager[\s\S]*There are more/);
     expect(text.stdout).not.toContain("\u001b");
     expect(mixed.status).toBe(2);
+  });
+
+  it("exports an input that parses to what was sent, and no control or invisible character", async () => {
+    const db = join(tempProject(), "rumo.db");
+    const rumo = await open(payments({ summary: "${facts.to}" }), { db });
+    const names = ["x;=1+1", "x;'=1;; @a", "a\u001b\0\u202e\u0085\u{e0041}", "\\;-1\n=2", `;${" ".repeat(70)}`];
+    for (const to of names) await rumo.run("pay", { input: { to, cents: 1 } });
+    const { stdout } = await runCli(["decisions", "--db", db, "--format", "csv"]);
+    const rows = rowsOf(stdout).toReversed();
+    expect(rows.map(({ input = "" }) => JSON.parse(input).to)).toEqual(names);
+    expect(rows[0]?.summary).toBe("x;'=1+1");
+    expect(rows[2]?.summary).toBe(String.raw`a\u001b\u0000\u202e\u0085\udb40\udc41`);
+    expect(rows.flatMap(Object.values).filter((cell) => /[\p{Cc}\p{Cf}]|; *[=+\-@]/u.test(cell))).toEqual([]);
   });
 });
 

@@ -1,4 +1,7 @@
 import { styleText } from "node:util";
+import { harmless } from "../../model/harmless.js";
+
+export { harmless, unicodeEscape } from "../../model/harmless.js";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan" | "magenta";
 
@@ -20,18 +23,7 @@ export const yellow = styled("yellow");
 export const cyan = styled("cyan");
 export const magenta = styled("magenta");
 
-/** Controls, line separators, and invisible characters that reorder or hide text. Joiners belong to some scripts. */
-const UNSAFE = /(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
-const NAMED_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 const WIDE = /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\uff01-\uff60]/gu;
-
-export function unicodeEscape(characters: string): string {
-  return characters.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
-export function harmless(text: string): string {
-  return text.replace(UNSAFE, (character) => NAMED_ESCAPES[character] ?? unicodeEscape(character));
-}
 
 export function render(text: Text, colour: boolean): string {
   if (typeof text === "string") return harmless(text);

@@ -24,7 +24,7 @@ export const EVENT_FIELDS = [
  * Where a spreadsheet would begin a formula: at the start of a cell, or after a character at which
  * one that expects another separator would cut the cell. Apostrophes there count, so that it can be undone.
  */
-const FORMULA = /(^|[;\t\r\n])(?=[' "]{0,64}[=+\-@＝＋－＠]|[' "]{65})/g;
+export const FORMULA = /(^|[;\t\r\n])(?=[' "]{0,64}[=+\-@＝＋－＠]|[' "]{65})/g;
 const DEFUSED = /(^|[;\t\r\n])'(?=[' "]{0,64}[=+\-@＝＋－＠]|[' "]{65})/g;
 
 export function csvCell(text: string): string {

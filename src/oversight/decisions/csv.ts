@@ -1,5 +1,6 @@
-import { csvCell } from "../../learning/events/export.js";
+import { csvCell, FORMULA } from "../../learning/events/export.js";
 import type { Decider, Decision } from "../../model/decision.js";
+import { harmless, unicodeEscape } from "../../model/harmless.js";
 import { jsonText } from "../../model/json.js";
 
 /** Excel holds 32,767 characters in a cell, and spills a longer one into the rows below. */
@@ -12,7 +13,8 @@ const COLUMNS: Readonly<Record<string, (decision: Decision) => string | number |
   decision: ({ decision }) => decision,
   rules: ({ rules }) => rules.join(", "),
   summary: ({ summary }) => summary,
-  input: ({ input }) => jsonText(input),
+  // An apostrophe would change a value. The escape of its semicolon does not.
+  input: ({ input }) => jsonText(input).replace(FORMULA, (semicolon) => unicodeEscape(semicolon)),
   approvals: ({ approvals }) => approvals.map(deciderText).join(", "),
   rejectedBy: ({ rejectedBy }) => rejectedBy && deciderText(rejectedBy),
   roles: ({ roles }) => roles.join(", "),
@@ -39,7 +41,7 @@ export async function* decisionsAsCsv(batches: AsyncIterable<readonly Decision[]
 }
 
 function line(decision: Decision): string {
-  const cells = Object.values(COLUMNS).map((column) => csvCell(fitted(String(column(decision) ?? ""))));
+  const cells = Object.values(COLUMNS).map((column) => csvCell(fitted(harmless(String(column(decision) ?? "")))));
   return `${cells.join(",")}\r\n`;
 }
 
