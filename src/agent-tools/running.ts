@@ -133,7 +133,7 @@ async function runUnderKey(use: ToolUse, { work, input, objective, scope }: Requ
     );
   }
   const planned = await callOfWork(context, work, { ...options, scope }).plan();
-  const cleared = await clearOfDoubts(context, { principal, scope }, planned.run);
+  const cleared = await clearOfDoubts(context, { principal, scope }, planned);
   if ("blockedBy" in cleared) return blocked(cleared.blockedBy);
   return handOver(await launchRun(context, planned, options, { filing: cleared, scope }), use);
 }

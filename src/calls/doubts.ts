@@ -4,8 +4,8 @@ import { isRecord } from "../model/facts.js";
 import type { Plan } from "../model/plan.js";
 import { hasEnded, type Run, type RunStep } from "../model/run.js";
 import type { Correction } from "../model/tool-call.js";
-import type { Context } from "../operations/context.js";
-import type { NewRun } from "../runtime/machine.js";
+import type { Context, PlannedRun } from "../operations/context.js";
+import { recordBlockedCall } from "../runs/denials/of-blocked.js";
 import type { OpenCall } from "../store/call-index.js";
 import { isOfTool } from "../store/call-index.js";
 import { showRun } from "../store/load-run.js";
@@ -24,12 +24,12 @@ type Writer = Pick<Call, "principal" | "scope" | "toolId">;
 export async function clearOfDoubts(
   context: Context,
   call: Writer,
-  planned: NewRun,
+  planned: PlannedRun,
 ): Promise<{ blockedBy: string } | { lane: string }> {
   const { tenant, user } = call.principal;
   const { store } = await context.storage.memory();
   const lane = keyedDigest(await store.tenantSecret(tenant), JSON.stringify([user, call.scope ?? null]));
-  const written = new Set(writesOf(planned.plan));
+  const written = new Set(writesOf(planned.run.plan));
   const corrects: Correction[] = [];
   const openCalls = async (): Promise<OpenCall[]> =>
     (await store.calls.openIn(tenant, user, lane)).filter((open) => isOfTool(open, call.toolId));
@@ -44,13 +44,16 @@ export async function clearOfDoubts(
     const run = await onceSent(context, await showRun(store, { tenant, runId: open.runId }), written, hasLiveDriver);
     if (run === undefined) continue;
     const doubts = stepsInDoubt(run);
-    if (!doubts.some(({ capabilityId }) => written.has(capabilityId))) continue;
+    const inTheWay = doubts.find(({ capabilityId }) => written.has(capabilityId));
+    if (inTheWay === undefined) continue;
     const { runId, reviewsFingerprint: fingerprint, reviews = [] } = run;
-    if (fingerprint === undefined || reviews.length !== doubts.length || !doubts.every(wasAnswered))
+    if (fingerprint === undefined || reviews.length !== doubts.length || !doubts.every(wasAnswered)) {
+      await recordBlockedCall(context, planned, { runId, capabilityId: inTheWay.capabilityId }, call.scope);
       return { blockedBy: runId };
+    }
     corrects.push({ runId, fingerprint, error: doubts.map(({ error }) => error?.message).join(" ") });
   }
-  if (corrects.length > 0) planned.corrects = corrects;
+  if (corrects.length > 0) planned.run.corrects = corrects;
   return { lane };
 }
 

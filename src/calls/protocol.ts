@@ -96,7 +96,7 @@ async function findOrStart(context: Context, call: Call, series: Series | undefi
     const planned = await call.plan();
     const filing: CallFiling = { tool: call.toolId };
     if (series !== undefined && place !== undefined) {
-      const cleared = await clearOfDoubts(context, call, planned.run);
+      const cleared = await clearOfDoubts(context, call, planned);
       if ("blockedBy" in cleared) return cleared;
       filing.lane = cleared.lane;
       filing.place = { series: series.id, ordinal: place.ordinal };

@@ -3,6 +3,11 @@ import type { TotalView } from "./total.js";
 export const DECISION_KINDS = ["ALLOWED", "DENIED", "WAITING", "APPROVED", "REJECTED"] as const;
 export type DecisionKind = (typeof DECISION_KINDS)[number];
 
+/** The code of a call that was denied because a read that its rules need failed. */
+export const FACTS_UNREAD = "FACTS_UNREAD";
+/** The code of a call that was denied because it could repeat a write in doubt. */
+export const BLOCKED = "BLOCKED";
+
 /** What a person did, and when, in ISO 8601. */
 export interface Decider {
   user: string;

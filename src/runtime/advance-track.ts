@@ -12,6 +12,7 @@ import type { Track, TrackOutcome } from "./state/track.js";
 import { failUnsent } from "./steps/fail.js";
 import { gatherSources } from "./steps/gather.js";
 import { tryToStart } from "./steps/start.js";
+import { recordDeniedCall } from "./steps/unjudged.js";
 
 /** Does all that one track can do now. */
 export function advanceTrack(session: Session, track: Track): void {
@@ -119,7 +120,9 @@ function endRun(session: Session): void {
 
   if (root.abandoned !== undefined) {
     const { error } = root.abandoned;
-    session.emit(cancelled || CANCELLING.has(error.code) ? "RUN_CANCELLED" : "RUN_FAILED", { error });
+    const isCancelled = cancelled || CANCELLING.has(error.code);
+    if (!isCancelled) recordDeniedCall(session, error);
+    session.emit(isCancelled ? "RUN_CANCELLED" : "RUN_FAILED", { error });
     return;
   }
   const failed = items.filter((item) => item.outcome === "failed" || item.outcome === "cancelled");

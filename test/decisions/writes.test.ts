@@ -3,7 +3,7 @@ import type { Decision, Rumo, Run } from "../../src/index.js";
 import { AT_ONCE, approve, fail, open, reset } from "../runs/harness.js";
 import { describeStores } from "../store/databases.js";
 import { stepClock } from "../support/clock.js";
-import { ANA, indexProblems, kinds, listed, MIA, payments, storeOf, TOM } from "./harness.js";
+import { ANA, indexProblems, kinds, listed, MIA, POLICIES, payments, storeOf, TOM } from "./harness.js";
 
 const pay = (rumo: Rumo, cents: number, more: object = {}): Promise<Run> =>
   rumo.run("pay", { input: { to: "bob", cents }, ...ANA, ...more });
@@ -90,6 +90,30 @@ describeStores("the record of writes", (newDatabase) => {
       { decision: "APPROVED", input: { cents: 600 } },
       { decision: "REJECTED", withdrawn: true, input: { cents: 500 }, reason: expect.any(String) },
     ]);
+  });
+
+  it("records the denial of a waiting write that a new policy forbids", async () => {
+    const db = await newDatabase();
+    const { runId } = await pay(await open(payments(), { db }), 500);
+    const never = { text: '@id("never") forbid (principal, action, resource);' };
+    const rumo = await open({ ...payments(), policies: [...POLICIES, never] }, { db });
+    expect((await rumo.resume(runId, ANA)).error?.code).toBe("POLICY_DENIED");
+    expect(await listed(rumo)).toMatchObject([
+      { decision: "DENIED", code: "POLICY_DENIED", rules: ["never"], summary: "Pay 500 to bob" },
+      { decision: "REJECTED", withdrawn: true },
+    ]);
+  });
+
+  it("names the rule that asks for the approval of a batch", async () => {
+    const bulk = '@id("bulk") @confirm("manager") permit (principal, action, resource) when { context.records > 2 };';
+    const each = { in: "list", with: { to: "item", cents: "1" }, goal: "pay", batch: 10 };
+    const batch = { maxSize: 10, run: (items: unknown[]) => items.map(() => ({ result: true })) };
+    const catalog = payments({ batch }, { goals: [{ id: "in-bulk", inputs: ["list"], each }] });
+    const rumo = await opened({ ...catalog, policies: [...POLICIES, { text: bulk }] });
+    await approve(rumo, await rumo.run("in-bulk", { input: { list: ["a", "b", "c"] }, ...ANA }), MIA);
+    const approved = { decision: "APPROVED", roles: ["manager"], rules: ["all", "bulk"] };
+    expect(await listed(rumo)).toMatchObject([approved, approved, approved]);
+    expect((await rumo.replay()).changed).toEqual([]);
   });
 
   it("records a compensation, under the approval of its write if it needs one", async () => {

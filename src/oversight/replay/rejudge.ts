@@ -1,4 +1,5 @@
 import { isWrite } from "../../model/capability.js";
+import { BLOCKED, FACTS_UNREAD } from "../../model/decision.js";
 import { checkGuards } from "../../policy/step.js";
 import { PAUSED } from "../../runtime/pause.js";
 import { readSources } from "../../runtime/repair/refresh.js";
@@ -10,13 +11,15 @@ import { askPolicyAgain, type Retrial } from "./policy-question.js";
 import type { Outcome, Ruling } from "./report.js";
 
 const ERASED: Outcome = { missing: ["(erased)"] };
+/** The codes of denials that came from how things stood, whatever the rules. */
+const STANDING = new Set([PAUSED, BLOCKED, FACTS_UNREAD]);
 
 /** What the runtime would have said on this occasion. `retrial` is absent if the tried catalog lacks the capability. */
 export function rejudge(occasion: Occasion, retrial: Retrial | undefined): Outcome {
   const { session, step, was, worlds } = occasion;
   if (occasion.erased) return ERASED;
   // No rule of a catalog says no to these.
-  if (occasion.code === PAUSED || (was.verdict === "DENY" && nameWithTwoValues(session, step))) return was;
+  if (STANDING.has(occasion.code ?? "") || (was.verdict === "DENY" && nameWithTwoValues(session, step))) return was;
   const ofPlan = occasion.code === "NO_PLAN" ? denialOfPlan(occasion) : undefined;
   if (ofPlan !== undefined) return ofPlan;
   if (worlds.obstacle !== undefined) return denying([], worlds.obstacle);

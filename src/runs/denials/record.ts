@@ -6,7 +6,7 @@ import { encodeValue } from "../../model/codec.js";
 import type { FactRefs, RunEvent, ValueRef } from "../../model/events.js";
 import type { Facts } from "../../model/facts.js";
 import type { Context } from "../../operations/context.js";
-import { fillIn } from "../../policy/fill-in.js";
+import { fillIn, NOT_KNOWN } from "../../policy/fill-in.js";
 import type { StepView } from "../../policy/step.js";
 import { outerNames } from "../../policy/write-meaning.js";
 import type { Shown } from "../../runtime/confirmation/listing.js";
@@ -144,7 +144,7 @@ function shownOf(catalog: Catalog, values: BoundedValues, { capability, scope }:
     const isMasked = [name, ...outerNames(capability, name)].some((each) => sensitive.has(each));
     return [[name, isMasked ? { masked: ref } : { ref }]];
   });
-  const summary = capability.summary && fitted(fillIn(capability.summary, scope));
+  const summary = capability.summary && fitted(fillIn(capability.summary, scope, undefined, NOT_KNOWN));
   return { resources: capability.resource, input, ...(summary && { summary }) };
 }
 

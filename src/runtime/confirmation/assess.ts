@@ -1,3 +1,4 @@
+import { sortedDistinct } from "../../policy/combination.js";
 import { batchLimit, largestSize } from "../items/batches.js";
 import { pauseOn, refusesCall } from "../pause.js";
 import type { Session } from "../session.js";
@@ -93,7 +94,7 @@ export function awaitedSources({ step, capability, gathered }: Allowed): Step[] 
   );
 }
 
-/** Adds the confirmations that policy asks of a whole batch, which may be more than it asks of one item. */
+/** Adds the confirmations, and their rules, that policy asks of a whole batch: maybe more than it asks of one item. */
 export function judgeAsBatches(session: Session, assessments: readonly Assessment[]): void {
   const counts = new Map<string, number>();
   for (const { listed } of assessments) {
@@ -107,7 +108,8 @@ export function judgeAsBatches(session: Session, assessments: readonly Assessmen
     const asBatch = judge(session, write.step, size);
     if (asBatch.verdict !== "allowed") continue;
     const confirmations = new Set([...write.decision.confirmations, ...asBatch.decision.confirmations]);
-    write.decision = { ...write.decision, confirmations: [...confirmations].sort() };
+    const policyIds = sortedDistinct([...write.decision.policyIds, ...asBatch.decision.policyIds]);
+    write.decision = { ...write.decision, confirmations: [...confirmations].sort(), policyIds };
   }
 }
 

@@ -67,7 +67,8 @@ function permittedCompensation(session: Session, { capability }: Allowed): strin
   return outcome === "deny" ? undefined : undo.id;
 }
 
-export function show(session: Session, write: Showable): Shown {
+/** `unknown` stands for a part of the summary that cannot be filled in. */
+export function show(session: Session, write: Showable, unknown?: string): Shown {
   const { capability, view, decision } = write;
   // Facts that only the handler's templates read shape the call too, so the approver sees them.
   const names = new Set([...inputNames(write), ...Object.keys(capability.with ?? {}), ...capability.callFacts]);
@@ -76,7 +77,7 @@ export function show(session: Session, write: Showable): Shown {
     return shown === undefined ? [] : [[name, shown] as const];
   });
   const shown: Shown = { resources: decision.resources ?? capability.resource, input };
-  if (capability.summary !== undefined) shown.summary = fillIn(capability.summary, view.scope);
+  if (capability.summary !== undefined) shown.summary = fillIn(capability.summary, view.scope, undefined, unknown);
   return shown;
 }
 

@@ -10,6 +10,7 @@ import { reach } from "../state/graph.js";
 import type { Step } from "../state/step.js";
 import type { Track } from "../state/track.js";
 import { heldFacts } from "../steps/gather.js";
+import { recordDeniedRest } from "../steps/unjudged.js";
 import { giveUp, refuse, requestReview } from "./give-up.js";
 import { reviewStrandedChecks } from "./stranded-checks.js";
 
@@ -192,6 +193,8 @@ function noPlanLeft(session: Session, track: Track, invalid: Invalidation, plann
   const code = denied ? "POLICY_DENIED" : (failed?.class ?? "NO_PLAN");
   const message = `${describeCause(session, invalid)} ${whyNoPlan(track, invalid, planning)}`.trim();
   const error: RecordedError = session.error(code, message, { stepId: cause?.id });
+  // A read that policy denied is on the record already.
+  if (denied && failed === undefined) recordDeniedRest(session, track, error);
 
   // Giving up on a search does not show that the goal is out of reach.
   if (planning?.status === "BUDGET_EXCEEDED") requestReview(session, track, error);

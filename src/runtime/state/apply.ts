@@ -58,7 +58,9 @@ const APPLY: { [Type in RunEvent["type"]]: ((state: RunState, event: RunEvent<Ty
   ITEM_ENDED: plans.itemEnded,
 
   PLAN_STEP_STARTED: steps.stepStarted,
-  STEP_DENIED: null,
+  STEP_DENIED(state, { stepId }) {
+    if (stepId !== undefined) state.step(stepId).wasDenied = true;
+  },
   RECEIPT_RECORDED: steps.receiptRecorded,
   RECEIPT_CHECKED: steps.receiptChecked,
   PLAN_STEP_COMPLETED: steps.stepCompleted,

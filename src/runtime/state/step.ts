@@ -88,6 +88,8 @@ export class Step {
   calls = 0;
   /** Those of its calls that a pause or a total stopped as they were being recorded. */
   withheld = 0;
+  /** A denial of it is on the record. */
+  wasDenied = false;
   /** What its latest call took. */
   used: FactRefs = [];
   resources: readonly ValueRef[] = [];

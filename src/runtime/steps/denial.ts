@@ -1,5 +1,6 @@
 import type { RecordedError } from "../../model/events.js";
 import type { TotalUse } from "../../model/total.js";
+import { NOT_KNOWN } from "../../policy/fill-in.js";
 import { resolveResources } from "../../policy/resources.js";
 import { show } from "../confirmation/listing.js";
 import type { Session } from "../session.js";
@@ -33,7 +34,7 @@ export function recordDenial(
     message: error.message,
     rules,
     facts: gathered.refs,
-    shown: session.vault.put(show(session, { step, capability, gathered, view, decision })),
+    shown: session.vault.put(show(session, { step, capability, gathered, view, decision }, NOT_KNOWN)),
     untrusted: gathered.untrusted || undefined,
     totals: totals?.length ? session.vault.put(totals) : undefined,
   });

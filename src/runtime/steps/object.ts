@@ -8,11 +8,14 @@ import { recordDenial } from "./denial.js";
 import { failUnsent } from "./fail.js";
 import type { Objection } from "./judge.js";
 
+type RuleObjection = Extract<Objection, { code: string }>;
+
 /** Acts on what stands against a step. */
 export function upholdObjection(session: Session, step: Step, objection: Objection): void {
   const { track } = step;
   if (objection.verdict === "unread") return;
   if (step.copyFor !== undefined && objection.verdict !== "skip") {
+    if ("code" in objection) recordIfDenial(session, step, objection);
     failUnsent(session, step, "BUSINESS_RULE", "message" in objection ? objection.message : 'Its "when" is false.');
     return;
   }
@@ -32,7 +35,7 @@ export function upholdObjection(session: Session, step: Step, objection: Objecti
   }
 }
 
-function upholdRule(session: Session, step: Step, objection: Extract<Objection, { code: string }>): void {
+function upholdRule(session: Session, step: Step, objection: RuleObjection): void {
   const { code, message, constraintId } = objection;
   const denied = code === "POLICY_DENIED";
   // A denied read may have an allowed equivalent. What settles a write has no way round, and ends in review.
@@ -42,12 +45,17 @@ function upholdRule(session: Session, step: Step, objection: Extract<Objection, 
   // A rule that reads `now` may object to a record only because that was read before a wait.
   if (!fails && step.isWrite && !session.state.revoked && refreshStaleReads(session, step.track, [{ step }])) return;
   const error = session.error(code, message, { stepId: step.id, constraintId });
-  const rules = constraintId === undefined ? objection.rules : [constraintId];
-  if (isDenial(code)) recordDenial(session, step, error, { rules, totals: objection.totals });
+  recordIfDenial(session, step, objection);
   if (fails) failUnsent(session, step, denied ? "AUTHORIZATION_ERROR" : "BUSINESS_RULE", message);
   else if (objection.verdict === "unknown") requestReview(session, step.track, error);
   else if (session.state.revoked) abandon(session, step.track, error, "stop");
   else refuse(session, step.track, error);
+}
+
+function recordIfDenial(session: Session, step: Step, objection: RuleObjection): void {
+  const { code, message, constraintId, totals } = objection;
+  const rules = constraintId === undefined ? objection.rules : [constraintId];
+  if (isDenial(code)) recordDenial(session, step, session.error(code, message), { rules, totals });
 }
 
 function skip(session: Session, step: Step): void {
