@@ -27,6 +27,8 @@ export interface Decision {
   summary?: string;
   /** Empty once its run is erased. */
   input: Readonly<Record<string, unknown>>;
+  /** For a write that was approved with an input still to come from an earlier write: as it was then sent. */
+  sent?: Pick<Decision, "summary" | "input">;
   approvals: readonly Decider[];
   runId: string;
   /** Absent for a request that was denied before it had a plan. */
@@ -41,6 +43,8 @@ export interface Decision {
   rejectedBy?: Decider;
   /** With `REJECTED`: nobody said no, but the question was taken back before it was answered. */
   withdrawn?: true;
+  /** With `APPROVED`: nothing was sent on this approval, and a later decision on the same step took its place. */
+  superseded?: true;
   /** With `WAITING`: after this, an approval only has the run ask again. */
   expiresAt?: string;
   totals?: readonly TotalView[];

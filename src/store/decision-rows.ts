@@ -24,7 +24,7 @@ export interface DecisionRow {
   slot: number;
   /** The position of the approver's answer. 0 in the decision's own row. */
   answer: number;
-  /** The position of the event that rejected, cancelled or voided it, or 0. */
+  /** The position of the event that rejected, cancelled or voided it, or that first sent it on its approval, or 0. */
   closed: number;
   /** 1 if its confirmation was voided while it waited. Asking for the same write again then replaces it. */
   voided: number;

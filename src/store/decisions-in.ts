@@ -4,7 +4,8 @@ import { type DecisionRow, deniedRow, listedRows, type Requested, startedRow, wr
 /** The people who answered one confirmation, with the position of each one's answer. Its writes share its fate. */
 interface Asked extends Pick<DecisionRow, "decision" | "closed" | "voided"> {
   answers: Map<string, number>;
-  steps: Set<string>;
+  /** The steps that it lists, each with the position at which it was first sent on this approval, or 0. */
+  steps: Map<string, number>;
 }
 
 /** A run's rows, from all its events. `indexDecisions` arrives at the same ones, an append at a time. */
@@ -23,15 +24,17 @@ export function decisionsIn(of: Requested, events: readonly RunEvent[]): Decisio
     if (event.type === "STEP_DENIED") {
       add(deniedRow(of, event, position));
     } else if (event.type === "PLAN_STEP_STARTED") {
-      const isListed = gates.get(event.write?.gate ?? 0)?.steps.has(event.stepId);
-      if (letGo.has(event) && !isListed) add(startedRow(of, event, position));
+      if (!letGo.has(event)) continue;
+      const steps = gates.get(event.write?.gate ?? 0)?.steps;
+      if (!steps?.has(event.stepId)) add(startedRow(of, event, position));
+      else if (steps.get(event.stepId) === 0) steps.set(event.stepId, position);
     } else if (event.type === "CONFIRMATION_REQUESTED") {
       const voided = [...gates].filter(([, asked]) => asked.voided === 1);
       for (const row of listedRows(of, event, position)) {
         for (const [gate] of voided) rows.delete(JSON.stringify([gate, row.step, row.mark]));
         add(row);
       }
-      const steps = new Set(event.writes.map((write) => write.stepId));
+      const steps = new Map(event.writes.map((write) => [write.stepId, 0]));
       latest = { decision: "WAITING", closed: 0, voided: 0, answers: new Map(), steps };
       gates.set(event.gate, latest);
     } else if (latest?.decision === "WAITING") {
@@ -42,7 +45,8 @@ export function decisionsIn(of: Requested, events: readonly RunEvent[]): Decisio
   return [...rows.values()].flatMap((row) => {
     const asked = gates.get(row.gate);
     if (asked === undefined) return row;
-    const own = { ...row, decision: asked.decision, closed: asked.closed, voided: asked.voided };
+    const closed = asked.closed || (asked.steps.get(row.step) ?? 0);
+    const own = { ...row, decision: asked.decision, closed, voided: asked.voided };
     return [own, ...[...asked.answers].map(([approver, answer]) => ({ ...own, approver, answer, excerpt: null }))];
   });
 }

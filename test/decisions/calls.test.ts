@@ -54,6 +54,7 @@ describe("a call that is refused", () => {
     await rumo.approve(runId, { ...MIA, fingerprint });
     expect((await cancel()).rumo).toBe("DENIED");
     expect(await kinds(rumo)).toEqual(["DENIED cancel", "APPROVED cancel"]);
+    expect(await listed(rumo, { approver: "mia" })).toMatchObject([{ superseded: true }]);
     await expectNoChange(rumo, 2);
   });
 

@@ -92,6 +92,48 @@ describeStores("the record of writes", (newDatabase) => {
     ]);
   });
 
+  it("marks an approval that stopped covering its write, and not the one that was used", async () => {
+    let cents = 500;
+    const price = { id: "price", effect: "read", provides: ["cents"], run: () => cents };
+    const goals = [{ id: "settle", inputs: ["to"], achieve: ["paid"] }];
+    const rumo = await opened(payments({}, { capabilities: [price], goals }));
+    const run = await rumo.run("settle", { input: { to: "bob" }, ...ANA });
+    cents = 600;
+    await approve(rumo, await approve(rumo, run, MIA), MIA);
+    const all = await listed(rumo);
+    expect(all.map(({ decision, summary, superseded, sent }) => [decision, summary, superseded, sent])).toEqual([
+      ["APPROVED", "Pay 600 to bob", undefined, undefined],
+      ["APPROVED", "Pay 500 to bob", true, undefined],
+    ]);
+    expect(await listed(rumo, { approver: "mia" })).toEqual(all);
+  });
+
+  it("shows what a write sent whose input came from an earlier write, masked and until it is erased", async () => {
+    const bill = {
+      id: "bill",
+      effect: "write",
+      provides: ["cents", "card"],
+      run: () => ({ cents: 999, card: "4111-1111" }),
+    };
+    const catalog = payments(
+      { requires: ["to", "cents", "card"] },
+      {
+        capabilities: [bill],
+        goals: [{ id: "settle", inputs: ["to"], achieve: ["paid"] }],
+        facts: [{ id: "card", sensitive: true }],
+        policies: [{ text: '@confirm("manager") permit (principal, action, resource);' }],
+      },
+    );
+    const rumo = await opened(catalog);
+    const { runId } = await approve(rumo, await rumo.run("settle", { input: { to: "bob" }, ...ANA }), MIA);
+    const [paid, billed] = await listed(rumo);
+    expect(paid?.input.cents).toEqual({ $step: "s1", path: "cents" });
+    expect(paid?.sent).toEqual({ summary: "Pay 999 to bob", input: { to: "bob", cents: 999, card: "[sensitive]" } });
+    expect(billed).not.toHaveProperty("sent");
+    await rumo.erase({ runId });
+    expect((await listed(rumo))[0]).not.toHaveProperty("sent");
+  });
+
   it("records the denial of a waiting write that a new policy forbids", async () => {
     const db = await newDatabase();
     const { runId } = await pay(await open(payments(), { db }), 500);

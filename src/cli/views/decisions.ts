@@ -33,15 +33,18 @@ export function floodsView(floods: readonly Flood[]): Text[] {
 }
 
 function decisionView(shown: Decision, screen: Screen): Text[] {
-  const { decision, approvals, rejectedBy, roles, folded } = shown;
+  const { decision, approvals, rejectedBy, roles, folded, sent } = shown;
   const details: [string, Text | undefined][] = [
     ["Summary", shown.summary],
     ["Input", shown.erased ? dim("erased") : factsText(shown.input, screen)],
+    ["Sent as", sent?.summary],
+    ["Sent with", sent && factsText(sent.input, screen)],
     ["Rules", shown.rules.join(", ")],
     ...(shown.totals ?? []).map(({ text }): [string, Text] => ["Total", text]),
     ["After reading", shown.afterUntrusted?.join(", ")],
     ["Needs", decision === "WAITING" ? roles.join(" and ") || "a confirmation" : undefined],
     ...approvals.map((approval): [string, Text] => ["Approved by", deciderText(approval)]),
+    ["Superseded", shown.superseded && "Nothing was sent on this approval. A later decision took its place."],
     ["Rejected by", rejectedBy && deciderText(rejectedBy)],
     [shown.withdrawn ? "Withdrawn" : "Reason", shown.reason],
     ["Folded", folded === undefined ? undefined : `${count(folded, "earlier denial")}, only counted`],

@@ -14,6 +14,8 @@ const decision = z.looseObject({
   rules: z.array(z.string()),
   summary: z.string().optional(),
   input: anyObject,
+  sent: z.looseObject({ summary: z.string().optional(), input: anyObject }).optional(),
+  superseded: z.literal(true).optional(),
   approvals: z.array(decider),
   runId: z.string(),
   reason: z.string().optional(),

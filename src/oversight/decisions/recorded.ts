@@ -33,6 +33,8 @@ export interface RecordedDecision {
   approvals: readonly RunEvent<"CONFIRMATION_APPROVED">[];
   /** What rejected, cancelled or voided it. */
   ending: RunEvent | undefined;
+  /** What it was sent with, if its confirmation could not show all of that. */
+  sent: Grounds | undefined;
 }
 
 export interface Reading {
@@ -77,16 +79,19 @@ export async function readRecorded(
     }
     const approvals = answers.map((at) => run.event(at)).filter((answer) => answer.type === "CONFIRMATION_APPROVED");
     const ending = row.decision === "REJECTED" ? run.event(row.closed) : undefined;
-    return { row, run, grounds, event, listed, approvals, ending };
+    const started = row.decision === "APPROVED" && row.closed > 0 ? groundsIn(run.event(row.closed)) : undefined;
+    const sent = started?.shown === undefined || started.shown === grounds.shown ? undefined : started;
+    return { row, run, grounds, event, listed, approvals, ending, sent };
   });
   await readValues(
     tables,
-    recorded.map(({ run, grounds: { facts, shown, totals, message } }) => [
-      run,
-      [...facts.map(([, ref]) => ref), shown, totals, message],
-    ]),
+    recorded.map(({ run, grounds, sent }) => [run, [...refsIn(grounds), ...(sent === undefined ? [] : refsIn(sent))]]),
   );
   return recorded;
+}
+
+function refsIn({ facts, shown, totals, message }: Grounds): (ValueRef | undefined)[] {
+  return [...facts.map(([, ref]) => ref), shown, totals, message];
 }
 
 /** Each decision's own row, and then the copies of those who answered it. */
@@ -102,7 +107,7 @@ async function familiesOf(tables: Tables, found: readonly DecisionRow[]): Promis
   });
 }
 
-function groundsIn(event: RunEvent, listed: ListedWrite | undefined): Grounds | undefined {
+function groundsIn(event: RunEvent, listed?: ListedWrite): Grounds | undefined {
   if (event.type === "CONFIRMATION_REQUESTED") return listed && listedGrounds({ ...event, write: listed });
   if (event.type === "STEP_DENIED") {
     const { facts, rules, shown, totals, code, message, folded } = event;

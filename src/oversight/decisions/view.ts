@@ -14,6 +14,7 @@ import { Masking } from "./masking.js";
 import type { RecordedDecision } from "./recorded.js";
 import { readValues } from "./run-excerpts.js";
 import { secretsOfRuns } from "./secrets.js";
+import { supersededAmong } from "./superseded.js";
 
 export interface Audience {
   /** The catalog in force, which may have made a fact sensitive since. */
@@ -22,25 +23,38 @@ export interface Audience {
   strict: boolean;
 }
 
-type Particulars = Pick<Decision, "summary" | "input" | "reason" | "totals">;
+type Particulars = Pick<Decision, "summary" | "input" | "sent" | "reason" | "totals">;
 
 export async function viewDecisions(
   store: Store,
   batch: readonly RecordedDecision[],
   { catalog, strict }: Audience,
 ): Promise<Decision[]> {
-  const wanted = batch.map((each) => [each.run, [...inputRefs(each), reasonRef(each)]] as const);
+  const withSent = batch.flatMap((each) => [each, asSent(each) ?? []].flat());
+  const wanted = withSent.map((each) => [each.run, [...inputRefs(each), reasonRef(each)]] as const);
   await readValues(store.tables, wanted);
   const secrets = await secretsOfRuns(store, catalog, batch);
-  return batch.map((each) => {
-    if (each.run.erased) return viewDecision(each, erased(each));
+  const superseded = await supersededAmong(store.tables, batch);
+  const masked = (each: RecordedDecision): Particulars => {
     const masking = new Masking(each, shownOf(each), secrets.get(each.run));
     const shown = particulars(each, masking);
-    return viewDecision(each, strict && masking.isSuspect ? withheld(shown) : shown);
+    return strict && masking.isSuspect ? withheld(shown) : shown;
+  };
+  return batch.map((each) => {
+    if (each.run.erased) return viewDecision(each, erased(each), superseded.has(each));
+    const then = asSent(each);
+    const went = then && masked(then);
+    const sent = went && withoutAbsent({ summary: went.summary, input: went.input });
+    return viewDecision(each, { ...masked(each), sent }, superseded.has(each));
   });
 }
 
-function viewDecision({ row, run, grounds, approvals, ending }: RecordedDecision, shown: Particulars): Decision {
+function asSent(recorded: RecordedDecision): RecordedDecision | undefined {
+  return recorded.sent && { ...recorded, grounds: recorded.sent };
+}
+
+function viewDecision(recorded: RecordedDecision, shown: Particulars, isSuperseded: boolean): Decision {
+  const { row, run, grounds, approvals, ending } = recorded;
   const isAnswered = ending !== undefined && "by" in ending && typeof ending.by === "object";
   return withoutAbsent({
     at: isoTime(row.at),
@@ -50,6 +64,7 @@ function viewDecision({ row, run, grounds, approvals, ending }: RecordedDecision
     rules: grounds.rules,
     summary: shown.summary,
     input: shown.input,
+    sent: shown.sent,
     approvals: approvals.map(({ by, at }) => decider(by, at)),
     runId: run.runId,
     stepId: row.step || undefined,
@@ -58,6 +73,7 @@ function viewDecision({ row, run, grounds, approvals, ending }: RecordedDecision
     reason: ending?.type === "CONFIRMATION_VOIDED" ? ending.reason : shown.reason,
     rejectedBy: isAnswered ? decider(ending.by as Principal, ending.at) : undefined,
     withdrawn: ending?.type === "CONFIRMATION_VOIDED" || undefined,
+    superseded: isSuperseded || undefined,
     expiresAt: row.decision === "WAITING" && grounds.expiresAt !== undefined ? isoTime(grounds.expiresAt) : undefined,
     totals: shown.totals,
     afterUntrusted: run.created.afterUntrusted?.length ? run.created.afterUntrusted : undefined,

@@ -118,6 +118,7 @@ type Intent = NonNullable<EventData["PLAN_STEP_STARTED"]["write"]>;
 
 function intentOf(session: Session, member: Admitted, sent: { key: string; batch?: string }, records: number): Intent {
   const grant = isCovered(session, member) ? grantOf(member.step) : undefined;
+  const listed = member.step.grant?.write;
   return {
     effect: member.step.effect,
     idempotencyKey: sent.key,
@@ -132,7 +133,8 @@ function intentOf(session: Session, member: Admitted, sent: { key: string; batch
     batch: sent.batch,
     needsReceipt: (sent.batch === undefined && givesReceipts(member.capability.run)) || undefined,
     untrusted: member.gathered.untrusted || undefined,
-    shown: member.step.grant?.write.shown ?? session.vault.put(show(session, member)),
+    // An approver was not shown the values that were still to come.
+    shown: listed?.byReference.length === 0 ? listed.shown : session.vault.put(show(session, member)),
     totals: member.totals?.length ? session.vault.put(member.totals) : undefined,
   };
 }

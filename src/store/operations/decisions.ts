@@ -27,6 +27,10 @@ const ASKED_AGAIN =
   "DELETE FROM decisions WHERE run = ? AND gate > 0 AND voided = 1 AND (step || ' ' || mark) IN (?...)";
 const APPROVERS = `SELECT approver, answer FROM decisions WHERE run = ? AND gate = ? AND approver <> ''
   AND step = (SELECT MIN(step) FROM decisions WHERE run = ? AND gate = ?)`;
+const LISTED = `SELECT step, slot FROM decisions WHERE run = ? AND gate = ? AND step IN (?...) AND mark NOT LIKE '${SENT} %'`;
+const NOTE_SENT = "UPDATE decisions SET closed = slot + ? WHERE run = ? AND gate = ? AND step IN (?...) AND closed = 0";
+
+type Listed = Pick<DecisionRow, "step" | "slot">;
 
 interface Start {
   event: RunEvent<"PLAN_STEP_STARTED">;
@@ -62,7 +66,13 @@ export function* indexDecisions(
     else if (event.write?.gate === undefined) rows.push(startedRow(of, event, position));
     else addTo(byGate, event.write.gate, { event, position });
   }
-  for (const [gate, starts] of byGate) for (const row of yield* compensationsAmong(of, gate, starts)) rows.push(row);
+  for (const [gate, starts] of byGate) {
+    const steps = starts.map(({ event }) => event.stepId);
+    const slots = new Map((yield* all<Listed>(LISTED, id, gate, steps)).map(({ step, slot }) => [step, slot]));
+    yield* noteSent(id, gate, starts, slots);
+    const unlisted = starts.filter(({ event }) => !slots.has(event.stepId));
+    for (const row of yield* compensations(of, gate, unlisted)) rows.push(row);
+  }
   // Of two rows with one mark, the first is kept.
   yield* store(rows.sort((a, b) => a.position - b.position));
 }
@@ -102,14 +112,21 @@ function* answer(id: number, event: RunEvent, position: number): Work<void> {
   }
 }
 
-/** The rows of those writes that start under a confirmation which does not list them. */
-function* compensationsAmong(of: Requested, gate: number, starts: readonly Start[]): Work<DecisionRow[]> {
-  const sql = `SELECT step FROM decisions WHERE run = ? AND gate = ? AND step IN (?...) AND mark NOT LIKE '${SENT} %'`;
-  const steps = starts.map(({ event }) => event.stepId);
-  const known = new Set((yield* all<{ step: string }>(sql, of.run, gate, steps)).map((row) => row.step));
-  const rows = starts
-    .filter(({ event }) => !known.has(event.stepId))
-    .map(({ event, position }) => startedRow(of, event, position));
+/** A batch starts in the order in which it was listed, so one statement serves all of it. */
+function* noteSent(id: number, gate: number, starts: readonly Start[], slots: ReadonlyMap<string, number>): Work<void> {
+  const unnoted = new Map(slots);
+  const byOffset = new Map<number, string[]>();
+  for (const { event, position } of starts) {
+    const slot = unnoted.get(event.stepId);
+    if (slot !== undefined) addTo(byOffset, position - slot, event.stepId);
+    unnoted.delete(event.stepId);
+  }
+  for (const [offset, steps] of byOffset) yield* run(NOTE_SENT, offset, id, gate, steps);
+}
+
+/** The rows of writes that start under a confirmation which does not list them. */
+function* compensations(of: Requested, gate: number, starts: readonly Start[]): Work<DecisionRow[]> {
+  const rows = starts.map(({ event, position }) => startedRow(of, event, position));
   if (rows.every((row) => row.gate === 0)) return rows;
   const approvers = yield* all<Pick<DecisionRow, "approver" | "answer">>(APPROVERS, of.run, gate, of.run, gate);
   return rows.flatMap((row) => (row.gate === 0 ? row : [row, ...approvers.map((each) => ({ ...row, ...each }))]));

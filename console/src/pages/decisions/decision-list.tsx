@@ -18,6 +18,8 @@ const t = phrases({
   rules: ["Rules", "Regras"],
   afterUntrusted: ["After untrusted results of", "Após resultados não confiáveis de"],
   withdrawn: ["Withdrawn before anyone answered", "Retirada antes de alguém responder"],
+  superseded: ["Superseded: nothing was sent on this approval", "Substituída: nada foi enviado com esta aprovação"],
+  sent: ["Sent with", "Enviada com"],
   folded: [
     (count: number) => `+ ${counted(count, "earlier denial", "earlier denials")}, only counted`,
     (count: number) => `+ ${counted(count, "negação anterior, só contada", "negações anteriores, só contadas")}`,
@@ -49,6 +51,7 @@ function Row({ of }: { of: Decision }): ReactNode {
     approvals.length > 0 && `${common.approvedBy} ${listed(approvals.map((approval) => approval.user))}`,
     rejectedBy && `${common.rejectedBy} ${rejectedBy.user}`,
     of.withdrawn && t.withdrawn,
+    of.superseded && t.superseded,
     decision === "DENIED" && listed(rules),
   ];
   return (
@@ -83,6 +86,7 @@ function Particulars({ of }: { of: Decision }): ReactNode {
           [t.when, dateTime(of.at)],
           [common.capability, <Names key="capability" of={[of.capabilityId]} />],
           [t.input, of.erased ? t.erased : Object.keys(input).length > 0 && <Values key="input" of={input} />],
+          [t.sent, of.sent && <Values key="sent" of={of.sent.input} />],
           [t.rules, rules.length > 0 && <Names key="rules" of={rules} />],
           [common.reason, reason && <ErrorText key="reason" error={{ code, message: reason }} />],
           [common.totals, totals.length > 0 && <Bullets key="totals" items={totals.map(totalInWords)} />],
