@@ -31,7 +31,7 @@ export interface ListedWrite {
   effect: Effect;
   risk: RiskLevel;
   compensation?: string;
-  /** Identifies exactly this write: its item, capability, pins, resources and inputs. */
+  /** Identifies exactly this write: its item, capability, pins, resources, inputs and what it adds to totals. */
   key: string;
   /** A digest of the rules that it was shown under: its capability, its compensation, the policies and the versions. */
   pins?: string;

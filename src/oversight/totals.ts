@@ -1,6 +1,7 @@
 import { rulesBehind } from "../catalog/load.js";
 import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import { tallyOf } from "../engines/totals.js";
+import type { Catalog } from "../model/catalog.js";
 import { decodeValue } from "../model/codec.js";
 import { RumoError } from "../model/diagnostic.js";
 import { suggestion } from "../model/nearest.js";
@@ -9,6 +10,7 @@ import type { Context } from "../operations/context.js";
 import { type Identity, tenantOf } from "../operations/identity.js";
 import { windowEnd, windowStart } from "../planner/time/window.js";
 import type { Threshold } from "../policy/decision.js";
+import { compileExpression } from "../policy/expression.js";
 import { ERASED, isoTime, MASKED, withoutAbsent } from "../runtime/view/values.js";
 import type { Store } from "../store/store.js";
 
@@ -20,8 +22,8 @@ const COMPARED =
 export interface TotalReport extends Omit<Total, "readBy"> {
   /** The numbers that rules compare it with, lowest first. */
   thresholds: Omit<Threshold, "total">[];
-  /** Fullest first. `clearsAt` is when all of it will have left the window. */
-  uses: { by?: string; used: number; clearsAt?: string }[];
+  /** Fullest first. `clearsAt` is when all of it will have left the window. A sensitive sum has no `used`. */
+  uses: { by?: string; used?: number; clearsAt?: string }[];
   more: boolean;
 }
 
@@ -31,7 +33,7 @@ export async function listTotals(
 ): Promise<{ totals: TotalReport[] }> {
   const { id, limit = USUAL_LIMIT } = options;
   const tenant = tenantOf(options);
-  const { totals } = catalogs.inForce.catalog;
+  const { totals, facts } = catalogs.inForce.catalog;
   if (id !== undefined && !totals.has(id))
     throw new RumoError(
       "notFound",
@@ -41,7 +43,7 @@ export async function listTotals(
   const store = (await storage.memoryIfAny())?.store;
   const compared = thresholdsOf(catalogs.inForce, tenant);
   const reportOf = async ({ readBy: _, ...total }: Total): Promise<TotalReport> => {
-    const uses = store === undefined ? [] : await usesOf(store, tenant, total, limit + 1);
+    const uses = store === undefined ? [] : await usesOf(store, tenant, total, limit + 1, facts);
     const thresholds = compared.flatMap(({ total: name, ...threshold }) => (name === total.id ? threshold : []));
     return withoutAbsent({ ...total, thresholds, uses: uses.slice(0, limit), more: uses.length > limit });
   };
@@ -65,7 +67,15 @@ function thresholdsOf({ catalog, policy }: CompiledCatalog, tenant: string): Thr
   return [...(policy.thresholds?.(tenant) ?? []), ...ofGuards].sort((a, b) => a.figure - b.figure);
 }
 
-async function usesOf(store: Store, tenant: string, total: Total, limit: number): Promise<TotalReport["uses"]> {
+async function usesOf(
+  store: Store,
+  tenant: string,
+  total: Total,
+  limit: number,
+  facts: Catalog["facts"],
+): Promise<TotalReport["uses"]> {
+  const summed = total.sum === undefined ? [] : compileExpression(total.sum).facts;
+  const sumsSecrets = summed.some((name) => facts.get(name)?.sensitive);
   const secret = await store.tenantSecret(tenant);
   const fullest = await store.totals.fullest(tenant, total.id, windowStart(total, Date.now()), limit);
   return fullest.map(({ tally, used, lastAt, claims }) => {
@@ -76,7 +86,7 @@ async function usesOf(store: Store, tenant: string, total: Total, limit: number)
     const endsAt = windowEnd(total, lastAt);
     return withoutAbsent({
       by: total.by === undefined ? undefined : subject,
-      used,
+      used: sumsSecrets || (claim?.sensitive && summed.length > 0) ? undefined : used,
       clearsAt: Number.isFinite(endsAt) ? isoTime(endsAt) : undefined,
     });
   });

@@ -36,6 +36,7 @@ function read<Value>(
 }
 
 function amount(value: unknown): { value: number } | { problem: string } {
+  if (typeof value === "string") return { problem: "is a text, where a number is needed" };
   const isFit = typeof value === "number" && Number.isSafeInteger(value) && value >= 0;
   return isFit ? { value: value + 0 } : { problem: "is not a whole number from 0 to 2^53 - 1" };
 }

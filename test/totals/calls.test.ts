@@ -231,7 +231,31 @@ it("a total by a fact that is looked up plans the read, and shows no sensitive f
   await pay(9000, "RUI");
   const { confirmation } = await rumo.show((await pay(9000, "Rui")).runId);
   expect(confirmation?.writes[0].totals).toMatchObject([{ id: "paid", binds: true }]);
-  expect(JSON.stringify([confirmation?.writes[0].totals, (await rumo.totals()).totals[0].uses[0].by])).not.toMatch(
+  expect(JSON.stringify([confirmation?.writes[0].totals, (await rumo.totals()).totals[0].uses])).not.toMatch(
     /rui|9000/,
   );
+});
+
+describe("an approval of a write whose amount is looked up", () => {
+  async function approvedAfter(change: object) {
+    const order = { cents: 15_000, to: "rui" };
+    const { rumo, pay, paid } = await till({
+      capabilities: [{ id: "order", effect: "read", provides: ["order"], run: () => ({ ...order }) }],
+      totals: [{ ...PAID, sum: "facts.order.cents", by: "facts.order.to" }],
+      ...policy(askAbove(10_000)),
+    });
+    const { runId, fingerprint } = await pay(0);
+    Object.assign(order, change);
+    return { paid, fingerprint, run: await rumo.approve(runId, { ...TREASURY, fingerprint }) };
+  }
+
+  it.each([{ cents: 900_000 }, { to: "eva" }])("is asked for again after %o", async (change) => {
+    const { run, paid, fingerprint } = await approvedAfter(change);
+    expect([run.status, paid]).toEqual(["AWAITING_CONFIRMATION", []]);
+    expect(run.confirmation?.fingerprint).not.toBe(fingerprint);
+  });
+
+  it("covers a smaller amount", async () => {
+    expect((await approvedAfter({ cents: 12_000 })).run.status).toBe("COMPLETED");
+  });
 });

@@ -1,6 +1,7 @@
 import type { Pause } from "../../model/pause.js";
 import type { RunStatus } from "../../model/run.js";
 import type { TotalReport } from "../../oversight/totals.js";
+import { MASKED } from "../../runtime/view/values.js";
 import type { LiftedPause } from "../../store/rule-memory.js";
 import { count, instant } from "../terminal/figures.js";
 import { indent, section, table } from "../terminal/layout.js";
@@ -73,7 +74,7 @@ export function totalsView(totals: readonly TotalReport[]): Text[] {
       ...table(
         uses.map(({ by = "used", used, clearsAt }) => [
           by,
-          String(used),
+          String(used ?? MASKED),
           dim(clearsAt ? `clear ${instant(clearsAt)}` : ""),
         ]),
       ),

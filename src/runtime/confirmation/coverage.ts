@@ -1,5 +1,6 @@
 import type { FactRefs } from "../../model/events.js";
 import { riskRank } from "../../model/risk.js";
+import type { Claim } from "../../model/total.js";
 import { BARE_CONFIRMATION } from "../../policy/decision.js";
 import type { Session } from "../session.js";
 import type { Grant, Step } from "../state/step.js";
@@ -38,7 +39,13 @@ export function isCovered(session: Session, allowed: Allowed): boolean {
 
   if (session.now > grant.expiresAt || hasSwitchedSince(allowed.view, grant.askedAt)) return false;
   if (riskRank(step.track.plan?.riskLevel ?? "LOW") > riskRank(grant.risk)) return false;
-  return hasApprovedInputs(allowed, grant);
+  return hasApprovedInputs(allowed, grant) && takesNoMore(session, allowed, grant);
+}
+
+/** What it adds to a total may be the only amount that the approver saw. */
+function takesNoMore({ vault }: Session, { totals = [] }: Allowed, { write }: Grant): boolean {
+  const shown = write.totals === undefined ? [] : (vault.get(write.totals) as Claim[]);
+  return totals.every(({ id, by, adds }) => shown.every((was) => was.id !== id || (was.by === by && was.adds >= adds)));
 }
 
 function hasApprovedInputs(allowed: Allowed, { write }: Grant): boolean {

@@ -36,13 +36,15 @@ export function listWrite(session: Session, write: Allowed): ListedWrite {
       : [],
   );
   const pins = writePins(session, capability.id);
+  const claims = totals?.map(({ id, by, adds }) => [id, by, adds]) ?? [];
+  const identity = [step.id, capability.id, pins, decision.resources, facts, byReference, ...claims];
   return {
     stepId: step.id,
     capabilityId: capability.id,
     effect: capability.effect,
     risk: capability.risk,
     compensation: permittedCompensation(session, write),
-    key: session.vault.digest(JSON.stringify([step.id, capability.id, pins, decision.resources, facts, byReference])),
+    key: session.vault.digest(JSON.stringify(identity)),
     pins,
     facts,
     byReference,

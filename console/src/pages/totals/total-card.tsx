@@ -88,6 +88,14 @@ interface UseProps {
 }
 
 function Use({ use: { by, used, clearsAt }, thresholds, scale }: UseProps): ReactNode {
+  if (used === undefined) {
+    return (
+      <li className="row">
+        <span className="grow">{nameOf(by)}</span>
+        <em>{t.sensitive}</em>
+      </li>
+    );
+  }
   const met = thresholds.filter(({ figure }) => used >= figure);
   const gravest = met.findLast(({ effect }) => effect === "deny") ?? met.at(-1);
   const ceiling = thresholds.find(({ effect }) => effect === "deny") ?? thresholds.at(-1);
