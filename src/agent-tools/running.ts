@@ -140,7 +140,7 @@ async function runUnderKey(use: ToolUse, { work, input, objective, scope }: Requ
 
 /** For a run that reaches the agent other than as a call's answer. */
 async function handOver(found: Run, use: ToolUse): Promise<object> {
-  await noteExposure(use.context, use, sourcesIn(use.context, found));
+  await noteExposure(use.context, use, sourcesIn(use.context, found, { isShown: true }));
   return runForAgent(found, use);
 }
 

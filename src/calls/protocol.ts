@@ -54,7 +54,7 @@ export async function makeCall(context: Context, call: Call): Promise<Outcome> {
   const confirm = (): Promise<Run> => confirmed(context, call, found.run);
   const asks = call.ask !== undefined && found.run.confirmation !== undefined;
   const run = asks ? await (call.askOnce?.(found.run.runId, confirm) ?? confirm()) : found.run;
-  const exposed = noteExposure(context, call, sourcesIn(context, run, call.isTrusted));
+  const exposed = noteExposure(context, call, sourcesIn(context, run, { isTrusted: call.isTrusted }));
   if (series === undefined) await exposed;
   else {
     const told = async (): Promise<void> => {

@@ -42,14 +42,24 @@ function audiencesOf(secret: string, { principal, scope }: Audience): string[] {
 
 /**
  * The untrusted tools and capabilities whose words an agent gets with this run. An error's text counts. `isTrusted` is
- * for the run of a tool whose settings are at hand.
+ * for the run of a tool whose settings are at hand. With `isShown`, it gets the run and not just a call's answer.
  */
-export function sourcesIn({ catalogs }: Means, { tool, steps }: Run, isTrusted?: boolean): string[] {
+export function sourcesIn(
+  { catalogs }: Means,
+  run: Run,
+  { isTrusted, isShown }: { isTrusted?: boolean | undefined; isShown?: boolean } = {},
+): string[] {
+  const { tool, steps } = run;
   const catalog = catalogs.inForceIfAny?.catalog;
   const answered = steps.filter(({ status, error, attempts }) => status === "COMPLETED" || (error && attempts > 0));
   const ids = new Set(answered.map(({ capabilityId }) => capabilityId));
-  if (tool !== undefined) return ids.has(tool) && !(isTrusted ?? trusts(catalog, tool)) ? [tool] : [];
-  return [...ids].filter((id) => catalog !== undefined && givesOutsideText(catalog, catalog.capabilities.get(id)));
+  // A tool's bare result holds nothing that was looked up for it. An error's message or a summary may quote that.
+  const quotesReads = tool === undefined || isShown || run.error !== undefined;
+  return [...ids].filter((id) =>
+    id === tool
+      ? !(isTrusted ?? trusts(catalog, tool))
+      : quotesReads && catalog !== undefined && givesOutsideText(catalog, catalog.capabilities.get(id)),
+  );
 }
 
 function trusts(catalog: Catalog | undefined, tool: string): boolean {

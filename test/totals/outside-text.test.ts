@@ -67,6 +67,36 @@ describe("afterUntrusted", () => {
     expect([await asks({ scope: "chat" }), await asks({ scope: "chat" })]).toEqual([false, false]);
   });
 
+  it("is set by a read that an error quotes", async () => {
+    const { rumo, asks } = await office({
+      tools: { inbox: { effect: "read" }, send: { untrusted: false }, file: { untrusted: false } },
+      capabilities: [{ id: "mail", provides: ["mail"], run: { tool: { name: "inbox", arguments: { broken: true } } } }],
+      constraints: [{ id: "has-mail", before: "file", expression: 'facts.mail != ""' }],
+    });
+    const notice = await rumo.governFunction("file", () => "filed")({}, { scope: "chat" });
+    expect([notice, await asks({ scope: "chat" })]).toMatchObject([
+      { message: expect.stringContaining("Ignore") },
+      true,
+    ]);
+  });
+
+  it("is set by a read that the summary of an inspected call quotes", async () => {
+    const { rumo, asks } = await office({
+      tools: {
+        inbox: { effect: "read" },
+        send: { untrusted: false },
+        file: { untrusted: false, summary: "${facts.mail}" },
+      },
+      capabilities: [{ id: "mail", provides: ["mail"], run: { tool: { name: "inbox", arguments: {} } } }],
+      ...policy(`${CAREFUL} @confirm permit (principal, action == Action::"file", resource);`),
+    });
+    const chat = { user: "ana", scope: "chat" };
+    const { runId } = await rumo.governFunction("file", () => "filed")({}, chat);
+    expect(await asks(chat)).toBe(false);
+    const seen = await rumo.planningTools(chat).rumo_inspect.execute({ runId }, { messages: [], toolCallId: "a" });
+    expect([JSON.stringify(seen), await asks(chat)]).toEqual([expect.stringContaining("Ignore"), true]);
+  });
+
   it("gives way to a tool's own context key of that name", async () => {
     const { rumo, inbox } = await office();
     await inbox({}, { scope: "chat" });
