@@ -29,6 +29,8 @@ interface NoticeFields {
   /** With `AWAITING_CONFIRMATION`: what `rumo.approve` takes, and the roles that must approve. */
   fingerprint?: string;
   roles?: readonly string[];
+  /** With `PAUSED`: the call is kept, and goes on when the pause is lifted. */
+  kept?: true;
   /** With `DENIED`: the guard that said no, if one did. */
   constraintId?: string;
   /** With `ALREADY_DONE`: what the earlier call returned. */
@@ -46,6 +48,11 @@ interface NoticeFields {
  */
 export function isToolNotice(output: unknown): output is ToolNotice {
   return isRecord(output) && NOTICE_KINDS.some((kind) => kind === output.rumo) && typeof output.message === "string";
+}
+
+/** Whether its call goes on once a person has approved it, or lifted a pause. */
+export function awaitsPerson(output: unknown): output is ToolNotice & { runId: string } {
+  return isToolNotice(output) && (output.rumo === "AWAITING_CONFIRMATION" || output.kept === true);
 }
 
 export function deniedNotice(reason: string): ToolNotice {
@@ -78,7 +85,8 @@ export function noticeOf(run: Run): ToolNotice | undefined {
     return { rumo: "AWAITING_CONFIRMATION", message, runId, fingerprint, roles };
   }
   if (status === "RUNNING") return { rumo: "RUNNING", message: "It has not ended yet.", runId };
-  if (error?.code === "PAUSED") return { rumo: "PAUSED", message: pausedMessage(run), runId };
+  if (error?.code === "PAUSED")
+    return { rumo: "PAUSED", message: pausedMessage(run), runId, ...(!hasEnded(status) && { kept: true }) };
   if (!hasEnded(status)) return { rumo: "IN_DOUBT", message: doubtMessage(run), runId };
   if (writes.some(({ outcome }) => outcome === "inDoubt")) {
     const message = `A person stopped it without knowing whether it took effect. ${error?.message ?? ""}`;

@@ -4,6 +4,7 @@ import { amount, anyObject, choice, flag, name, type ValuesOf, wholeNumber } fro
 import type { Identity } from "../operations/identity.js";
 import { operation } from "../operations/operation.js";
 import { periodFields } from "../operations/period.js";
+import { driveFields } from "../runs/options.js";
 
 const auditing = () => import("./auditing.js");
 const erasing = () => import("./erasing.js");
@@ -56,13 +57,13 @@ export const oversightOperations = {
   }),
 
   /**
-   * Lifts every pause, or the one that is named. The runs that waited go on in the background.
+   * Lifts every pause, or the one that is named. It carries on the runs that waited, as `resume` does.
    * @example const { runs } = await rumo.unpause({ user: "ana", roles: ["admin"] });
    */
   unpause: operation({
     input: { id: name.describe("Only this pause.").optional(), ...pausedWrites },
     /** With `false`, the runs that waited are left to a service or to `resume`. */
-    local: { resume: flag.optional() },
+    local: { resume: flag.optional(), until: driveFields.until },
     http: {
       id: "unpause",
       method: "post",

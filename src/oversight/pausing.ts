@@ -10,8 +10,10 @@ import { ADMIN, type Principal } from "../model/principal.js";
 import type { Context } from "../operations/context.js";
 import { type Identity, invalidOption, principalOf, tenantOf } from "../operations/identity.js";
 import { resume } from "../runs/acting.js";
+import type { DriveOptions } from "../runs/options.js";
 import { forbidden, requirePerson } from "../runtime/actions/confirm.js";
 import { withoutAbsent } from "../runtime/view/values.js";
+import { describeLocation } from "../store/open.js";
 import type { LiftedPause } from "../store/rule-memory.js";
 
 /** Each is read before every write. */
@@ -53,7 +55,10 @@ export async function pause(
     const made = { id: randomUUID(), reason, capability, requester, by: user, at: new Date().toISOString() };
     await store.pauses.add(tenant, withoutAbsent(made));
   }
-  const warning = capability === undefined ? undefined : doubtAbout(capability, catalogs.inForceIfAny?.catalog);
+  const isUnused = (await store.list(tenant, { limit: 1 })).runs.length === 0;
+  const warning =
+    (capability === undefined ? undefined : doubtAbout(capability, catalogs.inForceIfAny?.catalog)) ??
+    (isUnused ? `The tenant "${tenant}" has no runs in ${describeLocation(storage.db)}. Are both right?` : undefined);
   return withoutAbsent({ pauses: await store.pauses.list(tenant), warning });
 }
 
@@ -74,7 +79,7 @@ function doubtAbout(glob: string, catalog: Catalog | undefined): string | undefi
 /** `runs` waited for a pause, and are due again. */
 export async function unpause(
   context: Context,
-  options: Identity & Which & { id?: string | undefined; resume?: boolean | undefined },
+  options: Identity & Which & DriveOptions & { id?: string | undefined; resume?: boolean | undefined },
 ): Promise<{ pauses: Pause[]; lifted: Pause[]; runs: string[] }> {
   const { tenant, user } = asAdmin(options, "lift a pause");
   const { store } = await context.storage.memory();
@@ -92,11 +97,11 @@ export async function unpause(
   );
   // A service finds them by itself, and queues them.
   const resumes = options.resume !== false && !context.watchesCatalog && context.catalogs.inForceIfAny !== undefined;
-  for (const runId of resumes ? runs : []) {
-    await resume(context, runId, { tenant, until: "stored" }).catch((error: unknown) => {
+  const carryOn = (runId: string): Promise<unknown> =>
+    resume(context, runId, { tenant, until: options.until }).catch((error: unknown) => {
       if (!isLeftToAnother(error)) context.report(error, { tenant, runId });
     });
-  }
+  if (resumes) await Promise.all(runs.map(carryOn));
   return { pauses: await store.pauses.list(tenant), lifted, runs };
 }
 

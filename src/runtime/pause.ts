@@ -35,10 +35,7 @@ export function refusesCall(session: Session, write: Step, pause: Pause | undefi
   const { state, options } = session;
   if (pause === undefined || !(options.isCall || isToolCall(state)) || state.approvedConfirmations.length > 0)
     return false;
-  for (const step of state.steps.values()) {
-    if (step.isWrite && (step.status === "RUNNING" || step.status === "COMPLETED" || step.doubt || step.partial))
-      return false;
-  }
+  for (const step of state.steps.values()) if (step.isWrite && step.sendings > 0) return false;
   const error = session.error(PAUSED, describePause(pause), { stepId: write.id });
   recordDenial(session, write, error, { rules: [`pause:${pause.id}`] });
   for (const track of state.openTracks()) abandon(session, track, error, "stop");

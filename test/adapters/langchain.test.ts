@@ -67,6 +67,16 @@ describe.each([
     expect(paid).toEqual([1, 100]);
   });
 
+  it("stays interrupted while an approved call waits for a pause", async () => {
+    const { rumo, graph } = await agent();
+    const [first] = (await graph.invoke(asking([pay(100)]), THREAD)).__interrupt__ ?? [];
+    await rumo.pause({ reason: "An incident", roles: ["admin"] });
+    await approve(rumo, first.value);
+    expect((await graph.invoke(RESUME, THREAD)).__interrupt__?.[0].value).toMatchObject({ rumo: "PAUSED", kept: true });
+    await rumo.unpause({ roles: ["admin"] });
+    expect(told(await graph.invoke(RESUME, THREAD))).toEqual([{ payment: 1 }]);
+  });
+
   it("finds each call's run whatever its schema generates, also after updateState", async () => {
     const { rumo, modelUrl } = await open();
     const paid: { sum: number; id: string }[] = [];

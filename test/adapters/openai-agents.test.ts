@@ -127,6 +127,17 @@ describe("a call that waits", () => {
     expect(paid).toEqual([1, 100]);
   });
 
+  it("stays an interruption while it is approved and waits for a pause", async () => {
+    const { rumo, run, told, stored } = await teller();
+    const waiting = await run(promptFor([pay(100)]));
+    await rumo.pause({ reason: "An incident", roles: ["admin"] });
+    await approve(rumo, noticeOf(waiting, waiting.interruptions[0]));
+    const paused = await run(await stored(waiting));
+    expect(paused.interruptions).toHaveLength(1);
+    await rumo.unpause({ roles: ["admin"] });
+    expect(await told(await stored(paused))).toEqual([{ payment: 1 }]);
+  });
+
   it("takes state.approve for the user's own confirmation, and never for a role's", async () => {
     const { paid, run, told, stored } = await teller({}, { roles: ["treasury"] });
     const state = await stored(await run(promptFor([pay(50), pay(100)])));

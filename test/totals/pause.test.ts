@@ -3,6 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Permits, range, sorted } from "../flow/permits.js";
 import { approve, deferred, logged, open, outcomes, reset, tempDb } from "../runs/harness.js";
 import { describePostgres, describeStores } from "../store/databases.js";
+import { runCli, tempProject } from "../support/cli.js";
 import { ADMIN, askAbove, PERMIT, policy, TREASURY, till } from "./till.js";
 
 const STOP = { ...ADMIN, reason: "An incident" };
@@ -165,4 +166,31 @@ describe("a pause", () => {
     await rumo.pause(STOP);
     await expect(rumo.unpause({ ...ADMIN, ...who })).rejects.toMatchObject({ code: "NOT_AUTHORISED" });
   });
+});
+
+it("keeps a call that a person has had sent again, and unpause returns once it is done", async () => {
+  const { rumo, pay, paid, world } = await till();
+  world.pays = () => Promise.reject(new Error("The line dropped."));
+  const { runId } = await pay(1);
+  world.pays = async () => undefined;
+  await rumo.pause(STOP);
+  expect((await rumo.settle(runId, { decision: "retry", reason: "Not there", user: "ana" })).status).toBe("PAUSED");
+  await rumo.unpause(ADMIN);
+  expect([paid, (await rumo.show(runId)).status]).toEqual([[1], "COMPLETED"]);
+});
+
+it("warns of a pause in a tenant that has no runs", async () => {
+  const { rumo, pay } = await till();
+  await pay(1);
+  expect((await rumo.pause({ ...STOP, tenant: "typo" })).warning).toContain('"typo" has no runs');
+  expect((await rumo.pause(STOP)).warning).toBeUndefined();
+});
+
+it.each([
+  [["--capability", "pay", "--capability", "refund"], "It takes one value"],
+  [["--db", "typo.db"], "There is no database at typo.db"],
+])("rumo pause %s stops nothing, and says so", async (flags, message) => {
+  const cwd = tempProject({ "rumo.json": {} });
+  const result = await runCli(["pause", "--reason", "x", "--role", "admin", ...flags], { cwd });
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
 });

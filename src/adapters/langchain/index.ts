@@ -1,7 +1,7 @@
 import { parseCallbackConfigArg } from "@langchain/core/callbacks/manager";
 import { ToolMessage } from "@langchain/core/messages";
 import { DynamicStructuredTool, DynamicTool, type StructuredTool, Tool } from "@langchain/core/tools";
-import { isToolNotice } from "../../calls/notice.js";
+import { awaitsPerson, isToolNotice } from "../../calls/notice.js";
 import { isRecord } from "../../model/facts.js";
 import { invalidOption } from "../../operations/identity.js";
 import type { FrameworkCall, Governing, Governor } from "../governor.js";
@@ -93,7 +93,7 @@ function governed(governor: Governor<OptionsConfig>, tool: LangChainTool): Struc
       if (isNotTheRequester(error)) await interrupt({ error: error.code, message: error.message });
       throw error;
     });
-    if (isToolNotice(answer) && answer.rumo === "AWAITING_CONFIRMATION") await interrupt(answer);
+    if (awaitsPerson(answer)) await interrupt(answer);
     return returnedFor(answer, { name, responseFormat }, callId);
   };
   return passingArgs(

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type FunctionTool, getCurrentTrace, type RunContext } from "@openai/agents";
 import type { Answer } from "../../calls/conversation.js";
-import { isToolNotice } from "../../calls/notice.js";
+import { awaitsPerson } from "../../calls/notice.js";
 import { deferred } from "../../model/deferred.js";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
 import { Refused } from "../../model/failure.js";
@@ -65,12 +65,12 @@ export class ToolCall {
     });
   }
 
-  /** The notice, if it waits for approval. Nothing once a new call's tool is about to be called, or will not be. */
+  /** The notice, if it waits for a person. Nothing once a new call's tool is about to be called, or will not be. */
   async waiting(): Promise<RunNotice | undefined> {
     const isMade = this.request.paused?.awaits !== undefined;
     const ending = await (isMade ? this.#ending : Promise.race([this.#ending, this.#isReady.promise]));
     const answer = ending !== undefined && "answer" in ending ? ending.answer : undefined;
-    if (!isToolNotice(answer) || answer.rumo !== "AWAITING_CONFIRMATION") return undefined;
+    if (!awaitsPerson(answer)) return undefined;
     this.#turn.resolve({});
     return answer;
   }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { isLeftToAnother } from "../../engines/wrong-catalog.js";
 import { messageOf } from "../../model/diagnostic.js";
 import type { Cli } from "../cli.js";
@@ -12,15 +12,24 @@ import { type CarriedOn, pausesView, totalsView, unpausedView } from "../views/p
 
 type Which = CommonFlags & { capability?: string; requester?: string };
 
+/** The last alone would count, and the others' writes would go on. */
+function onlyOne(value: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw new InvalidArgumentError("It takes one value. Run the command once for each.");
+  return nonEmpty(value);
+}
+
 const WHICH = [
-  new Option("--capability <glob>", "only the writes of these capabilities or tools").argParser(nonEmpty),
-  new Option("--requester <user>", "only the writes that this user asks for").argParser(nonEmpty),
+  new Option("--capability <glob>", "only the writes of these capabilities or tools").argParser(onlyOne),
+  new Option("--requester <user>", "only the writes that this user asks for").argParser(onlyOne),
 ];
 
-/** In the wrong folder, a new database would take the pause and nothing would stop. */
+/** In the wrong place, a new database would take the pause and nothing would stop. */
 async function requireStore(cli: Cli): Promise<void> {
+  const { db } = cli.flags;
+  const { isPostgresUrl } = await import("../../store/open.js");
+  if (db !== undefined && !isPostgresUrl(db) && !existsSync(db)) throw usageError(`There is no database at ${db}.`);
   const file = await cli.findCatalog();
-  if (cli.flags.db !== undefined || file !== undefined || existsSync(usualStore(file))) return;
+  if (db !== undefined || file !== undefined || existsSync(usualStore(file))) return;
   throw usageError("There is no catalog and no database in this folder.", "Name one with -f or --db.");
 }
 
