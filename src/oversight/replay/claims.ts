@@ -4,7 +4,7 @@ import { claimOn } from "../../policy/totals.js";
 import type { Step } from "../../runtime/state/step.js";
 import { type Gathered, viewOf } from "../../runtime/steps/gather.js";
 import { type KnownFacts, knownFacts } from "./known-facts.js";
-import type { Scene } from "./recorded-run.js";
+import type { Scene } from "./scene.js";
 
 /** What a write asks of the tried catalog's totals. */
 export interface Claims {

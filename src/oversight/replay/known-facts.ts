@@ -4,7 +4,7 @@ import { readSources } from "../../runtime/repair/refresh.js";
 import type { Source, Step } from "../../runtime/state/step.js";
 import type { Track } from "../../runtime/state/track.js";
 import { type Gathered, gather, gatherSources, heldFacts, withValues } from "../../runtime/steps/gather.js";
-import type { Scene } from "./recorded-run.js";
+import type { Scene } from "./scene.js";
 
 /** The facts that the record has for a step. Those that are missing are `pending`, like those that were still to come. */
 export interface KnownFacts {

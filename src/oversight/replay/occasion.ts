@@ -2,9 +2,10 @@ import type { FactRefs, RunEvent, ValueRef } from "../../model/events.js";
 import type { TotalUse } from "../../model/total.js";
 import { rolesAmong } from "../../runtime/confirmation/approvers.js";
 import { Step } from "../../runtime/state/step.js";
+import type { Objection } from "../../runtime/steps/judge.js";
 import type { DecisionRow } from "../../store/decision-rows.js";
-import type { Scene } from "./recorded-run.js";
 import type { Ruling } from "./report.js";
+import type { Scene } from "./scene.js";
 
 /** What the journal says of one judgement. */
 interface Entry {
@@ -46,6 +47,16 @@ export function allowing(confirmations: readonly string[], rules: readonly strin
 
 export function denying(rules: readonly string[], reason?: string): Ruling {
   return { verdict: "DENY", roles: [], rules, reason };
+}
+
+export function denialFor(objection: Objection): Ruling {
+  if (objection.verdict === "branch") return denying([], 'It would not be sent, since its "when" is false.');
+  if (!("message" in objection)) return denying([], 'It would not be sent, since its "skipWhen" is true.');
+  if (objection.verdict === "invalid") return denying([], objection.message);
+  const { code, constraintId, rules = [], message } = objection;
+  if (constraintId === undefined) return denying(rules, message);
+  // A guard's own message may quote values.
+  return denying([constraintId], code === "CONSTRAINT_VIOLATED" ? `Guard ${constraintId} does not hold.` : message);
 }
 
 function entryOf(event: RunEvent, slot: number): Entry & { totals?: ValueRef | undefined } {

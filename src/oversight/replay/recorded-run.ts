@@ -6,17 +6,11 @@ import { applyEvent } from "../../runtime/state/apply.js";
 import { RunState } from "../../runtime/state/run-state.js";
 import { Vault } from "../../runtime/vault.js";
 import type { StoredRun } from "../../store/store.js";
+import { obstacleToRead, readIn } from "./reads.js";
+import type { Outcome } from "./report.js";
+import type { Scene } from "./scene.js";
 import { type Sending, sendingKey, sendingsIn } from "./sendings.js";
-import type { Snapshot, Worlds } from "./worlds.js";
-
-/** A run as it stood just before one of its events, under the tried catalog. */
-export interface Scene {
-  /** Nothing is ever emitted in it. */
-  session: Session;
-  worlds: Worlds;
-  event: RunEvent;
-  erased: boolean;
-}
+import type { Snapshot } from "./worlds.js";
 
 type Events = readonly [RunEvent<"RUN_CREATED">, ...RunEvent[]];
 
@@ -29,6 +23,7 @@ export class RecordedRun {
   readonly #snapshots: ReadonlyMap<DocumentRef, Snapshot>;
   /** By step: the position of the last event that listed, started or denied it. */
   readonly #lastJudged = new Map<string, number>();
+  readonly #barredReads = new Map<string, Outcome>();
   #lastDecision = 0;
   #sendings: Map<string, Sending> | undefined;
   #state: RunState | undefined;
@@ -73,20 +68,35 @@ export class RecordedRun {
   /** It moves the state that earlier scenes share. It starts again only if the run's clock stepped back. */
   sceneAt(position: number): Scene {
     const [created] = this.#events;
-    if (this.#state === undefined || this.#state.position >= position)
+    if (this.#state === undefined || this.#state.position >= position) {
       this.#state = new RunState(this.#runId, created, this.#plans);
+      this.#barredReads.clear();
+    }
     const state = this.#state;
     for (const passed of this.#events.slice(state.position, position - 1)) {
+      this.#judgeRead(state, passed);
       applyEvent(state, passed);
       if ("catalog" in passed) this.#snapshot = this.#snapshots.get(passed.catalog);
     }
     const event = this.#events[position - 1];
     if (event === undefined) throw this.#corrupt(`Event ${position} is missing.`);
+    return this.#sceneOf(state, event);
+  }
+
+  #judgeRead(state: RunState, event: RunEvent): void {
+    const stepId = readIn(event);
+    if (stepId === undefined || this.#vault === undefined) return;
+    const obstacle = obstacleToRead(this.#sceneOf(state, event), state.step(stepId));
+    if (obstacle === undefined) this.#barredReads.delete(stepId);
+    else this.#barredReads.set(stepId, obstacle);
+  }
+
+  #sceneOf(state: RunState, event: RunEvent): Scene {
     if (this.#snapshot === undefined) throw this.#corrupt("Its catalog is missing.");
     const worlds = this.#snapshot.worldsOf(state);
     const session = new Session(state, this.#vault ?? new Vault(""), worlds.tried, { random: () => 0 });
     session.now = event.at;
-    return { session, worlds, event, erased: this.#vault === undefined };
+    return { session, worlds, event, erased: this.#vault === undefined, barredReads: this.#barredReads };
   }
 
   #corrupt(problem: string): RumoError {

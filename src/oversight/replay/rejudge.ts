@@ -4,11 +4,12 @@ import { checkGuards } from "../../policy/step.js";
 import { PAUSED } from "../../runtime/pause.js";
 import { readSources } from "../../runtime/repair/refresh.js";
 import { viewOf } from "../../runtime/steps/gather.js";
-import { type Objection, objectionTo, recalledBy } from "../../runtime/steps/judge.js";
+import { objectionTo, recalledBy } from "../../runtime/steps/judge.js";
 import { nameWithTwoValues } from "../../runtime/steps/same-values.js";
-import { allowing, denying, type Occasion } from "./occasion.js";
+import { obstacleAmongNeeds } from "./needs.js";
+import { allowing, denialFor, denying, type Occasion } from "./occasion.js";
 import { askPolicyAgain, type Retrial } from "./policy-question.js";
-import type { Outcome, Ruling } from "./report.js";
+import type { Outcome } from "./report.js";
 
 const ERASED: Outcome = { missing: ["(erased)"] };
 /** The codes of denials that came from how things stood, whatever the rules. */
@@ -37,6 +38,8 @@ export function rejudge(occasion: Occasion, retrial: Retrial | undefined): Outco
 
   const judged = askPolicyAgain(occasion, retrial);
   if (judged.verdict !== "allowed") return denialFor(judged);
+  const obstacle = obstacleAmongNeeds(occasion, retrial);
+  if (obstacle !== undefined) return obstacle;
   const { outcome, confirmations, policyIds } = judged.decision;
   const isOpen = outcome === "conditional" || (isGuarded && checkGuards(view).truth !== "true");
   if (isOpen && missing.length > 0) return { missing: missing.toSorted() };
@@ -58,14 +61,4 @@ function denialOfPlan({ was, worlds }: Occasion): Outcome | undefined {
 function guardsApply({ session, step, event }: Occasion): boolean {
   if (step.doubt) return false;
   return !(event.type === "CONFIRMATION_REQUESTED" && step.compensates && readSources(session, step).length > 0);
-}
-
-function denialFor(objection: Objection): Ruling {
-  if (objection.verdict === "branch") return denying([], 'It would not be sent, since its "when" is false.');
-  if (!("message" in objection)) return denying([], 'It would not be sent, since its "skipWhen" is true.');
-  if (objection.verdict === "invalid") return denying([], objection.message);
-  const { code, constraintId, rules = [], message } = objection;
-  if (constraintId === undefined) return denying(rules, message);
-  // A guard's own message may quote values.
-  return denying([constraintId], code === "CONSTRAINT_VIOLATED" ? `Guard ${constraintId} does not hold.` : message);
 }
