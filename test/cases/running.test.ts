@@ -114,7 +114,7 @@ describe("a call", () => {
       { tool: "pay", failures: { pay: "TIMEOUT" }, expect: { status: "IN_DOUBT", writes: ["pay"] } },
       { tool: "pay", results: { pay: { isError: true, content: [] } }, expect: { status: "IN_DOUBT" } },
       { tool: "pay", failures: { pay: "CONFLICT" }, expect: { status: "FAILED", writes: [] } },
-      { tool: "pay", input: { cents: "x" }, expect: { status: "DENIED", constraintId: "positive" } },
+      { tool: "pay", input: { cents: "x" }, expect: { undecided: true, status: "DENIED", constraintId: "positive" } },
       { tool: "list_all", results: { list_all: [1] }, expect: { outputs: [1], writes: [] } },
       { tool: "own", settings: { effect: "irreversible", verify: false }, expect: { status: "DENIED" } },
     ];
@@ -122,11 +122,58 @@ describe("a call", () => {
   });
 });
 
-it("warns of a guard that refused only because it could not be decided", async () => {
-  const given = { tool: "pay", roles: ["support"], input: { cnets: 0 }, expect: { constraintId: "positive" } };
-  const report = await runCases([given]);
-  expect(report).toMatchObject({ ok: true, neverRefused: ["positive"] });
-  expect(report.cases[0]?.warnings).toEqual([expect.stringContaining("could not be decided")]);
+describe("a rule that cannot be evaluated", () => {
+  const policies = (when: string): string => `
+policies:
+  - text: |
+      permit (principal, action, resource);
+      @id("cap") forbid (principal, action == Action::"cancel", resource) when { ${when} };`;
+  const AIRLINE = `
+tools: { cancel: {}, lookup: { effect: read } }
+capabilities:
+  - { id: res.get, provides: [res], run: { tool: { name: lookup, arguments: { id: "\${facts.input.id}" } } } }
+constraints:
+  - { id: not-flown, before: cancel, expression: facts.res.status != "landed" }
+totals:
+  - { id: fees, of: [cancel], sum: facts.input.fee, withinMs: 1000 }`;
+  const CAPPED = AIRLINE + policies("context.input.cents > 100");
+  const CANCEL = { tool: "cancel", results: { lookup: { status: "open" } } };
+  const input = { id: "a", cents: 1, fee: 1 };
+  const MISREAD = { input, results: { lookup: { staus: "open" } } };
+
+  it.each([
+    ["a guard", MISREAD, "Guard not-flown could not be decided"],
+    ["a policy", { input: { id: "a", cnts: 1, fee: 1 } }, "policy cap failed to evaluate"],
+    ["a policy on a fraction", { input: { ...input, cents: 1.5 } }, "policy cap"],
+    ["a total", { input: { id: "a", cents: 1 } }, 'the total "fees" cannot be read'],
+  ])("fails the case unless it expects that: %s", async (_, given, cause) => {
+    const expectations = [{ status: "DENIED" }, { code: "POLICY_DENIED" }, { status: "DENIED", undecided: true }];
+    const cases = expectations.map((each) => ({ ...given, expect: each }));
+    const report = await runCases(cases, CAPPED, CANCEL);
+    expect(report.cases.map(({ passed }) => passed)).toEqual([false, false, true]);
+    expect(report.cases[0]?.problems).toEqual([expect.stringContaining(cause)]);
+  });
+
+  it("may be expected by its code, and is then no refusal", async () => {
+    const given = { ...MISREAD, expect: { constraintId: "not-flown", code: "CONSTRAINT_UNKNOWN" } };
+    expect(await runCases([given], CAPPED, CANCEL)).toMatchObject({ ok: true, neverRefused: ["not-flown"] });
+  });
+
+  it("fails a goal's case whose context cannot be made", async () => {
+    const results = { "order.get": { status: "delivered", cnts: 1 } };
+    const { problems } = await runRefund({ results, expect: { status: "DENIED" } });
+    expect(problems).toEqual([expect.stringContaining("context.cents could not be evaluated")]);
+  });
+
+  it.each(["context.input.cents > 100", "context.totals.fees > 100"])("is not one that denies: %s", async (when) => {
+    const expectations = [{ policyId: "cap", code: "POLICY_DENIED" }, { policyId: "cop" }, { undecided: true }];
+    const cases = expectations.map((each) => ({ input: { id: "a", cents: 101, fee: 101 }, expect: each }));
+    expect((await runCases(cases, AIRLINE + policies(when), CANCEL)).cases).toMatchObject([
+      { passed: true },
+      { differences: [{ key: "policyId", expected: "cop", actual: "cap" }] },
+      { differences: [{ key: "undecided", expected: true, actual: false }] },
+    ]);
+  });
 });
 
 describe("replies and time", () => {

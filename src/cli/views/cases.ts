@@ -9,7 +9,7 @@ import { shortPath } from "./diagnostics.js";
 const MOST_LINES = 20;
 const LONGEST_VALUE = 1000;
 /** Their values are names, which read best as the file has them. */
-const NAME_KEYS = ["status", "roles", "writes", "plan", "constraintId", "firstWriteAt"];
+const NAME_KEYS = ["status", "roles", "writes", "plan", "constraintId", "policyId", "code", "firstWriteAt"];
 
 export function casesView(report: TestReport, width: number): Text[] {
   const { unreached, neverRefused, otherCatalogs, passed, failed } = report;

@@ -1,9 +1,10 @@
 import { formatPath, type Key } from "../../catalog/place.js";
 import { isPlainObject } from "../../catalog/schema/primitives.js";
 import { canonicalText } from "../../model/codec.js";
+import { sentence } from "../../model/text.js";
 import { parseTimestamp } from "../../policy/cel/time.js";
 import { sortedDistinct } from "../../policy/combination.js";
-import type { Ending } from "./ending.js";
+import { type Ending, messagesOf } from "./ending.js";
 import type { Difference } from "./report.js";
 import type { Expectation } from "./schema.js";
 import { capabilitiesOf, isOrderOf } from "./sequence.js";
@@ -24,7 +25,7 @@ export function differencesOf(expect: Expectation, ending: Ending): Difference[]
     }
   }
 
-  const { status, roles, constraintId, outputs, items, firstWriteAt } = expect;
+  const { status, roles, constraintId, policyId, code, undecided, outputs, items, firstWriteAt } = expect;
   if (status !== undefined && !ending.statuses.includes(status)) differs("status", status, ending.statuses[0]);
   if (roles !== undefined && !isSame(sortedDistinct(roles), sortedDistinct(ending.roles ?? [])))
     differs("roles", roles, ending.roles);
@@ -35,11 +36,24 @@ export function differencesOf(expect: Expectation, ending: Ending): Difference[]
   }
   if (constraintId !== undefined && !ending.constraintIds.includes(constraintId))
     differs("constraintId", constraintId, ending.constraintIds[0]);
+  if (policyId !== undefined && !ending.policyIds?.includes(policyId))
+    differs("policyId", policyId, ending.policyIds?.[0]);
+  if (code !== undefined && !ending.codes?.includes(code)) differs("code", code, ending.codes?.[0]);
+  if (undecided !== undefined && undecided !== Boolean(ending.undecided?.length))
+    differs("undecided", undecided, !undecided);
   if (outputs !== undefined) compare(["outputs"], outputs, ending.outputs);
   for (const [outcome, count] of Object.entries(items ?? {}))
     compare(["items", outcome], count, ending.items && (ending.items[outcome as keyof typeof items] ?? 0));
   if (firstWriteAt !== undefined) compare(["firstWriteAt"], isoTime(firstWriteAt), isoTime(ending.firstWriteAt));
   return differences;
+}
+
+/** The rules that could not be evaluated, unless the case expects just that. `POLICY_DENIED` does not say so. */
+export function slipsIn(expect: Expectation, { undecided = [] }: Ending): string[] {
+  if (expect.undecided) return [];
+  const unexpected = undecided.filter(({ code }) => code !== expect.code || code === "POLICY_DENIED");
+  const hint = "Check the case's input and results, or expect `undecided: true`.";
+  return messagesOf(unexpected).map((message) => `A rule could not be evaluated. ${sentence(message)} ${hint}`);
 }
 
 /** YAML has no form for a timestamp but text. */

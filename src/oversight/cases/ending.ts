@@ -4,13 +4,15 @@ import type { Constraint } from "../../model/constraint.js";
 import type { RunEvent } from "../../model/events.js";
 import type { Plan } from "../../model/plan.js";
 import type { PlanningResult } from "../../model/planning.js";
-import { isDenial, type Run, type RunError } from "../../model/run.js";
+import { isDenial, type Run } from "../../model/run.js";
 import { phrasesIn } from "../../planner/explain/phrases.js";
+import type { Denial } from "../../runs/denials/denial.js";
 import { rolesAmong } from "../../runtime/confirmation/approvers.js";
 import type { Session } from "../../runtime/session.js";
 import { viewRun } from "../../runtime/view/run.js";
 import type { CaseStatus } from "./schema.js";
 import type { Sequence } from "./sequence.js";
+import { type Cause, isUndecided } from "./undecided.js";
 
 /** How a case ended, in the terms of `expect`. */
 export interface Ending {
@@ -22,12 +24,14 @@ export interface Ending {
   plan: Sequence;
   /** Under `each`, those of the items too. */
   constraintIds: readonly string[];
+  policyIds?: readonly string[];
+  codes?: readonly string[];
   outputs?: unknown;
   items?: Run["totals"];
   firstWriteAt?: number | undefined;
   reasons: readonly string[];
-  /** Why guards could not be decided. A slip in the case's data would otherwise pass for a refusal. */
-  undecided?: readonly string[];
+  /** The rules that could not be evaluated. A slip in the case's data would otherwise pass for a refusal. */
+  undecided?: readonly Cause[];
 }
 
 const DENIED: readonly CaseStatus[] = ["DENIED", "FAILED"];
@@ -43,13 +47,22 @@ export function endingOfPlanning(
   planning: PlanningResult,
   constraints: readonly Constraint[],
   isCall: boolean,
+  denials: readonly Denial[],
 ): Ending {
   const { status, rejectedReasons } = planning;
   const constraintIds = brokenAmong(constraints, rejectedReasons);
   const isDenied = status === "DENIED" || (isCall && status !== "BUDGET_EXCEEDED");
   const unplanned = constraintIds.length > 0 ? [...DENIED, "NO_PLAN"] : NO_PLAN;
   const statuses = isDenied ? DENIED : [...unplanned, ...(status === "REQUIRES_REVIEW" ? [status] : [])];
-  return { ...denial(rejectedReasons.slice(0, MOST_REASONS)), statuses, constraintIds };
+  const undecided = denials.filter(isUndecided);
+  return {
+    ...denial(undecided.length > 0 ? [] : rejectedReasons.slice(0, MOST_REASONS)),
+    statuses,
+    constraintIds,
+    policyIds: denials.flatMap(({ rules }) => rules),
+    codes: [status === "DENIED" ? "POLICY_DENIED" : status],
+    undecided,
+  };
 }
 
 /** The planner names a broken constraint only in its reasons. */
@@ -76,15 +89,19 @@ export function endingOfRun({ state, vault }: Session, plan: Plan, events: reado
     writes: { steps, listed: [...new Set(sent.map(({ stepId }) => stepId))].filter(mayHaveWritten) },
     plan: sequenceOf(plan),
     constraintIds: [...new Set(errors.flatMap(({ constraintId }) => constraintId ?? []))],
+    policyIds: events.flatMap((event) =>
+      event.type === "STEP_DENIED" && event.code === "POLICY_DENIED" ? event.rules : [],
+    ),
+    codes: errors.map(({ code }) => code),
     outputs: run.tool === undefined ? run.outputs : resultOf(run),
     items: run.totals,
     firstWriteAt: sent[0]?.at,
-    reasons: messagesOf(errors.filter(({ code }) => code !== "CONSTRAINT_UNKNOWN")),
-    undecided: messagesOf(errors.filter(({ code }) => code === "CONSTRAINT_UNKNOWN")),
+    reasons: messagesOf(errors.filter((error) => !isUndecided(error))),
+    undecided: errors.filter(isUndecided),
   };
 }
 
-function messagesOf(errors: readonly RunError[]): string[] {
+export function messagesOf(errors: readonly Cause[]): string[] {
   return [...new Set(errors.map(({ message }) => message))].slice(0, MOST_REASONS);
 }
 

@@ -13,9 +13,9 @@ export interface CaseResult {
   line?: number | undefined;
   passed: boolean;
   differences: Difference[];
-  /** What kept the case from checking anything, such as a read with no result. */
+  /** What kept the case from checking anything, such as a read with no result or a rule that could not be evaluated. */
   problems: string[];
-  /** What may not be meant, and fails nothing: a failure that no call met, or a guard that could not be decided. */
+  /** What may not be meant, and fails nothing: a failure that no call met. */
   warnings: string[];
   /** What explains how it ended, such as a guard's message or an approval that was refused. */
   notes: string[];

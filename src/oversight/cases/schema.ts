@@ -66,6 +66,11 @@ const expectSchema = object({
   writes: oneOrMany(text).describe("The writes that took effect, or may have."),
   plan: oneOrMany(text).describe("The capabilities of the first plan."),
   constraintId: text.describe("The guard or constraint that said no."),
+  policyId: text.describe("The `@id` of a policy that denied it."),
+  code: text.describe("The code of its error, such as CONSTRAINT_UNKNOWN."),
+  undecided: flag.describe(
+    "A guard, condition, total or policy could not be evaluated. Otherwise that fails the case.",
+  ),
   outputs: z.unknown().describe("Part of the goal's outputs, or of the tool's result."),
   items: object({ completed: count, diverted: count, refused: count, failed: count, review: count, pending: count })
     .partial()

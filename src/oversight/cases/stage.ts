@@ -9,9 +9,10 @@ import type { PlanningRequest } from "../../model/planning.js";
 import { factsOfCall, goalIdOfTool, TOOL_MARK } from "../../model/tool-call.js";
 import { principalOf } from "../../operations/identity.js";
 import { createPlanner } from "../../planner/planner.js";
+import { byPolicy } from "../../runs/denials/of-goal.js";
 import { inputsOf } from "../../runs/planning.js";
 import { newRunOf } from "../../runs/starting.js";
-import { differencesOf } from "./comparing.js";
+import { differencesOf, slipsIn } from "./comparing.js";
 import { Coverage } from "./coverage.js";
 import { brokenAmong, denial, type Ending, endingOfPlanning, endingOfRun } from "./ending.js";
 import type { Case } from "./reading.js";
@@ -55,6 +56,7 @@ export class Stage {
     // A run that was cut short differs in everything, which would only hide the cause.
     const differences = problems.length === 0 ? differencesOf(expect, ending) : [];
     const unused = problems.length === 0 ? approve[approvals] : undefined;
+    if (problems.length === 0) problems.push(...slipsIn(expect, ending));
     if (unused !== undefined)
       problems.push(
         `Approval ${approvals + 1}, by "${unused.user}", was never asked for: it was ${ending.statuses[0]}.`,
@@ -66,10 +68,7 @@ export class Stage {
       passed: differences.length === 0 && problems.length === 0,
       differences,
       problems,
-      warnings: [
-        ...script.unusedFailures().map((id) => `No call met the failure of "${id}".`),
-        ...(ending.undecided ?? []),
-      ],
+      warnings: script.unusedFailures().map((id) => `No call met the failure of "${id}".`),
       notes: [...notes, ...ending.reasons],
       durationMs: Math.round(performance.now() - startedAt),
     };
@@ -93,7 +92,9 @@ export class Stage {
     };
     const planning = compiled.planner.plan(request);
     if (planning.status !== "PLANNED") {
-      const ending = endingOfPlanning(planning, catalog.planConstraints, isCall);
+      const unwatched = { ...compiled, policy: this.#inForce.policy };
+      const denials = planning.status === "DENIED" ? byPolicy(unwatched, { goal, request, planning }) : [];
+      const ending = endingOfPlanning(planning, catalog.planConstraints, isCall, denials);
       this.coverage.noteRefusals(ending.constraintIds);
       return { ending };
     }

@@ -38,7 +38,7 @@ export function recordDeniedGoal(
 }
 
 /** A reason names what is in the way as `ID: why`, after its item goal if it has one. */
-function byPolicy(compiled: CompiledCatalog, planned: PlannedGoal): Denial[] {
+export function byPolicy(compiled: CompiledCatalog, planned: PlannedGoal): Denial[] {
   const { catalog } = compiled;
   const named = new Map<Capability, { reason: string; isOfItem: boolean }>();
   for (const reason of planned.planning.rejectedReasons) {
