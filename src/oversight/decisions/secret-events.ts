@@ -4,7 +4,7 @@ import type { RunExcerpt } from "./run-excerpts.js";
 /** A run up to this size is read whole. */
 const SHORT_RUN = { events: 100, bytes: 128 * 1024 };
 /** A longer one, up to this, is searched by the database. The limits keep a page fast. */
-const MOST_SEARCHED = { events: 20_000, names: 100 };
+const MOST_SEARCHED = { events: 20_000, bytes: 16 * 1024 * 1024, names: 100 };
 const MOST_FOUND = { events: 1000, bytes: 1024 * 1024 };
 /** They name only values that other events brought in, unless a plan from elsewhere picks a part out of one. */
 const USES = ["PLAN_STEP_STARTED", "CONFIRMATION_REQUESTED", "STEP_DENIED"];
@@ -14,10 +14,13 @@ export async function eventsToRead(
   tables: Tables,
   runs: ReadonlyMap<RunExcerpt, { names: ReadonlySet<string> }>,
 ): Promise<Map<RunExcerpt, number[]>> {
-  const short = await shortRuns(tables, [...runs.keys()]);
+  const sizes = await bytesOf(tables, [...runs.keys()]);
   const found = new Map<RunExcerpt, number[]>();
   for (const [run, { names }] of runs) {
-    const positions = short.has(run.id)
+    const bytes = sizes.get(run.id);
+    if (bytes === undefined || bytes > MOST_SEARCHED.bytes) continue;
+    const isShort = run.length <= SHORT_RUN.events && bytes <= SHORT_RUN.bytes;
+    const positions = isShort
       ? Array.from({ length: run.length }, (_, index) => index + 1)
       : await search(tables, run, [...names]);
     if (positions !== undefined) found.set(run, positions);
@@ -25,15 +28,17 @@ export async function eventsToRead(
   return found;
 }
 
-async function shortRuns(tables: Tables, runs: readonly RunExcerpt[]): Promise<Set<number>> {
-  const few = runs.filter((run) => run.length <= SHORT_RUN.events).map((run) => run.id);
-  if (few.length === 0) return new Set();
-  const sql = `SELECT run FROM events WHERE run IN (?...) GROUP BY run HAVING SUM(octet_length(body)) <= ${SHORT_RUN.bytes}`;
-  return new Set((await tables.select<{ run: number }>(sql, [few])).map((row) => row.run));
+/** Leaves out the runs that have too many events to search. */
+async function bytesOf(tables: Tables, runs: readonly RunExcerpt[]): Promise<Map<number, number>> {
+  const ids = runs.filter((run) => run.length <= MOST_SEARCHED.events).map((run) => run.id);
+  if (ids.length === 0) return new Map();
+  const sql = "SELECT run, SUM(octet_length(body)) AS bytes FROM events WHERE run IN (?...) GROUP BY run";
+  const rows = await tables.select<{ run: number; bytes: number }>(sql, [ids]);
+  return new Map(rows.map(({ run, bytes }) => [run, Number(bytes)]));
 }
 
 async function search(tables: Tables, run: RunExcerpt, names: readonly string[]): Promise<number[] | undefined> {
-  if (run.length > MOST_SEARCHED.events || names.length > MOST_SEARCHED.names) return undefined;
+  if (names.length > MOST_SEARCHED.names) return undefined;
   // An event has a fact as `["name","ref"]`. A character that JSON or LIKE may escape matches anything.
   const wanted = names.map((name) => `%${name.replace(/[^\w.-]+/g, "%")}","%`);
   const unwanted = run.created.goalId === undefined ? [] : USES.map((type) => `{"type":"${type}"%`);
