@@ -1,7 +1,10 @@
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { parse } from "csv-parse/sync";
 import { describe, expect, it, vi } from "vitest";
 import type { CatalogDefinition } from "../../src/index.js";
+import type { Decision } from "../../src/model/decision.js";
+import { decisionsAsCsv } from "../../src/oversight/decisions/csv.js";
 import { DENIALS_IN_A_FLOOD } from "../../src/runs/denials/allowance.js";
 import { open } from "../runs/harness.js";
 import { PATIENTLY, serve } from "../server/harness.js";
@@ -52,6 +55,13 @@ describe("rumo decisions", () => {
     expect(rows[2]?.summary).toBe(String.raw`a\u001b\u0000\u202e\u0085\udb40\udc41`);
     expect(rows.flatMap(Object.values).filter((cell) => /[\p{Cc}\p{Cf}]|; *[=+\-@]/u.test(cell))).toEqual([]);
   });
+});
+
+it("exports what was sent, and that an approval was superseded", async () => {
+  const sent = { summary: "Pay", input: { to: "x;=1" } };
+  const decision = { rules: [], input: {}, approvals: [], roles: [], sent, superseded: true } as unknown as Decision;
+  const [row] = rowsOf(await textOf(decisionsAsCsv(Readable.from([[decision]]))));
+  expect([JSON.parse(row?.sent ?? ""), row?.superseded]).toEqual([sent, "true"]);
 });
 
 describe("the service", () => {

@@ -13,14 +13,15 @@ const COLUMNS: Readonly<Record<string, (decision: Decision) => string | number |
   decision: ({ decision }) => decision,
   rules: ({ rules }) => rules.join(", "),
   summary: ({ summary }) => summary,
-  // An apostrophe would change a value. The escape of its semicolon does not.
-  input: ({ input }) => jsonText(input).replace(FORMULA, (semicolon) => unicodeEscape(semicolon)),
+  input: ({ input }) => jsonCell(input),
   approvals: ({ approvals }) => approvals.map(deciderText).join(", "),
   rejectedBy: ({ rejectedBy }) => rejectedBy && deciderText(rejectedBy),
   roles: ({ roles }) => roles.join(", "),
   code: ({ code }) => code,
   reason: ({ reason }) => reason,
   withdrawn: ({ withdrawn }) => withdrawn,
+  superseded: ({ superseded }) => superseded,
+  sent: ({ sent }) => sent && jsonCell(sent),
   totals: ({ totals }) => totals?.map(({ text }) => text).join(" "),
   afterUntrusted: ({ afterUntrusted }) => afterUntrusted?.join(", "),
   folded: ({ folded }) => folded,
@@ -43,6 +44,11 @@ export async function* decisionsAsCsv(batches: AsyncIterable<readonly Decision[]
 function line(decision: Decision): string {
   const cells = Object.values(COLUMNS).map((column) => csvCell(fitted(harmless(String(column(decision) ?? "")))));
   return `${cells.join(",")}\r\n`;
+}
+
+/** An apostrophe would change a value. The escape of the semicolon before it does not. */
+function jsonCell(record: object): string {
+  return jsonText(record).replace(FORMULA, (semicolon) => unicodeEscape(semicolon));
 }
 
 function fitted(text: string): string {
