@@ -1,7 +1,7 @@
 import type { TotalStanding } from "../../model/total.js";
 import type { TallyChange, TallyQuestion, TallyUse, Totals } from "../rule-memory.js";
 import type { Driver } from "../sql/driver.js";
-import { all, first, type InsertTarget, insert, run, type Work } from "../sql/work.js";
+import { all, dispatch, first, type InsertTarget, insert, type Work } from "../sql/work.js";
 
 /**
  * Each write is an entry, and each tally keeps the sum of its entries since the start of the window as it last stood. So
@@ -78,7 +78,7 @@ export function* changeTallies(tenant: string, id: number, changes: readonly Tal
     if (entries.length === 0) yield* takeOff(id, stepId);
     for (const { tally, total, amount } of entries) {
       yield* insert(ENTRIES, [tally, at, id, stepId, amount, tenant]);
-      yield* run(ADD, tally, tenant, total, amount, at, id, ref);
+      yield* dispatch(ADD, tally, tenant, total, amount, at, id, ref);
     }
   }
 }
@@ -86,6 +86,6 @@ export function* changeTallies(tenant: string, id: number, changes: readonly Tal
 function* takeOff(id: number, stepId: string): Work<void> {
   const sql = "DELETE FROM total_entries WHERE run = ? AND step = ? RETURNING tally, at, amount";
   for (const { tally, at, amount } of yield* all<{ tally: string; at: number; amount: number }>(sql, id, stepId)) {
-    yield* run("UPDATE tallies SET used = used - ? WHERE tally = ? AND from_at <= ?", amount, tally, at);
+    yield* dispatch("UPDATE tallies SET used = used - ? WHERE tally = ? AND from_at <= ?", amount, tally, at);
   }
 }

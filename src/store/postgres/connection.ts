@@ -32,7 +32,7 @@ export class Connection {
   /** The first failure. Those after it only say that the transaction is aborted. */
   failure: unknown;
   private readonly heldBack = new Map<InsertTarget, SqlValue[]>();
-  private readonly inserting: Promise<unknown>[] = [];
+  private readonly unanswered: Promise<unknown>[] = [];
 
   constructor(private readonly client: ClientBase) {}
 
@@ -40,7 +40,8 @@ export class Connection {
     let step = work.next();
     while (!step.done) {
       const query = step.value;
-      step = work.next(query.kind === "insert" ? this.holdBack(query.target, query.values) : await this.answer(query));
+      if (query.kind === "insert") step = work.next(this.holdBack(query.target, query.values));
+      else step = work.next(query.isUnread ? this.awaitLater(this.answer(query)) : await this.answer(query));
     }
     return step.value;
   }
@@ -66,7 +67,7 @@ export class Connection {
   /** Rejects if anything in the transaction failed: PostgreSQL would answer its COMMIT with a quiet rollback. */
   async finish(): Promise<void> {
     this.sendHeldBack(() => true);
-    await Promise.all(this.inserting);
+    await Promise.all(this.unanswered);
     if (this.failure !== undefined) throw this.failure;
   }
 
@@ -81,8 +82,12 @@ export class Connection {
     for (const [target, values] of this.heldBack) {
       if (!isNeeded(target.table)) continue;
       this.heldBack.delete(target);
-      this.inserting.push(this.insert(target, values).catch(() => "kept as the failure"));
+      this.awaitLater(this.insert(target, values));
     }
+  }
+
+  private awaitLater(sent: Promise<unknown>): void {
+    this.unanswered.push(sent.catch(() => "kept as the failure"));
   }
 
   private async insert(target: InsertTarget, values: readonly SqlValue[]): Promise<number> {

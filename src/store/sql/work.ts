@@ -9,7 +9,7 @@ export interface InsertTarget {
 }
 
 export type Query =
-  | { kind: "all" | "first" | "run"; sql: string; parameters: readonly Parameter[] }
+  | { kind: "all" | "first" | "run"; sql: string; parameters: readonly Parameter[]; isUnread?: true }
   /** `values` holds the rows one after another. A driver may hold them back until the table is next used. */
   | { kind: "insert"; target: InsertTarget; values: readonly SqlValue[] };
 
@@ -31,6 +31,11 @@ export function* first<Row>(sql: string, ...parameters: Parameter[]): Work<Row |
 /** Returns how many rows it changed. */
 export function* run(sql: string, ...parameters: Parameter[]): Work<number> {
   return (yield { kind: "run", sql, parameters }) as number;
+}
+
+/** For a change whose result nobody reads, which saves a round trip. If it fails, so does its transaction. */
+export function* dispatch(sql: string, ...parameters: Parameter[]): Work<void> {
+  yield { kind: "run", sql, parameters, isUnread: true };
 }
 
 export function* insert(target: InsertTarget, values: readonly SqlValue[]): Work<void> {
