@@ -48,7 +48,7 @@ async function samples(
 ): Promise<Record<"allowed" | "denied" | "approved", StoredRun>> {
   const pay = (cents: number): Promise<Run> => rumo.run("pay", { input: { to: "printer", cents, card: "4111-1111" } });
   const newest = async (): Promise<StoredRun> => {
-    const runId = (await rumo.runs({ limit: 1 })).runs[0]?.runId ?? "";
+    const runId = (await rumo.decisions({ limit: 1 })).decisions[0]?.runId ?? "";
     return (await store.load({ tenant: "default", runId })) as StoredRun;
   };
   const allowed = await pay(5).then(newest);
