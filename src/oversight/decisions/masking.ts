@@ -1,7 +1,7 @@
 import type { Capability } from "../../model/capability.js";
 import type { ValueRef } from "../../model/events.js";
 import { newFacts } from "../../model/facts.js";
-import { fillIn } from "../../policy/fill-in.js";
+import { fillIn, NOT_KNOWN } from "../../policy/fill-in.js";
 import { viewStep } from "../../policy/step.js";
 import { compileTemplate } from "../../policy/template.js";
 import { outerNames } from "../../policy/write-meaning.js";
@@ -82,6 +82,7 @@ export class Masking {
     const facts = newFacts();
     for (const [name, ref] of grounds.facts) if (ref !== undefined) facts[name] = run.value(ref);
     const { scope } = viewStep({ capability, facts, principal: run.created.principal, now: row.at });
-    return fillIn(templateOf(capability) ?? "", scope, (part) => (readsHidden(part) ? MASKED : undefined));
+    const unknown = row.decision === "DENIED" ? NOT_KNOWN : undefined;
+    return fillIn(templateOf(capability) ?? "", scope, (part) => (readsHidden(part) ? MASKED : undefined), unknown);
   }
 }
