@@ -17,7 +17,7 @@ import type { Step } from "./state/step.js";
 import type { Track } from "./state/track.js";
 import type { Admitted } from "./steps/admit.js";
 import { Traffic } from "./steps/traffic.js";
-import { isCounted, writesTouchedBy } from "./totals/counting.js";
+import { countedFrom, writesTouchedBy } from "./totals/counting.js";
 import { Recall } from "./totals/recall.js";
 import type { Vault } from "./vault.js";
 
@@ -80,6 +80,8 @@ export class Session {
   readonly awaitingModel = new Set<Track>();
   locks = new Set<string>();
   readonly recall = new Recall();
+  /** The writes of each batch in doubt whose totals have been looked at again, by its key. */
+  readonly lostBatches = new Map<string, readonly Step[]>();
   /** The position of the last event that changed a total. */
   countedAt = 0;
   /** The tenant's pauses, as last heard of, and one that has stopped a write. */
@@ -109,21 +111,22 @@ export class Session {
 
   record(event: RunEvent): void {
     const writes = writesTouchedBy(this.state, event);
-    const wereCounted = writes.map(isCounted);
+    const dates = writes.map(countedFrom);
     applyEvent(this.state, event);
-    for (const [index, write] of writes.entries()) if (isCounted(write) !== wereCounted[index]) this.recount(write);
+    for (const [index, write] of writes.entries()) this.recount(write, dates[index]);
     this.records.events.push(event);
     this.newEvents.push(event);
   }
 
-  private recount(write: Step): void {
-    if (write.counted === undefined) return;
-    const { at, uses: ref } = write.counted;
+  private recount(write: Step, was: number | undefined): void {
+    const at = countedFrom(write);
+    if (at === was || write.counted === undefined) return;
+    const ref = write.counted.uses;
     const claims = (this.vault.get(ref) as Claim[]).filter(({ adds }) => adds > 0);
     if (claims.length === 0) return;
-    const comesOff = !isCounted(write);
-    if (comesOff) this.recall.forget(claims);
-    this.records.counts.push({ stepId: write.id, at, ref, claims: comesOff ? [] : claims });
+    if (was !== undefined) this.records.counts.push({ stepId: write.id, at: was, ref, claims: [] });
+    if (at === undefined) this.recall.forget(claims);
+    else this.records.counts.push({ stepId: write.id, at, ref, claims });
     this.countedAt = this.state.position;
   }
 

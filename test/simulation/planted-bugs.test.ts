@@ -88,8 +88,8 @@ describe("the simulator catches a machine that", () => {
   });
 
   it("takes a write in doubt off its total", async () => {
-    const { isCounted } = counting;
-    vi.spyOn(counting, "isCounted").mockImplementation((step) => isCounted(step) && !step.doubt);
+    const { countedFrom } = counting;
+    vi.spyOn(counting, "countedFrom").mockImplementation((step) => (step.doubt ? undefined : countedFrom(step)));
     expect(await isCaughtBy("figure", hasTotal)).toBe(true);
   });
 

@@ -4,6 +4,7 @@ import type { Claim, TotalWindow } from "../../model/total.js";
 import { windowEnd } from "../../planner/time/window.js";
 import { keyOf } from "../../runtime/totals/recall.js";
 import { Agenda, type Instant, isBefore } from "./scratch.js";
+import type { Mark } from "./sendings.js";
 
 /** What is used of a total under the tried catalog, and how much more that is than the running system had counted. */
 export interface Balance {
@@ -13,7 +14,8 @@ export interface Balance {
 
 /** While a write is in its totals, if it does not leave their windows first. */
 export interface Span {
-  from: Instant;
+  /** Each time that it is sent `again`, it takes that date. */
+  from: Instant & { again?: readonly Mark[] };
   until?: Instant | undefined;
 }
 
@@ -41,13 +43,24 @@ export class Ledger {
   }
 
   add(subject: Subject, window: TotalWindow, { used, extra }: Balance, { from, until }: Span): void {
-    const expiry = { at: windowEnd(window, from.at), run: 0, position: 0 };
-    const end = until !== undefined && isBefore(until, expiry) ? until : expiry;
-    if ((used === 0 && extra === 0) || !isBefore(from, end)) return;
+    if (used === 0 && extra === 0) return;
     const key = digestOf(subject);
-    this.#postings.add(from, [key, used, extra]);
-    this.#postings.add(end, [key, -used, -extra]);
+    let start: Instant = from;
+    for (const again of [...(from.again ?? []), undefined]) {
+      const next = again && { ...again, at: Math.max(again.at, start.at), run: from.run };
+      const expiry = { at: windowEnd(window, start.at), run: 0, position: 0 };
+      const end = sooner(sooner(expiry, until), next);
+      if (isBefore(start, end)) {
+        this.#postings.add(start, [key, used, extra]);
+        this.#postings.add(end, [key, -used, -extra]);
+      }
+      start = next ?? start;
+    }
   }
+}
+
+function sooner(one: Instant, other: Instant | undefined): Instant {
+  return other !== undefined && isBefore(other, one) ? other : one;
 }
 
 /** So that no customer's id reaches the temporary file. */

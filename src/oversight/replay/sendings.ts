@@ -6,14 +6,15 @@ import type { Step } from "../../runtime/state/step.js";
 import { isCounted, writesTouchedBy } from "../../runtime/totals/counting.js";
 import { writesLetGo } from "../../store/decision-rows.js";
 
-interface Mark {
+export interface Mark {
   at: number;
   position: number;
 }
 
 /** When a write that was asked for was first sent and, if it was refused or undone in the end, when that was. */
 export interface Sending {
-  from: Mark;
+  /** With the times that it was sent `again`. */
+  from: Mark & { again: Mark[] };
   until?: Mark | undefined;
 }
 
@@ -39,9 +40,13 @@ export function sendingsIn(
       if (!letGo.has(event)) continue;
       const step = state.step(event.stepId);
       const key = sendingKey(step.id, (step.grant && event.write?.gate) ?? event.write?.idempotencyKey);
-      const sending = (step.doubt ? latest.get(step) : sendings.get(key)) ?? { from: mark };
+      const earlier = step.doubt ? latest.get(step) : sendings.get(key);
+      earlier?.from.again.push(mark);
+      const sending = earlier ?? { from: { ...mark, again: [] } };
       sendings.set(key, sending);
       latest.set(step, sending);
+    } else if (event.type === "PLAN_STEP_INTERRUPTED" && !event.withheld) {
+      latest.get(state.step(event.stepId))?.from.again.pop();
     }
     for (const write of writesTouchedBy(state, event)) {
       const sending = latest.get(write);

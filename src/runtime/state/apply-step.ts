@@ -39,6 +39,12 @@ export function stepStarted(state: RunState, event: RunEvent<"PLAN_STEP_STARTED"
   }
 }
 
+/** A write keeps the date of a resend only from here on, so one that is interrupted goes back to the date it had. */
+function endCall(step: Step, at: number): void {
+  step.endedAt = at;
+  if (step.counted !== undefined) step.counted = { ...step.counted, at: step.startedAt ?? at };
+}
+
 export function receiptRecorded(state: RunState, event: RunEvent<"RECEIPT_RECORDED">): void {
   const { receipt: ref, outputs, untrusted } = event;
   state.step(event.stepId).receipt = { ref, completion: { outputs, untrusted }, inquiries: 0 };
@@ -54,7 +60,7 @@ export function receiptChecked(state: RunState, event: RunEvent<"RECEIPT_CHECKED
 
 export function stepCompleted(state: RunState, event: RunEvent<"PLAN_STEP_COMPLETED">): void {
   const step = state.step(event.stepId);
-  if (step.status === "RUNNING") step.endedAt = event.at;
+  if (step.status === "RUNNING") endCall(step, event.at);
   else step.checkedAtPosition = state.position;
   step.observedAt = event.observedAt ?? step.startedAt ?? event.at;
   step.completedBy = event.by ?? "call";
@@ -116,7 +122,7 @@ function provide(state: RunState, step: Step, provided: Provided): void {
 
 export function stepFailed(state: RunState, event: RunEvent<"PLAN_STEP_FAILED">): void {
   const step = state.step(event.stepId);
-  if (step.status === "RUNNING") step.endedAt = event.at;
+  if (step.status === "RUNNING") endCall(step, event.at);
   if (event.delivery === "unsent") noteUnsent(step);
   if (event.inDoubt) noteUnanswered(step);
   step.error = { class: event.class, message: event.message, details: event.details };

@@ -2,6 +2,7 @@ import type { Capability } from "../../model/capability.js";
 import type { TotalUse } from "../../model/total.js";
 import { sortedDistinct } from "../../policy/combination.js";
 import { BARE_CONFIRMATION, type PolicyDecision, type Recalled } from "../../policy/decision.js";
+import { compileExpression } from "../../policy/expression.js";
 import { judgeOnWholeLists } from "../../policy/guards.js";
 import { checkGuards, judgeCondition, judgeStep, type StepView } from "../../policy/step.js";
 import { figuresOf } from "../../policy/totals.js";
@@ -11,8 +12,10 @@ import { vouchesForEarlier } from "../confirmation/vouching.js";
 import { readSources } from "../repair/refresh.js";
 import type { Session } from "../session.js";
 import type { Step } from "../state/step.js";
+import { lapsedUses, renewedUses, withRecorded } from "../totals/resend.js";
 import { type JudgeWith, weighTotals } from "../totals/room.js";
-import { type Reckoning, recordedUses, usesOf } from "../totals/uses.js";
+import { type Reckoning, usesOf } from "../totals/uses.js";
+import { describeUse } from "../view/totals.js";
 import type { Grounds } from "./denial.js";
 import { type Gathered, gather, viewOf, withTimeSetAside, withValues } from "./gather.js";
 import { nameWithTwoValues } from "./same-values.js";
@@ -56,11 +59,8 @@ export function judge(session: Session, step: Step, records = 1, reckoning?: Rec
 
   const current = currentFacts(session, step);
   if (current.problem !== undefined) return { verdict: "invalid", message: current.problem };
-  // A write in doubt may have changed what its guards read. It is the same write again, so only policy is asked.
-  if (step.doubt) {
-    const gathered = withValues(session, current, step.used);
-    return askPolicy(session, { step, capability, gathered, totals: recordedUses(session, step) }, records);
-  }
+  if (step.doubt)
+    return judgeResend(session, { step, capability, gathered: withValues(session, current, step.used) }, records);
 
   const split = nameWithTwoValues(session, step);
   if (split !== undefined) {
@@ -83,6 +83,38 @@ export function judge(session: Session, step: Step, records = 1, reckoning?: Rec
     const against = againstTotals(session, step, currentView, totals);
     return against ?? askPolicyAndApproval(session, { ...subject, totals }, records);
   });
+}
+
+/** It is the same write again, with the figures that it had, but for the totals whose windows it has left. */
+function judgeResend(session: Session, subject: Omit<Subject, "totals">, records: number): Judgement {
+  const { step } = subject;
+  const judgeWith: JudgeWith = (uses) =>
+    askPolicy(session, { ...subject, totals: withRecorded(session, step, uses) }, records);
+  const lapsed = step.compensates === undefined ? lapsedUses(session, step) : [];
+  if (lapsed.length === 0) return judgeWith([]);
+  const uses = renewedUses(session, step, lapsed);
+  if (uses === "unread") return { verdict: uses };
+  const judged = weighTotals(session, step, uses, judgeWith);
+  const binding = judged.verdict === "allowed" && !judged.judgeWith && judged.totals?.find(({ binds }) => binds);
+  if (binding) {
+    const message = `It now needs a confirmation that it lacks, so it is not sent again. ${describeUse(binding)}`;
+    return { verdict: "refused", code: "RESOURCE_STATE_CHANGED", message };
+  }
+  return "totals" in judged ? { ...judged, totals: withRecorded(session, step, judged.totals) } : judged;
+}
+
+/**
+ * A write in doubt may have changed what its guards read. So only those that read totals are asked again, on the facts
+ * that it was sent with, and only once it has left a window.
+ */
+function againstResend(session: Session, { step, totals }: Subject, view: StepView): Objection | undefined {
+  if (totals === undefined || step.compensates !== undefined || lapsedUses(session, step).length === 0)
+    return undefined;
+  const guards = view.capability.guards.filter(({ expression }) =>
+    compileExpression(expression).variables.has("totals"),
+  );
+  const capability = { ...view.capability, guards, when: undefined, skipWhen: undefined };
+  return againstTotals(session, step, { ...view, capability }, totals);
 }
 
 /** Guards that read totals were pending until now. */
@@ -183,6 +215,8 @@ export function askPolicy(session: Session, subject: Subject, records: number): 
   if (agentId !== undefined && agent === undefined)
     return denied(capability, `the agent "${agentId}" is not registered.`);
   if (session.state.revoked) return denied(capability, "the requester's authority was revoked.");
+  const objection = step.doubt ? againstResend(session, subject, view) : undefined;
+  if (objection !== undefined) return objection;
 
   const untrusted = gathered.untrusted || (gathered.pending === undefined ? false : undefined);
   const recalled = recalledBy(session, step.compensates === undefined ? totals : []);

@@ -9,6 +9,7 @@ import { show } from "../confirmation/listing.js";
 import type { Input, Ticket } from "../protocol.js";
 import type { Session } from "../session.js";
 import { marked } from "../state/write-marks.js";
+import { lapsedUses } from "../totals/resend.js";
 import type { Admitted } from "./admit.js";
 import { takeOutcome, takeReceipt } from "./complete.js";
 import { failStep } from "./fail.js";
@@ -39,6 +40,8 @@ export function launch(session: Session, { members, batch, units }: Launch): voi
     ? session.vault.digest(items.map((item) => item.idempotencyKey).join())
     : (items[0] as CallItem).idempotencyKey;
   members.forEach((member, index) => {
+    // Not in `reserve`: the items of a batch in doubt have reckoned with each other already.
+    session.recall.add(lapsedUses(session, member.step));
     const sent = { key: (items[index] as CallItem).idempotencyKey, batch: batch ? idempotencyKey : undefined };
     recordStart(session, member, member.step.isWrite ? intentOf(session, member, sent, members.length) : undefined);
   });

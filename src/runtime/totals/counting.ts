@@ -8,6 +8,12 @@ export function isCounted({ counted, status, doubt, partial, compensation }: Ste
   return status === "RUNNING" || doubt || ((status === "COMPLETED" || partial) && !hasUndone(compensation));
 }
 
+/** The date that a write has in its totals, which is that of its last sending. Nothing if it is not in them. */
+export function countedFrom(write: Step): number | undefined {
+  if (!isCounted(write)) return undefined;
+  return write.status === "RUNNING" ? write.startedAt : write.counted?.at;
+}
+
 /** Its check may yet show that it did nothing, and by then another write could have taken the room. */
 function hasUndone(compensation: Step | undefined): boolean {
   return compensation?.holds === true && (compensation.verifier?.holds ?? true);

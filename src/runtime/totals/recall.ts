@@ -10,6 +10,8 @@ const FIRM_FOR_MS = 1000;
 export interface Known {
   /** With what this run has added since. */
   used: number;
+  /** The start of the window that was asked about. */
+  from: number;
   /** When each part of it leaves the window, soonest first. Only a second look brings this. */
   leaving: readonly (readonly [at: number, amount: number])[];
   /** Until when it is good enough to deny a write, or to ask a person. */
@@ -96,7 +98,7 @@ export class Recall {
       wanted.forEach(([key, { total }], index) => {
         const standing = this.#asked.get(key) ? standings[index] : undefined;
         if (standing !== undefined)
-          this.#known.set(key, knownOf(standing, total, this.#seen.has(key) ? firmUntil : undefined));
+          this.#known.set(key, knownOf(standing, total, askedAt, this.#seen.has(key) ? firmUntil : undefined));
         this.#asked.delete(key);
         this.#seen.add(key);
       });
@@ -112,7 +114,12 @@ export class Recall {
   }
 }
 
-function knownOf({ used, parts = [] }: TotalStanding, total: StepTotal, firmUntil: number | undefined): Known {
+function knownOf(
+  { used, parts = [] }: TotalStanding,
+  total: StepTotal,
+  askedAt: number,
+  firmUntil: number | undefined,
+): Known {
   const leaving = parts.map(([at, amount]) => [windowEnd(total, at), amount] as const);
-  return { used, leaving, firmUntil };
+  return { used, from: windowStart(total, askedAt), leaving, firmUntil };
 }

@@ -6,6 +6,7 @@ import type { Session } from "../session.js";
 import type { Step } from "../state/step.js";
 import type { Judgement } from "../steps/judge.js";
 import { describeUse } from "../view/totals.js";
+import { totalOf } from "./uses.js";
 
 export type JudgeWith = (uses: readonly TotalUse[]) => Judgement;
 type Passes = (uses: readonly TotalUse[]) => boolean;
@@ -16,7 +17,7 @@ export function weighTotals(session: Session, step: Step, uses: readonly TotalUs
   if (judged.verdict === "allowed" && (judged.decision.confirmations.length === 0 || isCovered(session, judged)))
     return { ...judged, judgeWith };
 
-  const totals = session.capabilityOf(step)?.totals ?? [];
+  const totals = uses.flatMap((use) => totalOf(session, step, use) ?? []);
   if (!uses.every((use) => session.recall.isFirm(use, session.now))) {
     for (const [index, total] of totals.entries()) session.recall.want(total, uses[index]?.by ?? "", step.track);
     return { verdict: "unread" };

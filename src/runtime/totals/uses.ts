@@ -66,7 +66,11 @@ function useOf(session: Session, step: Step, view: StepView, total: StepTotal, c
   return isSecret ? { ...claim, used, sensitive: true } : { ...claim, used };
 }
 
-/** Those with which a write was last sent. */
+export function totalOf(session: Session, step: Step, { id }: Claim): StepTotal | undefined {
+  return session.capabilityOf(step)?.totals?.find((total) => total.id === id);
+}
+
+/** Those with which a write went into its totals. */
 export function recordedUses({ vault }: Session, write: Step | undefined): readonly TotalUse[] {
   return write?.counted === undefined ? [] : (vault.get(write.counted.uses) as TotalUse[]);
 }

@@ -101,7 +101,7 @@ export class Owner {
     if (release !== undefined) this.phase = "releasing";
     const records = session.takeRecords();
     const { position } = session.state;
-    const clearance = clearanceOf(session, afterSave);
+    const clearance = clearanceOf(session, afterSave, () => this.stage.clock.now);
     const live = release !== undefined || random.chance(0.1) ? viewRun(session.state, session.vault) : undefined;
 
     this.later(random.between(0, 6), () => {

@@ -14,8 +14,12 @@ export interface Demand {
 }
 
 interface Entry extends Demand {
-  /** By its sender's clock. */
+  /** Of its last sending, by its sender's clock. */
   at: number;
+  /** Of the sending before that. */
+  earlierAt?: number | undefined;
+  /** The date of a resend that never left, and by true time when it lost that. */
+  undated?: { at: number; since: number };
   /** By true time. */
   offAt?: number | undefined;
   doubt?: boolean;
@@ -36,7 +40,8 @@ export class Books {
   private readonly latest = new Map<string, Entry>();
   /** By the steps of a compensation, which is itself and its check. */
   private readonly undoings = new Map<string, { entry: Entry | undefined; awaited: Set<string> }>();
-  private intents: { entry: Entry; earlier: Entry[] }[] = [];
+  /** Each with the other entries, and the dates that they then had. */
+  private intents: { entry: Entry; dates: Map<Entry, number> }[] = [];
 
   constructor(
     private readonly rule: TotalRule,
@@ -53,12 +58,12 @@ export class Books {
     this.followUndoing(run, step, event);
 
     if (event.type === "PLAN_STEP_STARTED" && demand !== undefined && !entry?.doubt) {
-      const earlier = this.standing;
       const opened = this.enter(demand, event.at);
       this.latest.set(step, opened);
-      this.intents.push({ entry: opened, earlier });
+      this.intend(opened);
     }
     if (entry === undefined) return;
+    if (entry.doubt) this.followResend(entry, event);
     if (failedCheck || (event.type === "PLAN_STEP_FAILED" && event.inDoubt)) entry.doubt = true;
     else if (event.type === "PLAN_STEP_COMPLETED") entry.doubt = false;
     else if (event.type === "PLAN_STEP_FAILED") this.takeOff(entry, "refused");
@@ -90,7 +95,8 @@ export class Books {
     const { cap, askAbove = cap } = this.rule;
     const stored = this.intents.filter(({ entry }) => !entry.withheld);
     this.intents = [];
-    return stored.flatMap(({ entry, earlier }) => {
+    return stored.flatMap(({ entry, dates }) => {
+      const earlier = Array.from(dates, ([other, at]) => ({ ...other, at }));
       const others = this.within(earlier, Math.max(now, entry.at)).filter(({ withheld }) => !withheld);
       const figure = this.sum(entry.subject, [...others, entry]);
       ensure(figure <= cap, "cap", `${entry.work} makes ${figure}, and the cap is ${cap}`);
@@ -104,13 +110,36 @@ export class Books {
   judgeDenial({ rules, at }: RunEvent<"STEP_DENIED">, demand: Demand, ahead: readonly Demand[]): void {
     if (!isByCap(rules)) return;
     this.note(`total denied in a ${this.rule.capIn}`);
-    const lately = this.entries.filter(({ offAt }) => offAt === undefined || offAt >= this.trueTime() - FRESH_MS);
+    const since = this.trueTime() - FRESH_MS;
+    const lately = this.entries
+      .filter(({ offAt }) => offAt === undefined || offAt >= since)
+      .map((entry) => (entry.undated && entry.undated.since >= since ? { ...entry, at: entry.undated.at } : entry));
     const taken = this.within(lately, at - FRESH_MS - 2 * this.clockErrorMs);
     const awaited = ahead.filter(
       ({ work }) => work !== demand.work && !taken.some((other) => other.work === work && other.offAt === undefined),
     );
     const most = this.sum(demand.subject, [...taken, ...awaited, demand]);
     ensure(most > this.rule.cap, "room", `${demand.work} was denied, and made at most ${most} of ${this.rule.cap}`);
+  }
+
+  private intend(entry: Entry): void {
+    const others = this.standing.filter((other) => other !== entry);
+    this.intents.push({ entry, dates: new Map(others.map((other) => [other, other.at])) });
+  }
+
+  /** A resend takes a new date, unless it never leaves. It needs room if it had left the window. */
+  private followResend(entry: Entry, event: RunEvent): void {
+    if (event.type === "PLAN_STEP_STARTED") {
+      if (this.within([entry], event.at).length === 0) {
+        this.note("total took a resend that had left it");
+        this.intend(entry);
+      }
+      [entry.earlierAt, entry.at] = [entry.at, event.at];
+    } else if (event.type === "PLAN_STEP_INTERRUPTED") {
+      entry.undated = { at: entry.at, since: this.trueTime() };
+      entry.at = entry.earlierAt ?? entry.at;
+      this.intents = this.intents.filter((intent) => intent.entry !== entry);
+    }
   }
 
   private followUndoing(run: string, step: string, event: RunEvent): void {
