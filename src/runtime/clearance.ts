@@ -24,7 +24,7 @@ export interface Clearance {
 export function clearanceOf(
   session: Session,
   commands: readonly Command[],
-  clock = (): number => session.now,
+  clock: () => number,
 ): Clearance | undefined {
   const writes = commands.flatMap(({ ticket }) => session.outstanding.get(ticket)?.writes ?? []);
   if (writes.length === 0) return undefined;

@@ -301,7 +301,7 @@ export class Driver {
       this.stopTimers();
     }
     const startedAt = performance.now();
-    const saved = await this.recorder.save(release, clearanceOf(this.session, afterSave));
+    const saved = await this.recorder.save(release, clearanceOf(this.session, afterSave, Date.now));
     if (saved.outcome !== "stored") {
       const withheld = saved.outcome === "withheld" ? afterSave.filter(isWrite) : [];
       this.afterSave.unshift(...afterSave.filter((command) => !withheld.includes(command)));
