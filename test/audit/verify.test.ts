@@ -66,7 +66,11 @@ const CAREFUL: [string, string[], string][] = [
   ["a rehashed run", [EDIT, "UPDATE decisions SET approver = 'cy' WHERE run = 2 AND approver = 'bo'"], "rehashed"],
   [
     "a truncated run",
-    ["DELETE FROM events WHERE run = 2 AND position > 6", "UPDATE runs SET status = 'RUNNING' WHERE id = 2"],
+    [
+      "DELETE FROM events WHERE run = 2 AND position > 6",
+      "UPDATE runs SET status = 'RUNNING' WHERE id = 2",
+      "UPDATE decisions SET closed = 0 WHERE run = 2",
+    ],
     "5 of its 33 events",
   ],
   ["a deleted run", ["DELETE FROM events WHERE run = 2", "DELETE FROM runs WHERE id = 2"], "1 of its 3 runs"],
