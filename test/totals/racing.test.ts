@@ -132,7 +132,11 @@ describeStores("four processes", (newDatabase) => {
     expect(new Set(answers.values())).toContain("IN_DOUBT");
     const denied = payments.filter(({ id }) => answers.get(id) === "DENIED");
     expect(new Set(denied.map(({ to }) => to))).toEqual(new Set(["rui", "eva", "ivo"]));
-    expect(linesOf(ledger).filter((line) => answers.get(line.id) === "DENIED")).toEqual([]);
+    // The bank may have refused one whose worker then died unheard. Asked for again, it can meet a full cap.
+    const ofDenied = (stage: Line["stage"]) =>
+      at(linesOf(ledger), stage).flatMap(({ id }) => (answers.get(id) === "DENIED" ? id : []));
+    expect(ofDenied("sent").sort()).toEqual(ofDenied("refused").sort());
+    expect(ofDenied("applied")).toEqual([]);
 
     const rumo = await open(RULES, { db });
     const governed = rumo.governFunction("pay", payInto(ledger, Refused));
