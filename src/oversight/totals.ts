@@ -1,7 +1,7 @@
 import { rulesBehind } from "../catalog/load.js";
+import { sensitivityOf } from "../catalog/sensitivity.js";
 import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import { tallyOf } from "../engines/totals.js";
-import type { Catalog } from "../model/catalog.js";
 import { decodeValue } from "../model/codec.js";
 import { RumoError } from "../model/diagnostic.js";
 import { suggestion } from "../model/nearest.js";
@@ -33,7 +33,8 @@ export async function listTotals(
 ): Promise<{ totals: TotalReport[] }> {
   const { id, limit = USUAL_LIMIT } = options;
   const tenant = tenantOf(options);
-  const { totals, facts } = catalogs.inForce.catalog;
+  const { totals } = catalogs.inForce.catalog;
+  const secrets = sensitivityOf(catalogs.inForce.catalog).facts;
   if (id !== undefined && !totals.has(id))
     throw new RumoError(
       "notFound",
@@ -43,7 +44,7 @@ export async function listTotals(
   const store = (await storage.memoryIfAny())?.store;
   const compared = thresholdsOf(catalogs.inForce, tenant);
   const reportOf = async ({ readBy: _, ...total }: Total): Promise<TotalReport> => {
-    const uses = store === undefined ? [] : await usesOf(store, tenant, total, limit + 1, facts);
+    const uses = store === undefined ? [] : await usesOf(store, tenant, total, limit + 1, secrets);
     const thresholds = compared.flatMap(({ total: name, ...threshold }) => (name === total.id ? threshold : []));
     return withoutAbsent({ ...total, thresholds, uses: uses.slice(0, limit), more: uses.length > limit });
   };
@@ -72,10 +73,10 @@ async function usesOf(
   tenant: string,
   total: Total,
   limit: number,
-  facts: Catalog["facts"],
+  secrets: ReadonlySet<string>,
 ): Promise<TotalReport["uses"]> {
   const summed = total.sum === undefined ? [] : compileExpression(total.sum).facts;
-  const sumsSecrets = summed.some((name) => facts.get(name)?.sensitive);
+  const sumsSecrets = summed.some((name) => secrets.has(name));
   const secret = await store.tenantSecret(tenant);
   const fullest = await store.totals.fullest(tenant, total.id, windowStart(total, Date.now()), limit);
   return fullest.map(({ tally, used, lastAt, claims }) => {

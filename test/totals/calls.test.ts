@@ -236,6 +236,20 @@ it("a total by a fact that is looked up plans the read, and shows no sensitive f
   );
 });
 
+it("a sum of a sensitive fact under another name stays hidden after erasure", async () => {
+  const { rumo, pay } = await till({
+    capabilities: [
+      { id: "payroll", provides: ["salary"], run: { expr: "4321" } },
+      { id: "theirs", use: "payroll", as: { salary: "due" } },
+    ],
+    facts: [{ id: "salary", sensitive: true }],
+    totals: [{ ...PAID, sum: "facts.due" }],
+  });
+  expect(await pay(1)).toBe("paid");
+  await rumo.erase({ olderThanMs: 0 });
+  expect((await rumo.totals()).totals[0].uses).toEqual([{ by: "[erased]", clearsAt: expect.any(String) }]);
+});
+
 describe("an approval of a write whose amount is looked up", () => {
   async function approvedAfter(change: object) {
     const order = { cents: 15_000, to: "rui" };
