@@ -6,6 +6,7 @@ import { DEFAULT_LIMITS } from "../model/limits.js";
 import type { Principal } from "../model/principal.js";
 import type { Run } from "../model/run.js";
 import type { Context } from "../operations/context.js";
+import { memoise } from "../planner/memo.js";
 
 /** Someone who asks, and the conversation in which they do. */
 export interface Audience {
@@ -15,11 +16,13 @@ export interface Audience {
 
 type Means = Pick<Context, "storage" | "catalogs">;
 
+const policyAsks = memoise(({ policies }: Catalog) => policies.some(({ text }) => text.includes("afterUntrusted")));
+
 /** The untrusted tools whose results this scope has been given. With no scope: this user, within the repeat window. */
 export async function exposuresOf({ storage, catalogs }: Means, { principal, scope }: Audience): Promise<string[]> {
   const catalog = catalogs.inForceIfAny?.catalog;
   // A person's run is not steered by what their agent read, so it is looked up only if policy asks.
-  if (!principal.agent && !catalog?.policies.some(({ text }) => text.includes("afterUntrusted"))) return [];
+  if (!principal.agent && (catalog === undefined || !policyAsks(catalog))) return [];
   const { store } = await storage.memory();
   const [audience = ""] = audiencesOf(await store.tenantSecret(principal.tenant), { principal, scope });
   const since = scope === undefined ? Date.now() - (catalog?.limits ?? DEFAULT_LIMITS).repeatWindowMs + 1 : 0;
