@@ -4,9 +4,10 @@ import { isListedTool } from "../catalog/tool-rules.js";
 import { isLeftToAnother } from "../engines/wrong-catalog.js";
 import { isWrite } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
-import { RumoError } from "../model/diagnostic.js";
+import { messageOf, RumoError } from "../model/diagnostic.js";
 import type { Pause } from "../model/pause.js";
 import { ADMIN, type Principal } from "../model/principal.js";
+import type { RunStatus } from "../model/run.js";
 import type { Context } from "../operations/context.js";
 import { type Identity, invalidOption, principalOf, tenantOf } from "../operations/identity.js";
 import { resume } from "../runs/acting.js";
@@ -76,11 +77,22 @@ function doubtAbout(glob: string, catalog: Catalog | undefined): string | undefi
   return `"${glob}" matches no write that the catalog lists. Unless a tool has such a name, this pause stops nothing.`;
 }
 
-/** `runs` waited for a pause, and are due again. */
+/** How far a run that waited for a pause has come. It has a `problem` if it could not be carried on. */
+export type CarriedOn = { runId: string; status: RunStatus } | { runId: string; problem: string };
+
+export interface Unpaused {
+  pauses: Pause[];
+  lifted: Pause[];
+  /** They waited for a pause, and are due again. */
+  runs: string[];
+  /** Those of them that this process took up. */
+  carried: CarriedOn[];
+}
+
 export async function unpause(
   context: Context,
   options: Identity & Which & DriveOptions & { id?: string | undefined; resume?: boolean | undefined },
-): Promise<{ pauses: Pause[]; lifted: Pause[]; runs: string[] }> {
+): Promise<Unpaused> {
   const { tenant, user } = asAdmin(options, "lift a pause");
   const { store } = await context.storage.memory();
   const { id, capability, requester } = options;
@@ -97,12 +109,13 @@ export async function unpause(
   );
   // A service finds them by itself, and queues them.
   const resumes = options.resume !== false && !context.watchesCatalog && context.catalogs.inForceIfAny !== undefined;
-  const carryOn = (runId: string): Promise<unknown> =>
-    resume(context, runId, { tenant, until: options.until }).catch((error: unknown) => {
-      if (!isLeftToAnother(error)) context.report(error, { tenant, runId });
-    });
-  if (resumes) await Promise.all(runs.map(carryOn));
-  return { pauses: await store.pauses.list(tenant), lifted, runs };
+  const carryOn = (runId: string): Promise<CarriedOn | []> =>
+    resume(context, runId, { tenant, until: options.until }).then(
+      ({ status }) => ({ runId, status }),
+      (error: unknown) => (isLeftToAnother(error) ? [] : { runId, problem: messageOf(error) }),
+    );
+  const carried = resumes ? (await Promise.all(runs.map(carryOn))).flat() : [];
+  return { pauses: await store.pauses.list(tenant), lifted, runs, carried };
 }
 
 function isFor({ capability, requester }: Pause, which: Which): boolean {

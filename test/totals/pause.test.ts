@@ -175,8 +175,8 @@ it("keeps a call that a person has had sent again, and unpause returns once it i
   world.pays = async () => undefined;
   await rumo.pause(STOP);
   expect((await rumo.settle(runId, { decision: "retry", reason: "Not there", user: "ana" })).status).toBe("PAUSED");
-  await rumo.unpause(ADMIN);
-  expect([paid, (await rumo.show(runId)).status]).toEqual([[1], "COMPLETED"]);
+  expect((await rumo.unpause(ADMIN)).carried).toEqual([{ runId, status: "COMPLETED" }]);
+  expect(paid).toEqual([1]);
 });
 
 it("warns of a pause in a tenant that has no runs", async () => {

@@ -27,6 +27,7 @@ import { serve } from "./serve.js";
 import { signal } from "./signal.js";
 import { SUGGESTION_COMMANDS } from "./suggestions.js";
 import { TEST_COMMANDS } from "./test.js";
+import { totals } from "./totals.js";
 import { validate } from "./validate.js";
 import { worker } from "./worker.js";
 
@@ -35,7 +36,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandDefinition[]>> = 
   "Start:": [demo, init, gatewayInit, check, importOpenApiCommand, importMcpCommand],
   "Plan:": [plan, simulate, validate, ...TEST_COMMANDS],
   "Run:": [run, approve, reject, answer, settle, resume, cancel, signal],
-  "Oversee:": [...PAUSE_COMMANDS, ...DECISION_COMMANDS, ...REPLAY_COMMANDS],
+  "Oversee:": [...PAUSE_COMMANDS, totals, ...DECISION_COMMANDS, ...REPLAY_COMMANDS],
   "Serve:": [gateway, serve, worker, keysCreate, keysList, keysRevoke, dbCopy, dbBackup, dbMarkRestored, mcp],
   "Plan mode:": CHAT_COMMANDS,
   "Workers:": agentsCommands,

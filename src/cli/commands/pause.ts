@@ -1,14 +1,12 @@
 import { existsSync } from "node:fs";
 import { InvalidArgumentError, Option } from "commander";
-import { isLeftToAnother } from "../../engines/wrong-catalog.js";
-import { messageOf } from "../../model/diagnostic.js";
 import type { Cli } from "../cli.js";
 import type { CommandDefinition } from "../command.js";
 import { EXIT } from "../exit-status.js";
-import { asOptions, type CommonFlags, identityOf } from "../flags/common.js";
-import { nonEmpty, usageError, wholeNumberFrom } from "../flags/values.js";
+import { asOptions, type CommonFlags } from "../flags/common.js";
+import { nonEmpty, usageError } from "../flags/values.js";
 import { usualStore } from "../stores.js";
-import { type CarriedOn, pausesView, totalsView, unpausedView } from "../views/pauses.js";
+import { pausesView, unpausedView } from "../views/pauses.js";
 
 type Which = CommonFlags & { capability?: string; requester?: string };
 
@@ -65,20 +63,9 @@ const unpause: CommandDefinition<Which & { id?: string; resume: boolean }> = {
     new Option("--no-resume", "leave the runs that waited to a service, or to `rumo resume`"),
   ],
   async run(cli, flags) {
-    const need = await catalogNeed(cli);
-    const rumo = await cli.open(need);
-    const result = await rumo.unpause({ ...asOptions(flags), resume: false });
-    const carried: CarriedOn[] = [];
-    for (const runId of flags.resume && need === "optional" ? result.runs : []) {
-      const asFarAsItGoes = rumo.resume(runId, { tenant: flags.tenant, until: "idle" });
-      carried.push(
-        await asFarAsItGoes.then(
-          ({ status }) => ({ runId, status }),
-          (error: unknown) => ({ runId, problem: isLeftToAnother(error) ? undefined : messageOf(error) }),
-        ),
-      );
-    }
-    cli.output.result({ ...result, carried }, () => unpausedView(result, carried, cli.screen));
+    const rumo = await cli.open(await catalogNeed(cli));
+    const result = await rumo.unpause({ ...asOptions(flags), until: "idle" });
+    cli.output.result(result, () => unpausedView(result, cli.screen));
     return EXIT.done;
   },
 };
@@ -95,19 +82,4 @@ const pauses: CommandDefinition<CommonFlags & { all?: boolean }> = {
   },
 };
 
-const totals: CommandDefinition<CommonFlags & { id?: string; limit?: number }> = {
-  name: "totals",
-  summary: "show how much of each total is used",
-  options: [
-    new Option("--id <total>", "only this total").argParser(nonEmpty),
-    new Option("--limit <count>", "the fullest of each total (default: 20)").argParser(wholeNumberFrom(1)),
-  ],
-  async run(cli, flags) {
-    const { id, limit } = flags;
-    const result = await (await cli.open("required")).totals({ ...identityOf(flags), id, limit });
-    cli.output.result(result, () => totalsView(result.totals));
-    return EXIT.done;
-  },
-};
-
-export const PAUSE_COMMANDS: readonly CommandDefinition[] = [pause, unpause, pauses, totals];
+export const PAUSE_COMMANDS: readonly CommandDefinition[] = [pause, unpause, pauses];

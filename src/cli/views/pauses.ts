@@ -1,19 +1,10 @@
 import type { Pause } from "../../model/pause.js";
-import type { RunStatus } from "../../model/run.js";
-import type { TotalReport } from "../../oversight/totals.js";
-import { MASKED } from "../../runtime/view/values.js";
+import type { Unpaused } from "../../oversight/pausing.js";
 import type { LiftedPause } from "../../store/rule-memory.js";
 import { count, instant } from "../terminal/figures.js";
 import { indent, section, table } from "../terminal/layout.js";
 import { bold, cyan, dim, red, type Text, yellow } from "../terminal/text.js";
 import type { Screen } from "./screen.js";
-
-/** A run that waited for a pause. With no `status` it is left to another process. */
-export interface CarriedOn {
-  runId: string;
-  status?: RunStatus;
-  problem?: string | undefined;
-}
 
 function whatItStops({ capability, requester }: Pause): string {
   const writes = capability === undefined ? "All writes" : `Writes of ${capability}`;
@@ -42,15 +33,10 @@ export function pausesView({
   ];
 }
 
-export function unpausedView(
-  result: { pauses: Pause[]; lifted: Pause[]; runs: string[] },
-  carried: readonly CarriedOn[],
-  { command }: Screen,
-): Text[] {
-  const rows = carried.flatMap(({ runId, status, problem }) =>
-    (status ?? problem) ? [[runId, status ?? yellow(problem ?? "")]] : [],
-  );
-  const left = result.runs.length - carried.filter(({ status }) => status !== undefined).length;
+export function unpausedView(result: Unpaused, { command }: Screen): Text[] {
+  const { runs, carried } = result;
+  const rows = carried.map((run) => [run.runId, "status" in run ? run.status : yellow(run.problem)]);
+  const left = runs.length - carried.filter((run) => "status" in run).length;
   const others: Text[] = [
     "",
     [
@@ -59,26 +45,4 @@ export function unpausedView(
     ],
   ];
   return [...pausesView(result), ...section("Runs that waited", table(rows)), ...(left > 0 ? others : [])];
-}
-
-export function totalsView(totals: readonly TotalReport[]): Text[] {
-  if (totals.length === 0) return ["The catalog has no totals."];
-  return totals.flatMap(({ id, of, thresholds, uses, more }, index) => [
-    ...(index > 0 ? [""] : []),
-    [bold(id), dim(`  of ${of.join(", ")}`)],
-    ...indent([
-      ...thresholds.map(({ figure, rule, effect }) =>
-        dim(`${rule} ${effect === "deny" ? "caps it" : "asks a person"} at ${figure}`),
-      ),
-      ...(uses.length === 0 ? ["Nothing is used."] : []),
-      ...table(
-        uses.map(({ by = "used", used, clearsAt }) => [
-          by,
-          String(used ?? MASKED),
-          dim(clearsAt ? `clear ${instant(clearsAt)}` : ""),
-        ]),
-      ),
-      ...(more ? [dim("There are more: raise --limit.")] : []),
-    ]),
-  ]);
 }
