@@ -1,8 +1,6 @@
-import type { CapabilityDefinition } from "../catalog/definition.js";
 import { isGlob } from "../catalog/glob.js";
 import { invalidCatalog } from "../catalog/load.js";
 import { policySubjectsOf } from "../catalog/tool-rules.js";
-import { toolCatalog } from "../catalog/tools/tool-catalog.js";
 import type { CompiledCatalog } from "../engines/compiled-catalog.js";
 import { compileToolCatalog } from "../engines/tool-calls.js";
 import type { Catalog } from "../model/catalog.js";
@@ -11,8 +9,8 @@ import { isSlipFor } from "../model/nearest.js";
 import type { PolicySubject } from "../policy/decision.js";
 import { keepLatest } from "./keep-latest.js";
 
-/** The tool as a capability, with the settings that this catalog gives it. */
-type Define = (base: Catalog) => CapabilityDefinition;
+/** The tool's own catalog, with the settings that this one gives it. */
+type Define = (base: Catalog) => Catalog;
 
 /** Each tool's own catalog, made at its first call under each catalog in force. */
 export class ToolCatalogs {
@@ -34,7 +32,7 @@ export class ToolCatalogs {
   }
 
   #compile(base: CompiledCatalog, id: string, define: Define, isFirst: boolean): CompiledCatalog {
-    const catalog = toolCatalog(base.catalog, define(base.catalog));
+    const catalog = define(base.catalog);
     const [tool] = catalog.capabilities.values();
     if (isFirst || tool?.effect === "read") this.#lint(base, isFirst);
     return compileToolCatalog(catalog, base, (inForce) => {

@@ -1,4 +1,5 @@
 import { rulesFor } from "../catalog/tool-rules.js";
+import { toolCatalog } from "../catalog/tools/tool-catalog.js";
 import { fieldsOfTool } from "../catalog/tools/tool-draft.js";
 import type { Catalogs } from "../engines/catalogs.js";
 import type { CompiledCatalog } from "../engines/compiled-catalog.js";
@@ -151,12 +152,13 @@ export class ToolRegistry implements GovernedTools {
     return this.#toolCatalogs.of(
       this.#catalogs.inForce,
       `${toolIdOf({ name, settings, isRunByCaller })} ${version}`,
-      ({ tools }) => {
+      (base) => {
         const { runsAgentCode = false, ...declared } = own ?? {};
-        const rules = rulesFor(tools, name);
+        const rules = rulesFor(base.tools, name);
         const fields = fieldsOfTool(name, { ...settings, ...rules });
         const run = this.#handler(name, fields.effect === "read", runsAgentCode);
-        return { ...fields, ...declared, version: rules?.version ? `${version} ${rules.version}` : version, run };
+        const versions = rules?.version ? `${version} ${rules.version}` : version;
+        return toolCatalog(base, { ...fields, ...declared, version: versions, run }, settings);
       },
     );
   }

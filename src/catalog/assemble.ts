@@ -12,8 +12,15 @@ import type { PlanTemplate } from "../model/plan-template.js";
 import type { Service } from "../model/service.js";
 import type { ToolEntry, ToolServer } from "../model/tool.js";
 import type { Total } from "../model/total.js";
+import type { CapabilityDefinition } from "./definition.js";
 import { digestsOf } from "./digests.js";
 import { compileSchema } from "./json-schema.js";
+
+/** Those of a tool's settings that bear on a judgement. */
+export type JudgedSettings = Pick<
+  CapabilityDefinition,
+  "effect" | "risk" | "domain" | "resource" | "context" | "verify" | "compensation"
+>;
 
 /** A catalog without its indexes: what loading produces, and what a snapshot keeps. */
 export interface CatalogContent {
@@ -30,6 +37,8 @@ export interface CatalogContent {
   services: readonly Service[];
   servers?: readonly ToolServer[];
   tools?: readonly ToolEntry[];
+  /** In a tool's catalog: the settings that the tool itself brought, so that a replay can lay other rules over them. */
+  ownSettings?: JudgedSettings | undefined;
   models?: readonly ModelEntry[];
   templates: readonly PlanTemplate[];
   agents: readonly Agent[];

@@ -65,6 +65,13 @@ export function sourcesIn(
   );
 }
 
+/** Whether a source that was noted under another catalog would be under this one. */
+export function isStillUntrusted(catalog: Catalog, source: string): boolean {
+  const capability = catalog.capabilities.get(source);
+  const isTool = capability === undefined && !source.startsWith("reuse:");
+  return isTool ? !trusts(catalog, source) : givesOutsideText(catalog, capability);
+}
+
 function trusts(catalog: Catalog | undefined, tool: string): boolean {
   return rulesFor(catalog?.tools ?? [], tool)?.untrusted === false;
 }

@@ -1,7 +1,7 @@
 import { type Capability, isWrite } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
 import { goalIdOfTool, TOOL_FACTS, TOOL_RESULT_FACT } from "../../model/tool-call.js";
-import { assemble, contentBehind } from "../assemble.js";
+import { assemble, contentBehind, type JudgedSettings } from "../assemble.js";
 import { declarationsOf } from "../build/declarations.js";
 import { distinct } from "../build/draft.js";
 import { goalFrom } from "../build/goals.js";
@@ -19,14 +19,27 @@ import { draftOfTool } from "./tool-draft.js";
  * the reads that those may need, with the guards, policies, pools and limits of `base`. No other write can come into
  * the plan. Nothing of `base` is read or checked again, so a tool costs the same however many there are.
  */
-export function toolCatalog(base: Catalog, definition: CapabilityDefinition): Catalog {
+export function toolCatalog(base: Catalog, definition: CapabilityDefinition, brought?: JudgedSettings): Catalog {
   const own = checkedTool(base, definition);
   const others = companionsOf(base, own);
   const tool = withNeedsOfUndoing(own, others);
   const goal = goalFrom({ id: goalIdOfTool(tool.id), inputs: [...TOOL_FACTS], achieve: [{ fact: TOOL_RESULT_FACT }] });
   const content = { ...contentBehind(base), goals: [goal], templates: [], servers: undefined, tools: undefined };
   const handlers = others.length === 0 && { services: [], modules: {} };
-  return assemble({ ...content, ...handlers, capabilities: [tool, ...others] }, []);
+  const ownSettings = brought && judgedOf(brought);
+  return assemble({ ...content, ...handlers, capabilities: [tool, ...others], ownSettings }, []);
+}
+
+export function judgedOf({
+  effect,
+  risk,
+  domain,
+  resource,
+  context,
+  verify,
+  compensation,
+}: JudgedSettings): JudgedSettings {
+  return { effect, risk, domain, resource, context, verify, compensation };
 }
 
 function checkedTool(base: Catalog, definition: CapabilityDefinition): Capability {

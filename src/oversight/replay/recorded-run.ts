@@ -69,7 +69,8 @@ export class RecordedRun {
   sceneAt(position: number): Scene {
     const [created] = this.#events;
     if (this.#state === undefined || this.#state.position >= position) {
-      this.#state = new RunState(this.#runId, created, this.#plans);
+      const beginning = this.#snapshots.get(created.catalog)?.beginningOf(created) ?? created;
+      this.#state = new RunState(this.#runId, beginning, this.#plans);
       this.#barredReads.clear();
     }
     const state = this.#state;

@@ -1,13 +1,15 @@
-import type { ToolSettings } from "../../calls/tool-settings.js";
+import { contentBehind, type JudgedSettings } from "../../catalog/assemble.js";
 import { restoreCatalog } from "../../catalog/snapshot.js";
 import { rulesFor } from "../../catalog/tool-rules.js";
-import { toolCatalog } from "../../catalog/tools/tool-catalog.js";
+import { judgedOf, toolCatalog } from "../../catalog/tools/tool-catalog.js";
 import { fieldsOfTool } from "../../catalog/tools/tool-draft.js";
 import type { Capability } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
 import { RumoError } from "../../model/diagnostic.js";
+import type { RunEvent } from "../../model/events.js";
 import { RUNS_AGENT_CODE } from "../../model/handler.js";
 import { standsForTool } from "../../model/tool-call.js";
+import { isStillUntrusted } from "../../runs/exposure.js";
 import type { World } from "../../runtime/session.js";
 import { isToolCall, type RunState, toolOf } from "../../runtime/state/run-state.js";
 
@@ -31,6 +33,12 @@ export class Snapshot {
     this.#ofGoals = { recorded: restoreCatalog(text), tried, capabilities: tried.catalog.capabilities };
   }
 
+  /** How a run would have begun: a source that the tried catalog trusts is no outside text. */
+  beginningOf(created: RunEvent<"RUN_CREATED">): RunEvent<"RUN_CREATED"> {
+    const sources = created.afterUntrusted?.filter((id) => isStillUntrusted(this.#ofGoals.tried.catalog, id));
+    return { ...created, afterUntrusted: sources?.length ? sources : undefined };
+  }
+
   worldsOf(state: RunState): Worlds {
     const tool = isToolCall(state) ? this.#ofGoals.recorded.capabilities.get(toolOf(state)) : undefined;
     if (tool === undefined || !standsForTool(tool)) return this.#ofGoals;
@@ -46,7 +54,7 @@ function withTool(worlds: Worlds, tool: Capability): Worlds {
   const rules = rulesFor(tried.catalog.tools, tool.id);
   if (rules?.hidden) return { ...worlds, obstacle: `The tool "${tool.id}" is hidden.` };
   try {
-    const fields = fieldsOfTool(tool.id, { ...settingsOf(tool, tried.catalog), ...rules });
+    const fields = fieldsOfTool(tool.id, { ...settingsOf(tool, worlds), ...rules });
     const run = Object.assign(() => ({}), tool.alwaysConfirmed && { [RUNS_AGENT_CODE]: true });
     return { ...worlds, tried: { catalog: toolCatalog(tried.catalog, { ...fields, run }), policy: tried.policy } };
   } catch (error) {
@@ -55,17 +63,10 @@ function withTool(worlds: Worlds, tool: Capability): Worlds {
   }
 }
 
-/** Those that bear on a judgement. A check or a compensation that the tried catalog lacks went with its setting. */
-function settingsOf(tool: Capability, { capabilities }: Catalog): ToolSettings {
-  const { effect, risk, domain, resource, context, verify, compensation } = tool;
+/** A check or a compensation that the tried catalog lacks went with its setting. */
+function settingsOf(tool: Capability, { recorded, capabilities }: Worlds): JudgedSettings {
+  // A snapshot of the first format does not say which settings came from the catalog.
+  const own = contentBehind(recorded).ownSettings ?? judgedOf({ ...tool, resource: [...tool.resource] });
   const ifKept = (id: string | undefined): string | undefined => (id && capabilities.has(id) ? id : undefined);
-  return {
-    effect,
-    risk,
-    domain,
-    resource: [...resource],
-    context,
-    verify: verify === false ? verify : ifKept(verify),
-    compensation: ifKept(compensation),
-  };
+  return { ...own, verify: own.verify === false ? false : ifKept(own.verify), compensation: ifKept(own.compensation) };
 }
