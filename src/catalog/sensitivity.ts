@@ -1,4 +1,6 @@
+import type { Capability } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
+import { groupBy } from "../model/multimap.js";
 import { compileExpression } from "../policy/expression.js";
 
 /** What one catalog declares sensitive. */
@@ -7,6 +9,8 @@ export interface Sensitivity {
   facts: ReadonlySet<string>;
   /** The capabilities that take or provide one. */
   capabilities: ReadonlySet<string>;
+  /** The facts whose evidence may hold one. A run that reuses it has nothing to compare it with. */
+  evidence: ReadonlySet<string>;
 }
 
 const byCatalog = new WeakMap<Catalog, Sensitivity>();
@@ -31,5 +35,16 @@ function declaredIn(catalog: Catalog): Sensitivity {
   const touching = all.filter(({ provides, needs, optional, inputs }) =>
     [...provides, ...needs, ...optional, ...inputs].some((name) => facts.has(name)),
   );
-  return { facts, capabilities: new Set(touching.map(({ id }) => id)) };
+  const evidence = [...factsAfter(touching, all)].filter((name) => catalog.facts.get(name)?.maxAgeMs);
+  return { facts, capabilities: new Set(touching.map(({ id }) => id)), evidence: new Set(evidence) };
+}
+
+/** What these capabilities provide, and all that may derive from it. */
+function factsAfter(first: readonly Capability[], all: readonly Capability[]): Set<string> {
+  const takers = groupBy(all, ({ needs, optional }) => [...needs, ...optional]);
+  const names = new Set(first.flatMap(({ provides }) => provides));
+  for (const name of names) {
+    for (const { provides } of takers.get(name) ?? []) for (const provided of provides) names.add(provided);
+  }
+  return names;
 }

@@ -1,15 +1,22 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Capability } from "../../model/capability.js";
 import type { ValueRef } from "../../model/events.js";
 import { newFacts } from "../../model/facts.js";
+import { isMap } from "../../policy/cel/values.js";
+import type { Expression, Scope } from "../../policy/expression.js";
 import { fillIn, NOT_KNOWN } from "../../policy/fill-in.js";
 import { viewStep } from "../../policy/step.js";
-import { compileTemplate } from "../../policy/template.js";
-import { outerNames } from "../../policy/write-meaning.js";
+import { expressionsIn, outerNames } from "../../policy/write-meaning.js";
 import { leavesOf, repeatsAny, SHORTEST_PART } from "../../runs/withholding/holds-secret.js";
 import type { Shown } from "../../runtime/confirmation/listing.js";
+import { factsUpstreamOf } from "../../runtime/steps/reuse.js";
 import { MASKED } from "../../runtime/view/values.js";
+import { pickedSecrets } from "./picked-secrets.js";
 import type { RecordedDecision } from "./recorded.js";
 import { type RunSecrets, sensitiveRefs } from "./secrets.js";
+
+/** Of one fact. Each is compared with every sensitive value. */
+const MOST_FIELDS = 100;
 
 /** Takes the sensitive values out of what one decision shows. */
 export class Masking {
@@ -20,6 +27,7 @@ export class Masking {
   readonly #capabilities: readonly Capability[];
   /** The inputs that its approver was not shown. */
   readonly #masked = new Set<string>();
+  readonly #known: Scope;
   readonly #values: readonly unknown[];
   /** Its run's sensitive values are not all known, so anything is taken to repeat one. */
   readonly #isBlind: boolean;
@@ -35,9 +43,13 @@ export class Masking {
       this.#masked.add(name);
       refs.add(entry.masked);
     }
-    this.#values = [...refs].map((ref) => run.value(ref));
+    const facts = newFacts();
+    for (const [name, ref] of secrets ? grounds.facts : []) if (ref !== undefined) facts[name] = run.value(ref);
+    this.#known = { facts, principal: run.created.principal, now: row.at };
+    const picked = secrets?.catalogs.flatMap((catalog) => pickedSecrets(catalog, this.#known)) ?? [];
+    this.#values = [...[...refs].map((ref) => run.value(ref)), ...picked];
     this.#isBlind = secrets !== undefined && secrets.refs === undefined;
-    this.isSuspect = refs.size > 0 || this.#isBlind;
+    this.isSuspect = this.#values.length > 0 || this.#isBlind || (row.decision === "DENIED" && this.#awaitsSecret());
   }
 
   input(name: string, value: unknown): unknown {
@@ -72,17 +84,44 @@ export class Masking {
     return this.#masked.has(name) || names.some((each) => this.#secrets?.hides(each));
   }
 
-  /** A template may change a value past recognising, so one that reads a sensitive fact is filled in again without it. */
-  #rewritten(templateOf: (capability: Capability) => string | undefined): string | undefined {
-    const { run, row, grounds } = this.#recorded;
-    const readsHidden = ({ facts }: { facts: readonly string[] }): boolean => facts.some((name) => this.#hides(name));
-    const capability = this.#capabilities.find((each) => readsHidden(compileTemplate(templateOf(each) ?? "")));
-    if (capability === undefined) return undefined;
+  /** A handler that was never called might have picked a sensitive fact out of the input. */
+  #awaitsSecret(): boolean {
+    return (this.#secrets?.catalogs ?? []).some((catalog) => {
+      const capability = catalog.capabilities.get(this.#recorded.row.capability);
+      return capability !== undefined && [...factsUpstreamOf(catalog, capability)].some((name) => this.#hides(name));
+    });
+  }
 
-    const facts = newFacts();
-    for (const [name, ref] of grounds.facts) if (ref !== undefined) facts[name] = run.value(ref);
-    const { scope } = viewStep({ capability, facts, principal: run.created.principal, now: row.at });
-    const unknown = row.decision === "DENIED" ? NOT_KNOWN : undefined;
-    return fillIn(templateOf(capability) ?? "", scope, (part) => (readsHidden(part) ? MASKED : undefined), unknown);
+  /** A template may change a value past recognising, so one that reads a sensitive value is filled in again without it. */
+  #rewritten(templateOf: (capability: Capability) => string | undefined): string | undefined {
+    const unknown = this.#recorded.row.decision === "DENIED" ? NOT_KNOWN : undefined;
+    for (const capability of this.#capabilities) {
+      const template = templateOf(capability) ?? "";
+      const { scope } = viewStep({ capability, ...this.#known });
+      const secret = expressionsIn([template]).filter((part) => this.#givesAway(part, scope));
+      const standIn = ({ source }: Expression) => (secret.some((part) => part.source === source) ? MASKED : undefined);
+      if (secret.length > 0) return fillIn(template, scope, standIn, unknown);
+    }
+    return undefined;
+  }
+
+  /** Whether it reads a hidden fact, or would come out otherwise without the sensitive values that other facts hold. */
+  #givesAway(part: Expression, scope: Scope): boolean {
+    if (part.facts.some((name) => this.#hides(name))) return true;
+    const carriers = part.facts.filter((name) => this.repeats(scope.facts[name]));
+    if (carriers.length === 0) return false;
+    const facts = newFacts(scope.facts);
+    for (const name of carriers) facts[name] = this.#without(facts[name]);
+    return !isDeepStrictEqual(part.evaluate(scope), part.evaluate({ ...scope, facts }));
+  }
+
+  /** Null stands in for each part that repeats a sensitive value, so that nothing can be worked out from it. */
+  #without(value: unknown, budget = { fields: MOST_FIELDS }): unknown {
+    if (!this.repeats(value)) return value;
+    const fields = isMap(value) ? Object.entries(value) : [];
+    budget.fields -= fields.length;
+    if (fields.length === 0 || budget.fields < 0) return null;
+    const kept = fields.filter(([key]) => !this.repeats(key));
+    return Object.fromEntries(kept.map(([key, field]) => [key, this.#without(field, budget)]));
   }
 }

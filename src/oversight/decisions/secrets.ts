@@ -20,7 +20,7 @@ const snapshots = new Map<DocumentRef, Catalog | undefined>();
 export interface RunSecrets {
   /** Those of the two that declare anything. */
   catalogs: readonly Catalog[];
-  /** The facts that are hidden. */
+  /** The facts that are hidden, or would be if they were reused. */
   names: ReadonlySet<string>;
   hides(fact: string): boolean;
   /** Its sensitive values, which have been read. Absent if the run is too long to look through, so any could be one. */
@@ -39,8 +39,9 @@ export async function secretsOfRuns(
     const own = run.erased ? undefined : await declaringSnapshot(store, run);
     const catalogs = own === undefined ? declaring : [own, ...declaring];
     if (catalogs.length === 0 || run.erased) continue;
-    const names = hiddenFacts(catalogs, run);
-    secrets.set(run, { catalogs, names, hides: (name) => names.has(factBehind(name) ?? name), refs: undefined });
+    const hidden = hiddenFacts(catalogs, run);
+    const names = new Set([...hidden, ...catalogs.flatMap((catalog) => [...sensitivityOf(catalog).evidence])]);
+    secrets.set(run, { catalogs, names, hides: (name) => hidden.has(factBehind(name) ?? name), refs: undefined });
   }
 
   const positions = await eventsToRead(store.tables, secrets);
@@ -50,8 +51,11 @@ export async function secretsOfRuns(
   );
   const wanted = [...positions].map(([run, own]) => {
     const found = secrets.get(run) as RunSecrets;
-    const facts = own.flatMap((position) => factsIn(run.event(position)));
-    const refs = sensitiveRefs(facts, found);
+    const events = own.map((position) => run.event(position));
+    const reused = new Set(events.flatMap(factsReusedIn).filter((name) => found.names.has(name)));
+    const { hides } = found;
+    found.hides = (name) => hides(name) || reused.has(name);
+    const refs = sensitiveRefs(events.flatMap(factsIn), found);
     if (refs.length <= MOST_SECRETS) found.refs = refs;
     return [run, found.refs ?? []] as const;
   });
@@ -85,6 +89,11 @@ function hiddenFacts(catalogs: readonly Catalog[], { created }: RunExcerpt): Set
     return Object.entries(each.with).flatMap(([input, source]) => (isCut(source) ? input : []));
   });
   return new Set([...declared, ...ofItems]);
+}
+
+function factsReusedIn(event: RunEvent): string[] {
+  const isReuse = event.type === "PLAN_STEP_COMPLETED" && event.capabilityId.startsWith("reuse:");
+  return isReuse ? event.outputs.map(([name]) => name) : [];
 }
 
 function factsIn(event: RunEvent): FactRefs {

@@ -6,6 +6,7 @@ import { encodeValue } from "../../model/codec.js";
 import type { FactRefs, RunEvent, ValueRef } from "../../model/events.js";
 import type { Facts } from "../../model/facts.js";
 import type { Context } from "../../operations/context.js";
+import { factBehind } from "../../planner/validate/literals.js";
 import { fillIn, NOT_KNOWN } from "../../policy/fill-in.js";
 import type { StepView } from "../../policy/step.js";
 import { outerNames } from "../../policy/write-meaning.js";
@@ -99,7 +100,8 @@ function eventsOf(
   const { goalId, principal, preferences, onFailure } = request;
   const [{ code, message, constraintId, view }] = denials;
   const at = view.scope.now;
-  // These come first, so that what they were judged on is kept if anything is.
+  values.keepSecrets(catalog, [request.inputs, ...denials.map(({ facts }) => facts)]);
+  // These come next, so that what they were judged on is kept if anything is.
   const denied = denials.map(
     (denial, index): RunEvent<"STEP_DENIED"> => ({
       type: "STEP_DENIED",
@@ -144,13 +146,8 @@ function shownOf(catalog: Catalog, values: BoundedValues, { capability, scope }:
     const isMasked = [name, ...outerNames(capability, name)].some((each) => sensitive.has(each));
     return [[name, isMasked ? { masked: ref } : { ref }]];
   });
-  const summary = capability.summary && fitted(fillIn(capability.summary, scope, undefined, NOT_KNOWN));
+  const summary = capability.summary && values.fitted(fillIn(capability.summary, scope, undefined, NOT_KNOWN));
   return { resources: capability.resource, input, ...(summary && { summary }) };
-}
-
-/** A cut could leave the start of a sensitive value, which masking would not recognise. */
-function fitted(text: string): string {
-  return text.length > LONGEST_TEXT ? TOO_LARGE : text;
 }
 
 /** Keeps values for as long as they fit. */
@@ -158,12 +155,25 @@ class BoundedValues {
   readonly vault: Vault;
   readonly #kept = new Set<string>();
   #room = MOST_CHARACTERS;
+  #isShut = false;
 
   constructor(secret: string) {
     this.vault = new Vault(secret);
   }
 
+  /** Masking finds the copies of a sensitive value by that value. So if one cannot be kept, no value or text is. */
+  keepSecrets(catalog: Catalog, groups: readonly Facts[]): void {
+    const { facts } = sensitivityOf(catalog);
+    this.#isShut = groups.some((group) =>
+      Object.entries(group).some(
+        ([name, value], index) =>
+          facts.has(factBehind(name) ?? name) && (index >= MOST_FACTS || this.put(value) === undefined),
+      ),
+    );
+  }
+
   put(value: unknown): ValueRef | undefined {
+    if (this.#isShut) return undefined;
     const text = encodeValue(value);
     if (!this.#kept.has(text)) {
       if (text.length > this.#room) return undefined;
@@ -174,7 +184,12 @@ class BoundedValues {
   }
 
   text(text: string): ValueRef {
-    return this.vault.put(fitted(text));
+    return this.vault.put(this.fitted(text));
+  }
+
+  /** A cut could leave the start of a sensitive value, which masking would not recognise. */
+  fitted(text: string): string {
+    return this.#isShut || text.length > LONGEST_TEXT ? TOO_LARGE : text;
   }
 
   facts(facts: Facts): FactRefs {

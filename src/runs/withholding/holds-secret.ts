@@ -11,8 +11,9 @@ export function repeatsAny(value: unknown, secrets: readonly unknown[]): boolean
   const held = leavesOf(value, true);
   if (secrets.some((secret) => isLeaf(secret) && held.includes(String(secret)))) return true;
   const all = new Set(leavesOf(secrets, false));
-  // A field that is picked out of a secret is the whole value, however short.
-  if (typeof value === "string" && all.has(value)) return true;
+  // A field that is picked out of a secret is the whole value. A small count matches by chance, but a card's code does not.
+  const couldBePicked = typeof value === "string" || (typeof value === "number" && Math.abs(value) >= 100);
+  if (couldBePicked && all.has(String(value))) return true;
   const parts = [...all].filter((part) => part.length >= SHORTEST_PART);
   const text = held.flatMap((leaf) => (leaf.includes("%") ? [leaf, percentDecoded(leaf)] : leaf)).join("\0");
   return parts.length * text.length > MOST_WORK || parts.some((part) => text.includes(part));

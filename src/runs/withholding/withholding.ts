@@ -85,7 +85,9 @@ export class Withholding implements Secrets {
     if (isNextToOne || ownTexts.some(repeats)) this.#steps.add(step.id);
 
     // What a stored result was made from is not in this run, so it cannot be checked.
-    const isUnchecked = isNextToOne && step.planned?.reuses !== undefined;
+    const reused = step.planned?.reuses?.fact;
+    const isUnchecked =
+      reused !== undefined && (isNextToOne || this.#declared.some(({ evidence }) => evidence.has(reused)));
     for (const { name, ref } of step.outputs) {
       if (this.hidesFact(name) || !(isUnchecked || repeats(ref))) continue;
       this.#carriers.add(name);
