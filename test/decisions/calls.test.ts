@@ -58,6 +58,16 @@ describe("a call that is refused", () => {
     await expectNoChange(rumo, 2);
   });
 
+  it("is found under its own name if that read is denied as it is planned", async () => {
+    const { rumo, cancel } = await shop(gone, `@id("blind") forbid ${on("order.get")};`);
+    const { runId } = await cancel();
+    expect(await listed(rumo, { capability: "cancel" })).toMatchObject([
+      { runId, code: "FACTS_UNREAD", rules: [], reason: expect.stringContaining("blind"), input: { input: { id: 1 } } },
+    ]);
+    expect(await listed(rumo, { capability: "order.get" })).toMatchObject([{ runId, rules: ["blind"] }]);
+    await expectNoChange(rumo, 2);
+  });
+
   it("has one denial if its guard says no", async () => {
     const { rumo, cancel } = await shop(() => ({ open: false, cents: 5 }));
     await cancel();

@@ -1,4 +1,5 @@
 import type { CompiledCatalog } from "../../engines/compiled-catalog.js";
+import { FACTS_UNREAD } from "../../model/decision.js";
 import type { Facts } from "../../model/facts.js";
 import { sentence } from "../../model/text.js";
 import { checkGuards, judgeStep, type StepView } from "../../policy/step.js";
@@ -42,4 +43,9 @@ export function denialByGuard(asked: Asked): Denial | undefined {
 /** For what no judgement of that one step would deny, such as a constraint on whole plans. */
 export function denialOfWhole(asked: Asked, message: string, constraintId: string | undefined): Denial {
   return { ...asked, code: "NO_PLAN", message, rules: constraintId === undefined ? [] : [constraintId], constraintId };
+}
+
+/** For what is refused because a read that it needs is denied, so that it is found under its own name. */
+export function denialForWantOf(asked: Asked, read: Denial): Denial {
+  return { ...asked, code: FACTS_UNREAD, message: read.message, rules: [] };
 }

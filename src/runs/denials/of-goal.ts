@@ -10,7 +10,7 @@ import { verifierOf } from "../../planner/discover/goal-index.js";
 import { situationOf } from "../../planner/situation.js";
 import { viewStep } from "../../policy/step.js";
 import type { PlannedGoal } from "../planning.js";
-import { type Asked, type Denial, denialByPolicy, denialOfWhole } from "./denial.js";
+import { type Asked, type Denial, denialByPolicy, denialForWantOf, denialOfWhole } from "./denial.js";
 import { type Occasion, type RecordedDenial, recordDenials } from "./record.js";
 
 /**
@@ -28,8 +28,12 @@ export function recordDeniedGoal(
   const { principal, preferences, facts } = request;
   const denials = planning.status === "DENIED" ? byPolicy(compiled, planned) : byConstraint(compiled, planned);
   const called = compiled.catalog.capabilities.get(tool ?? "");
-  if (denials.length === 0 && called !== undefined) {
-    denials.push(denialOfWhole(askedOf(compiled, planned, called), planning.rejectedReasons.join(" "), undefined));
+  if (called !== undefined && !denials.some(({ view }) => view.capability.id === called.id)) {
+    const asked = askedOf(compiled, planned, called);
+    const [cause] = denials;
+    if (cause === undefined) denials.push(denialOfWhole(asked, planning.rejectedReasons.join(" "), undefined));
+    // Only so many are kept, and the first is the run's error.
+    else denials.splice(1, 0, denialForWantOf(asked, cause));
   }
   const inputs = tool === undefined ? facts : newFacts({ ...facts, [TOOL_MARK]: true });
   const untrusted = principal.agent ? Object.keys(facts) : undefined;
