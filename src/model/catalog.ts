@@ -81,3 +81,12 @@ export interface Catalog {
 export function isRepeatable({ facts }: Pick<Catalog, "facts">, fact: string): boolean {
   return facts.get(fact)?.repeatable === true;
 }
+
+/** The ids of the writes to which a chain of `fallbackFor` leads from this one. */
+export function writesReplacedBy({ capabilities }: Pick<Catalog, "capabilities">, fallback: Capability): Set<string> {
+  const named = new Set(fallback.fallbackFor);
+  for (const id of named) {
+    for (const next of capabilities.get(id)?.fallbackFor ?? []) named.add(next);
+  }
+  return named;
+}

@@ -142,8 +142,8 @@ export async function startRun(
   run.filing = filing;
   const { principal } = run;
   // Only the calls that write have a lane.
-  const pauses =
-    filing?.lane === undefined ? undefined : (await context.storage.memory()).store.pauses.list(principal.tenant);
+  const isAgentsWrite = filing === undefined ? principal.agent : filing.lane !== undefined;
+  const pauses = isAgentsWrite ? (await context.storage.memory()).store.pauses.list(principal.tenant) : undefined;
   [run.pauses, run.afterUntrusted] = await Promise.all([pauses, exposuresOf(context, { principal, scope })]);
   return (await context.engine()).start(run, compiled, options.key, { ...driveOf(options), asked });
 }

@@ -73,7 +73,7 @@ export interface NewRun
   /** Each of its writes needs a confirmation, which shows these. */
   corrects?: readonly Correction[] | undefined;
   filing?: CallFiling | undefined;
-  /** For an agent's call: the tenant's pauses when it was made. */
+  /** For an agent's run that may write: the tenant's pauses when it was asked for. */
   pauses?: readonly Pause[] | undefined;
   plan: Plan;
   planning?: PlanningResult | undefined;
@@ -112,7 +112,7 @@ export function startRun(run: NewRun, world: World, options: SessionOptions, now
   const session = new Session(new RunState(run.runId, created, new Map()), vault, world, options);
   session.now = now;
   session.pauses = run.pauses ?? [];
-  session.options.isCall = run.pauses !== undefined;
+  session.options.isCall = run.filing?.lane !== undefined;
   session.attach(snapshot);
   session.record(created);
   const estimates = run.conditions?.estimates;

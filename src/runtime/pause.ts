@@ -1,5 +1,6 @@
 import { matchesGlob } from "../catalog/glob.js";
 import type { Capability } from "../model/capability.js";
+import { type Catalog, writesReplacedBy } from "../model/catalog.js";
 import type { Pause } from "../model/pause.js";
 import { sentence } from "../model/text.js";
 import { abandon } from "./repair/give-up.js";
@@ -11,16 +12,19 @@ import { recordDenial } from "./steps/denial.js";
 export const PAUSED = "PAUSED";
 
 /** The pause, if any, that stops this run's writes of a capability. */
-export function pauseOn(
-  { state: { principal }, pauses: known }: Session,
-  { id, origin, judgedAs }: Capability,
-  pauses = known,
-): Pause | undefined {
+export function pauseOn(session: Session, write: Capability, pauses = session.pauses): Pause | undefined {
+  const { principal } = session.state;
   return pauses.find(
     ({ capability: glob, requester }) =>
       (requester === undefined || requester === principal.user || requester === principal.via) &&
-      (glob === undefined || [id, origin, judgedAs?.id ?? id].some((name) => matchesGlob(glob, name))),
+      (glob === undefined || namesOf(session.world.catalog, write).some((name) => matchesGlob(glob, name))),
   );
+}
+
+/** A fallback does the work of the writes that it replaces, so it is paused with them. */
+function namesOf(catalog: Catalog, write: Capability): string[] {
+  const replaced = [...writesReplacedBy(catalog, write)].flatMap((id) => catalog.capabilities.get(id) ?? []);
+  return [write, ...replaced].flatMap(({ id, origin, judgedAs }) => [id, origin, judgedAs?.id ?? id]);
 }
 
 export function describePause({ by, reason }: Pause): string {
@@ -28,13 +32,15 @@ export function describePause({ by, reason }: Pause): string {
 }
 
 /**
- * Ends an agent's call that meets a pause, so that nothing which was asked for meanwhile is done later by itself. One
- * that a person has approved, or that has begun to write, waits like any other run. Returns whether it ended.
+ * Ends an agent's call that meets a pause, and any run that an agent began during one, so that nothing which it asked
+ * for meanwhile is done later by itself. One that a person has approved, or that has begun to write, waits like any
+ * other run. Returns whether it ended.
  */
 export function refusesCall(session: Session, write: Step, pause: Pause | undefined): boolean {
   const { state, options } = session;
-  if (pause === undefined || !(options.isCall || isToolCall(state)) || state.approvedConfirmations.length > 0)
-    return false;
+  if (pause === undefined || state.approvedConfirmations.length > 0) return false;
+  const isAskedMeanwhile = state.principal.agent && Date.parse(pause.at) <= state.created.at;
+  if (!(options.isCall || isToolCall(state) || isAskedMeanwhile)) return false;
   for (const step of state.steps.values()) if (step.isWrite && step.sendings > 0) return false;
   const error = session.error(PAUSED, describePause(pause), { stepId: write.id });
   recordDenial(session, write, error, { rules: [`pause:${pause.id}`] });

@@ -148,6 +148,24 @@ describe("a pause", () => {
     expect(await rumo.governFunction("peek", () => "seen", { effect: "read" })({}, { user: "ana" })).toBe("seen");
   });
 
+  it("of a write holds its fallbacks, and not the other way round", async () => {
+    const { write, calls } = logged();
+    const rumo = await open({
+      capabilities: [
+        write("card", { provides: ["paid"] }),
+        write("bank", { provides: ["paid"], fallbackFor: ["card"], cost: 1 }),
+        write("cash", { provides: ["paid"], fallbackFor: ["bank"], cost: 2 }),
+      ],
+      goals: [{ id: "pay", achieve: ["paid"] }],
+      ...policy(PERMIT),
+    });
+    await rumo.pause({ ...STOP, capability: "cash" });
+    expect((await rumo.run("pay", { down: ["card"] })).status).toBe("COMPLETED");
+    await rumo.unpause(ADMIN);
+    await rumo.pause({ ...STOP, capability: "card" });
+    expect([(await rumo.run("pay", { down: ["card", "bank"] })).status, calls]).toEqual(["PAUSED", ["bank"]]);
+  });
+
   it("is lifted alone when it is named, and stays on record", async () => {
     const { rumo } = await till({}, { db: tempDb() });
     expect((await rumo.pause({ ...STOP, capability: "pya" })).warning).toContain("matches no write");

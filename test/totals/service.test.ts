@@ -23,6 +23,29 @@ it("a pause over HTTP takes an admin who is a person, holds one tenant, and the 
   expect(plant.writes).toEqual(["free", "held"]);
 });
 
+it("a goal that an agent starts over HTTP during a pause is refused, and one that it started before waits", async () => {
+  const plant = new Plant();
+  const site = await serve({ catalog: plant.catalog() });
+  const [admin, robot] = [await site.as("ada", ["admin"]), await site.as("bot", [], { agent: true })];
+  const letGo = plant.hold("before");
+  const before = start(robot, "send", "before");
+  await eventually(() => expect(plant.reads).toEqual(["before"]));
+  await admin.pause(REASON);
+  letGo();
+  const { runId, status } = await before;
+  expect(status).toBe("PAUSED");
+  for (const goal of ["send", "note"])
+    expect(await start(robot, goal, "meanwhile")).toMatchObject({ status: "FAILED", error: { code: "PAUSED" } });
+  const queued = await robot.run("send", { input: { id: "queued" }, waitMs: 0 });
+  await eventually(async () => expect((await robot.show(queued.runId)).status).toBe("FAILED"));
+  expect((await start(robot, "look")).status).toBe("COMPLETED");
+
+  await admin.unpause();
+  await eventually(async () => expect((await robot.show(runId)).status).toBe("COMPLETED"));
+  expect(plant.writes).toEqual(["before"]);
+  expect((await admin.decisions({ decision: "DENIED" })).decisions).toHaveLength(3);
+});
+
 it("totals over HTTP are the caller's tenant's, and closed to agents", async () => {
   const site = await serve({ catalog: new Plant().catalog({ totals: [{ id: "sent", of: "send", by: "facts.id" }] }) });
   const ana = await site.as("ana");

@@ -1,5 +1,5 @@
 import { type Capability, isWrite } from "../../model/capability.js";
-import type { Catalog } from "../../model/catalog.js";
+import { type Catalog, writesReplacedBy } from "../../model/catalog.js";
 import { append } from "../../model/multimap.js";
 import type { Progress } from "../../model/planning.js";
 import { factsWritten } from "../compile/written.js";
@@ -92,10 +92,7 @@ function lossesOf({ catalog, conditions }: Situation, progress: Progress): Losse
 /** Whether it is that write (by another agent), or a chain of `fallbackFor` leads from it to that write. */
 export function standsInFor(catalog: Catalog, capability: Capability, write: Capability): boolean {
   if (capability === write) return true;
-  const named = new Set(capability.fallbackFor);
-  for (const id of named) {
-    for (const next of catalog.capabilities.get(id)?.fallbackFor ?? []) named.add(next);
-  }
+  const named = writesReplacedBy(catalog, capability);
   return named.has(write.id) || named.has(write.origin);
 }
 
