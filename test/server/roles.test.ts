@@ -55,6 +55,8 @@ describe("roles", () => {
     const correction = { input: { id: "p2" }, ...PATIENTLY };
     const bia = await site.as("bia", ["supervisor"]);
     expect(await statusOf(bia.signal(runId, "USER_CORRECTION", correction))).toBe(403);
+    const herAgent = await site.as("ana", ["technician"], { agent: true });
+    expect(await statusOf(herAgent.signal(runId, "USER_CORRECTION", correction))).toBe(403);
     expect((await ana.signal(runId, "USER_CORRECTION", correction)).confirmation?.writes[0]?.input.id).toBe("p2");
     for (const client of [ana, bia, await site.as("rita", ["reviewer"]), await site.as("root", ["admin"])]) {
       expect((await client.cancel((await start(ana, "release")).runId, PATIENTLY)).status).toBe("CANCELLED");

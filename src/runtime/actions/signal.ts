@@ -10,7 +10,7 @@ import { isToolCall } from "../state/run-state.js";
 import type { Step } from "../state/step.js";
 import type { Track } from "../state/track.js";
 import type { Signal } from "./action.js";
-import { forbidden } from "./confirm.js";
+import { forbidden, requirePerson } from "./confirm.js";
 
 const ABOUT_A_CAPABILITY: readonly Trigger[] = ["CAPABILITY_UNAVAILABLE", "TIMEOUT", "EXTERNAL_FAILURE"];
 const ABOUT_FACTS: readonly Trigger[] = [
@@ -94,6 +94,8 @@ function correctedInputs(session: Session, { by, input = {} }: Signal): FactRefs
   const { root, principal, items } = session.state;
   const { catalog } = session.world;
   if (Object.keys(input).length === 0) return [];
+  // A corrected input counts as the user's own word, which policy trusts.
+  requirePerson(by, "correct a run's input");
   // Otherwise an approver could write the request that they then approve.
   if (by.user !== principal.user) throw forbidden(`Only the requester, "${principal.user}", can correct an input.`);
   if (isToolCall(session.state)) throw invalid("A call's input is its agent's. Reject it, and have it made anew.");
