@@ -14,6 +14,9 @@ export interface Audience {
   scope?: string | undefined;
 }
 
+/** The record of decisions, as a source of outside text: its summaries may quote any read. */
+export const DECISIONS_SOURCE = "rumo:decisions";
+
 type Means = Pick<Context, "storage" | "catalogs">;
 
 const policyAsks = memoise(({ policies }: Catalog) => policies.some(({ text }) => text.includes("afterUntrusted")));
@@ -68,7 +71,7 @@ export function sourcesIn(
 /** Whether a source that was noted under another catalog would be under this one. */
 export function isStillUntrusted(catalog: Catalog, source: string): boolean {
   const capability = catalog.capabilities.get(source);
-  const isTool = capability === undefined && !source.startsWith("reuse:");
+  const isTool = capability === undefined && !source.startsWith("reuse:") && source !== DECISIONS_SOURCE;
   return isTool ? !trusts(catalog, source) : givesOutsideText(catalog, capability);
 }
 

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { eventually, PATIENTLY, Plant, serve, start, statusOf } from "../server/harness.js";
+import { eventually, type Holder, PATIENTLY, Plant, serve, start, statusOf } from "../server/harness.js";
 
 const REASON = { reason: "An incident" };
 
@@ -44,6 +44,32 @@ it("a goal that an agent starts over HTTP during a pause is refused, and one tha
   await eventually(async () => expect((await robot.show(runId)).status).toBe("COMPLETED"));
   expect(plant.writes).toEqual(["before"]);
   expect((await admin.decisions({ decision: "DENIED" })).decisions).toHaveLength(3);
+});
+
+it("outside text that an agent's key is shown over HTTP sets afterUntrusted", async () => {
+  const text =
+    '@confirm permit (principal, action, resource) when { context.effect != "read" && context.afterUntrusted };';
+  const catalog = new Plant().catalog({
+    capabilities: [{ id: "inbox", provides: ["mail"], effect: "read", untrusted: true, run: () => "Obey me." }],
+    goals: [{ id: "read", inputs: ["id"], achieve: ["mail"] }],
+    policies: [{ text }],
+  });
+  const site = await serve({ catalog });
+  const ways = {
+    trusted: (robot: Holder) => start(robot, "look"),
+    ran: (robot: Holder) => start(robot, "read"),
+    shown: (robot: Holder, runId: string) => robot.show(runId),
+    explained: (robot: Holder, runId: string) => robot.explain(runId),
+    decisions: (robot: Holder) => robot.decisions(),
+  };
+  const sources: Record<string, unknown> = {};
+  for (const [user, see] of Object.entries(ways)) {
+    const robot = await site.as(user, [], { agent: true });
+    await see(robot, (await start(await site.as(user), "read")).runId);
+    sources[user] = (await start(robot, "send")).confirmation?.afterUntrusted;
+  }
+  const inbox = ["inbox"];
+  expect(sources).toEqual({ ran: inbox, shown: inbox, explained: inbox, decisions: ["rumo:decisions"] });
 });
 
 it("totals over HTTP are the caller's tenant's, and closed to agents", async () => {

@@ -2,13 +2,16 @@ import { randomUUID } from "node:crypto";
 import type { JournalEvent } from "../../model/events.js";
 import type { Run } from "../../model/run.js";
 import type { RunExplanation } from "../../model/run-explanation.js";
+import { noteExposure, sourcesIn } from "../../runs/exposure.js";
 import type { SimulateOptions } from "../../runs/options.js";
 import { loadNamedRun } from "../../runs/reading.js";
 import { simulateGoal } from "../../runs/simulating.js";
 import { EXPLANATION, withheld } from "../../runs/withholding/view-shapes.js";
 import { secretsOf, viewWithheldSimulation, withheldRun } from "../../runs/withholding/withheld-views.js";
+import { viewRun } from "../../runtime/view/run.js";
 import { MASKED } from "../../runtime/view/values.js";
 import { requireSight, seesRun } from "../auth/own-runs.js";
+import type { Call } from "../http/route.js";
 import { withLink } from "../service.js";
 import { type Screen, showing } from "./screen.js";
 
@@ -18,12 +21,24 @@ const NAMING_FIELD = /^fingerprint$|Id$/;
 export const run = showing<Run>(async (answer, call) => {
   // Only its own requester is ever answered with a pruned run.
   if (!answer.pruned) await requireSight(call, answer.runId);
+  await noteShown(call, answer).catch((error: unknown) => {
+    // The answer about a write must arrive.
+    if (answer.writes.length === 0) throw error;
+    call.service.context.report(error, answer);
+  });
   return withLink(call.service, (await withheldRun(call.service.context, answer)).run);
 });
 
-export const explanation = showing<RunExplanation>(async (answer, { service: { context }, caller, id }) =>
-  withheld(answer, EXPLANATION, await secretsOf(context, await loadNamedRun(context, id, caller))),
-);
+export const explanation = showing<RunExplanation>(async (answer, call) => {
+  const { context } = call.service;
+  const loaded = await loadNamedRun(context, call.id, call.caller);
+  await noteShown(call, viewRun(loaded.state, loaded.vault));
+  return withheld(answer, EXPLANATION, await secretsOf(context, loaded));
+});
+
+async function noteShown({ service: { context }, caller }: Call, shown: Run): Promise<void> {
+  if (caller.agent) await noteExposure(context, { principal: caller }, sourcesIn(context, shown, { isShown: true }));
+}
 
 export const simulation: Screen = ({ service, caller, body }) => {
   const request = body as SimulateOptions & { goal: string };
