@@ -133,6 +133,23 @@ describe("a total follows its write", () => {
     expect((await rumo.totals()).totals[0].uses).toMatchObject([{ used: 57 }]);
   });
 
+  it("but a policy does not, so one that leaves out a fallback is an error", async () => {
+    const { write } = logged();
+    const cappedFor = (action: string) => ({
+      capabilities: [write("pay", { provides: ["paid"] }), write("cash", { provides: ["paid"], fallbackFor: ["pay"] })],
+      goals: [{ id: "pay", achieve: ["paid"] }],
+      totals: [{ id: "paid", of: "pay" }],
+      ...policy(`${PERMIT} forbid (principal, ${action}, resource) when { context.totals.paid > 1 };`),
+    });
+    const { diagnostics } = await check(cappedFor('action == Action::"pay"'));
+    expect(diagnostics.filter(({ severity }) => severity === "error")).toMatchObject([{ code: "FALLBACK_PAST_TOTAL" }]);
+    for (const action of ['action in [Action::"pay", Action::"cash"]', "action"]) {
+      const rumo = await open(cappedFor(action));
+      expect((await rumo.run("pay")).status).toBe("COMPLETED");
+      expect((await rumo.run("pay", { down: ["pay"] })).error?.code).toBe("POLICY_DENIED");
+    }
+  });
+
   it("into a goal that calls the tool, once though both are named", async () => {
     const run = { tool: { name: "pay", arguments: { cents: "${facts.amount}", to: "rui" } } };
     const { rumo, pay, used } = await till({

@@ -1,4 +1,4 @@
-import { isWrite } from "../../model/capability.js";
+import { type Capability, isWrite } from "../../model/capability.js";
 import type { Total } from "../../model/total.js";
 import type { Declarations, Entry } from "../build/declarations.js";
 import type { Draft } from "../build/draft.js";
@@ -14,9 +14,12 @@ type Drafts = ReadonlyMap<string, Draft>;
 
 export const ONLY_WRITES = "Totals are for writes. Declare it `effect: write`, with `idempotent: true`.";
 
-/** Reports totals that would count nothing, and guards that would read nothing. */
+/** Reports totals that would count nothing, guards that would read nothing, and ways past a cap. */
 export function checkTotals(drafts: Drafts, declarations: Declarations, problems: Problems): void {
-  for (const entry of declarations.totals.values()) checkTotal(entry, drafts, declarations, problems);
+  for (const entry of declarations.totals.values()) {
+    checkTotal(entry, drafts, declarations, problems);
+    checkFallbacks(entry.value, drafts, problems);
+  }
   for (const { value: guard, place } of declarations.constraints.values()) {
     const read = guard.before === undefined ? [] : totalsReadBy(guard);
     const where = at(place, "expression");
@@ -62,6 +65,21 @@ function checkTotal(
       where,
       `of: "${target}" matches no write, so it would count nothing.`,
       hint,
+    );
+  }
+}
+
+/** A fallback inherits guards, but no policy. So it would go past a cap that policy puts on the write that it replaces. */
+function checkFallbacks({ id: total, readBy = [] }: Total, drafts: Drafts, problems: Problems): void {
+  const isCapped = ({ id, origin }: Capability): boolean => readBy.includes(id) || readBy.includes(origin);
+  for (const { capability, place } of readBy.length === 0 ? [] : drafts.values()) {
+    const replaced = capability.fallbackFor.flatMap((id) => drafts.get(id)?.capability ?? []).find(isCapped);
+    if (replaced === undefined || isCapped(capability)) continue;
+    problems.error(
+      "FALLBACK_PAST_TOTAL",
+      at(place, "fallbackFor"),
+      `policy holds "${replaced.id}" to the total "${total}", but not this fallback.`,
+      `Name both in that rule: action in [Action::"${replaced.id}", Action::"${capability.id}"].`,
     );
   }
 }
