@@ -53,6 +53,21 @@ describe("an item that changes while its list awaits confirmation", () => {
     expect((await rumo.auditVerify()).ok).toBe(true);
   });
 
+  it("is named when it comes to need a role that another item needed already", async () => {
+    const { catalog, world } = shop(FROM_ITS_OWN_READ);
+    Object.assign(catalog.capabilities[2] ?? {}, { context: { cents: "facts.order.cents" } });
+    const text = `permit (principal, action, resource);
+      @confirm("supervisor") permit (principal, action == Action::"refund", resource) when { context.cents > 100 };`;
+    const rumo = await open({ ...catalog, policies: [{ text }] });
+    Object.assign(world.orders[0] ?? {}, { cents: 900 });
+    const run = await rumo.run("all", REQUESTER);
+    Object.assign(world.orders[1] ?? {}, { cents: 900 });
+    const changes = (await approve(rumo, run)).confirmation?.changes;
+    expect(changes?.filter((change) => change.includes("role"))).toEqual([
+      'refund (item 1): it now needs the role "supervisor".',
+    ]);
+  });
+
   it("is judged by its guard on what the list now says", async () => {
     const { catalog, world, refunded } = shop({ ...FROM_THE_LIST, summary: "Refund" });
     const constraints = [{ id: "small", before: "refund", expression: "facts.cents < 100" }];

@@ -92,6 +92,9 @@ describeStores("a total", (newDatabase) => {
     await rumo.erase({ olderThanMs: 0 });
     expect((await rumo.totals()).totals[0].uses).toMatchObject([{ by: "[erased]", used: 9000 }]);
     expect(await pay(9000)).toMatchObject({ rumo: "DENIED" });
+    await rumo.prune({ olderThanMs: 0 });
+    await pay(1000);
+    expect((await rumo.totals()).totals[0].uses).toMatchObject([{ by: "rui", used: 10_000 }]);
   });
 });
 
@@ -263,10 +266,14 @@ describe("an approval of a write whose amount is looked up", () => {
     return { paid, fingerprint, run: await rumo.approve(runId, { ...TREASURY, fingerprint }) };
   }
 
-  it.each([{ cents: 900_000 }, { to: "eva" }])("is asked for again after %o", async (change) => {
+  it.each([
+    [{ cents: 900_000 }, "pay: totals.paid.adds was 15000, and is 900000."],
+    [{ to: "eva" }, "pay: totals.paid.by was rui, and is eva."],
+  ])("is asked for again after %o", async (change, difference) => {
     const { run, paid, fingerprint } = await approvedAfter(change);
     expect([run.status, paid]).toEqual(["AWAITING_CONFIRMATION", []]);
     expect(run.confirmation?.fingerprint).not.toBe(fingerprint);
+    expect(run.confirmation?.changes).toEqual([difference]);
   });
 
   it("covers a smaller amount", async () => {

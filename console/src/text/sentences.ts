@@ -21,6 +21,7 @@ const CHANGES: readonly Sentence[] = [
   ["* was a sensitive value, and is another.", (input) => `${input}, um valor sensível, mudou.`],
   ["The risk was *, and is *.", (was, is) => `O risco era ${term(was)}, e agora é ${term(is)}.`],
   ['It now needs the role "*" too.', (role) => `Agora também exige o papel "${role}".`],
+  ['*: it now needs the role "*".', (id, role) => `${id}: agora exige o papel "${role}".`],
   ["And * more changes.", (count) => `E mais ${count} mudanças.`],
   ["* was *, and is *.", (input, was, is) => `${input} era ${was}, e agora é ${is}.`],
   ["* on * is new.", (id, target) => `${id} em ${target} é uma nova gravação.`],

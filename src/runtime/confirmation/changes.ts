@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { EventData, ListedWrite } from "../../model/events.js";
 import { isRecord } from "../../model/facts.js";
+import type { TotalUse } from "../../model/total.js";
 import { compileExpression } from "../../policy/expression.js";
 import { textOf } from "../../policy/template.js";
 import type { Session } from "../session.js";
@@ -45,20 +46,18 @@ function listChanges(session: Session, allowed: readonly Allowed[], next: Next):
 
   const before = new Map(unsent.map((write) => [write.stepId, write]));
   const changes = previous.voidReason === undefined ? [] : [previous.voidReason];
-  const needed = new Set<string>();
+  const asked = previous.request.confirmations;
   next.writes.forEach((listed, index) => {
     const write = allowed[index] as Allowed;
     const earlier = before.get(listed.stepId) ?? write.step.grant?.write;
     before.delete(listed.stepId);
-    for (const role of listed.confirmations) if (earlier?.confirmations.includes(role) === false) needed.add(role);
     if (earlier === undefined) changes.push(`${nameOf(session, listed)} is new.`);
-    else if (earlier.shown !== listed.shown) changes.push(...writeChanges(session, write, earlier, listed));
+    else changes.push(...writeChanges(session, write, earlier, listed, asked));
   });
   for (const write of before.values()) changes.push(`${nameOf(session, write)} is no longer among the writes.`);
   if (previous.request.risk !== next.risk) changes.push(`The risk was ${previous.request.risk}, and is ${next.risk}.`);
   for (const role of next.confirmations) {
-    const isNew = needed.has(role) || !previous.request.confirmations.includes(role);
-    if (role !== "" && isNew) changes.push(`It now needs the role "${role}" too.`);
+    if (role !== "" && !asked.includes(role)) changes.push(`It now needs the role "${role}" too.`);
   }
   return changes;
 }
@@ -74,17 +73,45 @@ function nameOf(session: Session, write: ListedWrite): string {
 
 type Difference = [what: string, was: string, is: string];
 
-function writeChanges(session: Session, write: Allowed, earlier: ListedWrite, listed: ListedWrite): string[] {
-  const [was, is] = [shownOf(session, earlier), shownOf(session, listed)];
+/** `asked` are the roles of the confirmation before. One that is new to it is told once, not for each write. */
+function writeChanges(
+  session: Session,
+  write: Allowed,
+  earlier: ListedWrite,
+  listed: ListedWrite,
+  asked: readonly string[],
+): string[] {
   const differences = [
+    ...(earlier.shown === listed.shown ? [] : shownDifferences(session, write, earlier, listed)),
+    ...claimDifferences(session, write, earlier),
+  ];
+  const roles = listed.confirmations.filter((role) => role !== "" && !earlier.confirmations.includes(role));
+  const { item } = write.step.track;
+  const name = item === undefined ? listed.capabilityId : `${listed.capabilityId} (item ${item})`;
+  return [
+    ...differences.map(([what, before, after]) => `${name}: ${what} was ${before}, and is ${after}.`),
+    ...roles.flatMap((role) => (asked.includes(role) ? `${name}: it now needs the role "${role}".` : [])),
+  ];
+}
+
+function shownDifferences(session: Session, write: Allowed, earlier: ListedWrite, listed: ListedWrite): Difference[] {
+  const [was, is] = [shownOf(session, earlier), shownOf(session, listed)];
+  return [
     ...differencesIn("the summary", was.summary, is.summary, (text) => `"${describe(text, LONGEST_SUMMARY)}"`),
     ...differencesIn("the resource", was.resources.join(", "), is.resources.join(", ")),
     ...contextDifferences(session, write, earlier),
     ...inputDifferences(session, new Map(was.input), new Map(is.input)),
   ];
-  const { item } = write.step.track;
-  const name = item === undefined ? listed.capabilityId : `${listed.capabilityId} (item ${item})`;
-  return differences.map(([what, before, after]) => `${name}: ${what} was ${before}, and is ${after}.`);
+}
+
+function claimDifferences({ vault }: Session, { totals = [] }: Allowed, earlier: ListedWrite): Difference[] {
+  const before = earlier.totals === undefined ? [] : (vault.get(earlier.totals) as TotalUse[]);
+  return totals.flatMap((is) => {
+    const was = before.find(({ id }) => id === is.id);
+    if (was === undefined) return [];
+    const compare = was.sensitive || is.sensitive ? maskedDifference : differencesIn;
+    return (["by", "adds"] as const).flatMap((key) => compare(`totals.${is.id}.${key}`, was[key], is[key]));
+  });
 }
 
 function contextDifferences(session: Session, write: Allowed, earlier: ListedWrite): Difference[] {
