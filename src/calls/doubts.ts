@@ -1,7 +1,6 @@
-import { isWrite } from "../model/capability.js";
 import { keyedDigest } from "../model/digest.js";
 import { isRecord } from "../model/facts.js";
-import type { Plan } from "../model/plan.js";
+import { writesOf } from "../model/plan.js";
 import { hasEnded, type Run, type RunStep } from "../model/run.js";
 import type { Correction } from "../model/tool-call.js";
 import type { Context, PlannedRun } from "../operations/context.js";
@@ -29,7 +28,7 @@ export async function clearOfDoubts(
   const { tenant, user } = call.principal;
   const { store } = await context.storage.memory();
   const lane = keyedDigest(await store.tenantSecret(tenant), JSON.stringify([user, call.scope ?? null]));
-  const written = new Set(writesOf(planned.run.plan));
+  const written = writesOf(planned.run.plan);
   const corrects: Correction[] = [];
   const openCalls = async (): Promise<OpenCall[]> =>
     (await store.calls.openIn(tenant, user, lane)).filter((open) => isOfTool(open, call.toolId));
@@ -60,11 +59,6 @@ export async function clearOfDoubts(
 /** Whether the tool itself reported the error, as its result. */
 export function wasAnswered({ error }: RunStep): boolean {
   return isRecord(error?.details) && error.details.isError === true;
-}
-
-function writesOf({ steps, each }: Plan): string[] {
-  const parts = [each?.item, each?.otherwise].flatMap((part) => (part === undefined ? [] : writesOf(part)));
-  return [...steps.filter(isWrite).map(({ capabilityId }) => capabilityId), ...parts];
 }
 
 /** A write that another machine seems to be sending may be from before a crash. A renewed lease shows that it is not. */

@@ -1,4 +1,4 @@
-import type { Effect } from "./capability.js";
+import { type Effect, isWrite } from "./capability.js";
 import type { Versions } from "./catalog.js";
 import type { Bounds, Objective } from "./goal.js";
 import type { RiskLevel } from "./risk.js";
@@ -147,4 +147,14 @@ export interface Plan {
   robustness?: Robustness;
   score: PlanScore;
   pins: Pins;
+}
+
+/** Its own steps, and those of its items' plans. */
+export function allStepsOf({ steps, each }: Plan): readonly PlanStep[] {
+  return each === undefined ? steps : [...steps, ...each.item.steps, ...(each.otherwise?.steps ?? [])];
+}
+
+/** The capabilities with which it may write. */
+export function writesOf(plan: Plan): Set<string> {
+  return new Set(allStepsOf(plan).flatMap((step) => (isWrite(step) ? step.capabilityId : [])));
 }

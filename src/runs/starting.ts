@@ -14,6 +14,7 @@ import { principalOf } from "../operations/identity.js";
 import type { NewRun } from "../runtime/machine.js";
 import { viewRun } from "../runtime/view/run.js";
 import { loadEvenIfPruned } from "../store/pruned-run.js";
+import { recordBarredRun } from "./denials/of-blocked.js";
 import { recordDeniedGoal } from "./denials/of-goal.js";
 import type { Occasion } from "./denials/record.js";
 import { exposuresOf } from "./exposure.js";
@@ -138,7 +139,10 @@ export async function startRun(
   const { run, compiled } = planned;
   checkModelCalls(run, compiled);
   const refusal = await context.admit(planned, conversation);
-  if (refusal !== undefined) throw refusal;
+  if (refusal !== undefined) {
+    await recordBarredRun(context, planned, refusal, scope);
+    throw refusal;
+  }
   run.filing = filing;
   const { principal } = run;
   // Only the calls that write have a lane.

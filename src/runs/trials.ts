@@ -1,5 +1,5 @@
 import type { Assignment } from "../engines/advice.js";
-import type { Plan } from "../model/plan.js";
+import { allStepsOf, type Plan } from "../model/plan.js";
 import type { PlanningRequest, PlanningResult } from "../model/planning.js";
 import type { Trial } from "../model/released.js";
 import type { RunOptions } from "./options.js";
@@ -26,7 +26,10 @@ export async function trialsOf(
 }
 
 /** Not the fingerprint, which names the template even where it changes no step. */
-function stepsOf({ steps, each }: Plan): string {
-  const all = [...steps, ...(each?.item.steps ?? []), ...(each?.otherwise?.steps ?? [])];
-  return JSON.stringify(all.map(({ capabilityId, agentId }) => [capabilityId, agentId]).sort());
+function stepsOf(plan: Plan): string {
+  return JSON.stringify(
+    allStepsOf(plan)
+      .map(({ capabilityId, agentId }) => [capabilityId, agentId])
+      .sort(),
+  );
 }

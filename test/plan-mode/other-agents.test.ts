@@ -43,6 +43,14 @@ test("through the library, plan mode binds every run of the user's agents", asyn
   await rumo.planMode.accept({ user: "ana", fingerprint });
   expect((await ask("run", { goal: "saved" })).error?.code).toBe("NO_TASK_LIST");
   expect(writes).toBe(0);
+  const { decisions } = await rumo.decisions({ decision: "DENIED" });
+  expect(decisions.map(({ capabilityId, code, rules }) => `${capabilityId} ${code} ${rules}`).sort()).toEqual([
+    "own BLOCKED plan-mode:WRITE_WHILE_PLANNING",
+    "save BLOCKED plan-mode:NO_TASK_LIST",
+    "save BLOCKED plan-mode:WRITE_WHILE_PLANNING",
+    "save BLOCKED plan-mode:WRITE_WHILE_PLANNING",
+  ]);
+  expect(await rumo.replay()).toMatchObject({ judged: 4, changed: [], unknown: 0 });
 
   await ask("create_task_list", { tasks: ["Save"] });
   expect(await ask("run", { goal: "saved" })).toMatchObject({

@@ -1,10 +1,10 @@
 import type { RunEvent } from "../../model/events.js";
 import type { Plan } from "../../model/plan.js";
+import { allStepsOf } from "../../model/plan.js";
 import type { RunStatus, Trigger } from "../../model/run.js";
 import { writesLetGo } from "../../store/decision-rows.js";
 import { statusAfter } from "../check-run.js";
 import type { ParsedDocuments } from "./documents.js";
-import { allStepsOf } from "./plan-steps.js";
 
 /** What one run adds to the metrics. */
 export interface RunFigures {
