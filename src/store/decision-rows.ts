@@ -26,7 +26,7 @@ export interface DecisionRow {
   answer: number;
   /** The position of the event that rejected, cancelled or voided it, or that first sent it on its approval, or 0. */
   closed: number;
-  /** 1 if its confirmation was voided while it waited. Asking for the same write again then replaces it. */
+  /** 1 if its confirmation was voided while it waited. Asking for the same write again replaces it, if nobody answered. */
   voided: number;
   /** An `Excerpt`, where its event is too long to read for the sake of one write. */
   excerpt: string | null;

@@ -29,7 +29,7 @@ export function decisionsIn(of: Requested, events: readonly RunEvent[]): Decisio
       if (!steps?.has(event.stepId)) add(startedRow(of, event, position));
       else if (steps.get(event.stepId) === 0) steps.set(event.stepId, position);
     } else if (event.type === "CONFIRMATION_REQUESTED") {
-      const voided = [...gates].filter(([, asked]) => asked.voided === 1);
+      const voided = [...gates].filter(([, asked]) => asked.voided === 1 && asked.answers.size === 0);
       for (const row of listedRows(of, event, position)) {
         for (const [gate] of voided) rows.delete(JSON.stringify([gate, row.step, row.mark]));
         add(row);

@@ -92,6 +92,22 @@ describeStores("the record of writes", (newDatabase) => {
     ]);
   });
 
+  it("keeps one role's approval when its confirmation expires and is asked again", async () => {
+    const rumo = await opened();
+    const { runId } = await approve(rumo, await pay(rumo, 5000), MIA);
+    stepClock(30 * 86_400_000);
+    const again = await rumo.resume(runId, ANA);
+    const max = { ...MIA, user: "max" };
+    await approve(rumo, await approve(rumo, again, max), TOM);
+    const all = await listed(rumo);
+    expect(all).toMatchObject([
+      { decision: "APPROVED", approvals: [max, TOM] },
+      { decision: "REJECTED", withdrawn: true, approvals: [MIA], reason: "The confirmation expired." },
+    ]);
+    expect(await listed(rumo, { approver: "mia" })).toEqual([all[1]]);
+    expect(await rumo.replay()).toMatchObject({ unknown: 0, changed: [] });
+  });
+
   it("marks an approval that stopped covering its write, and not the one that was used", async () => {
     let cents = 500;
     const price = { id: "price", effect: "read", provides: ["cents"], run: () => cents };

@@ -23,8 +23,8 @@ const COPY = `INSERT INTO decisions (${DECISION_COLUMNS.join(", ")})
   FROM decisions WHERE ${WAITING} AND approver = '' ON CONFLICT (run, gate, step, mark, approver)`;
 const VOID = `UPDATE decisions SET decision = 'REJECTED', voided = 1, closed = CASE closed WHEN 0 THEN ? ELSE closed END
   WHERE ${WAITING}`;
-const ASKED_AGAIN =
-  "DELETE FROM decisions WHERE run = ? AND gate > 0 AND voided = 1 AND (step || ' ' || mark) IN (?...)";
+const ASKED_AGAIN = `DELETE FROM decisions WHERE run = ? AND gate > 0 AND voided = 1 AND (step || ' ' || mark) IN (?...)
+  AND gate NOT IN (SELECT gate FROM decisions WHERE run = ? AND gate > 0 AND approver <> '')`;
 const APPROVERS = `SELECT approver, answer FROM decisions WHERE run = ? AND gate = ? AND approver <> ''
   AND step = (SELECT MIN(step) FROM decisions WHERE run = ? AND gate = ?)`;
 const LISTED = `SELECT step, slot FROM decisions WHERE run = ? AND gate = ? AND step IN (?...) AND mark NOT LIKE '${SENT} %'`;
@@ -87,7 +87,7 @@ function* ask(of: Requested, event: RunEvent<"CONFIRMATION_REQUESTED">, position
   const rows = listedRows(of, event, position);
   if (event.gate > 1) {
     const writes = rows.map(({ step, mark }) => `${step} ${mark}`);
-    yield* run(ASKED_AGAIN, of.run, writes);
+    yield* run(ASKED_AGAIN, of.run, writes, of.run);
   }
   yield* store(rows);
 }
