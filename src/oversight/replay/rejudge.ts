@@ -1,7 +1,6 @@
 import { isWrite } from "../../model/capability.js";
-import { BLOCKED, FACTS_UNREAD } from "../../model/decision.js";
+import { isDenial } from "../../model/run.js";
 import { checkGuards } from "../../policy/step.js";
-import { PAUSED } from "../../runtime/pause.js";
 import { readSources } from "../../runtime/repair/refresh.js";
 import { viewOf } from "../../runtime/steps/gather.js";
 import { objectionTo, recalledBy } from "../../runtime/steps/judge.js";
@@ -12,15 +11,13 @@ import { askPolicyAgain, type Retrial } from "./policy-question.js";
 import type { Outcome } from "./report.js";
 
 const ERASED: Outcome = { missing: ["(erased)"] };
-/** The codes of denials that came from how things stood, whatever the rules. */
-const STANDING = new Set([PAUSED, BLOCKED, FACTS_UNREAD]);
 
 /** What the runtime would have said on this occasion. `retrial` is absent if the tried catalog lacks the capability. */
 export function rejudge(occasion: Occasion, retrial: Retrial | undefined): Outcome {
   const { session, step, was, worlds } = occasion;
   if (occasion.erased) return ERASED;
   // No rule of a catalog says no to these.
-  if (STANDING.has(occasion.code ?? "") || (was.verdict === "DENY" && nameWithTwoValues(session, step))) return was;
+  if (isStanding(occasion) || (was.verdict === "DENY" && nameWithTwoValues(session, step))) return was;
   const ofPlan = occasion.code === "NO_PLAN" ? denialOfPlan(occasion) : undefined;
   if (ofPlan !== undefined) return ofPlan;
   if (worlds.obstacle !== undefined) return denying([], worlds.obstacle);
@@ -44,6 +41,11 @@ export function rejudge(occasion: Occasion, retrial: Retrial | undefined): Outco
   const isOpen = outcome === "conditional" || (isGuarded && checkGuards(view).truth !== "true");
   if (isOpen && missing.length > 0) return { missing: missing.toSorted() };
   return allowing(isWrite(capability) ? confirmations : [], policyIds);
+}
+
+/** A denial that came from how things stood, whatever the rules: a pause, a revoked authority, a read that failed. */
+function isStanding({ code }: Occasion): boolean {
+  return code !== undefined && code !== "NO_PLAN" && !isDenial(code);
 }
 
 /** No plan is on record for a constraint on whole plans to judge, so its denial stands unless it is changed or gone. */
