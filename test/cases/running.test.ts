@@ -176,6 +176,54 @@ totals:
   });
 });
 
+describe("a step that cannot use its data", () => {
+  const catalog = (read: string): string => `
+tools: { cancel: {} }
+capabilities:
+  - { id: res.get, provides: [res], run: { http: { url: "https://air.example/res" } }${read} }
+  - { id: state.of, provides: [state], run: { expr: facts.res.status } }
+constraints:
+  - { id: not-flown, before: cancel, expression: facts.state != "landed" }
+${ALLOW}`;
+
+  it.each([
+    ["an extract", ", extract: { res: result.data }", { dta: {} }, '"res.get" could not use its data. "res" cannot be'],
+    ["an expr", "", { staus: "landed" }, '"state.of" could not use its data. Cannot evaluate expr'],
+    ["an expect", ", expect: result.found", { fund: true }, '"res.get" could not use its data. The result does not'],
+  ])("fails the case unless it expects that: %s", async (_, read, result, cause) => {
+    const cases = [{ status: "DENIED" }, { status: "DENIED", undecided: true }].map((each) => ({ expect: each }));
+    const report = await runCases(cases, catalog(read), { tool: "cancel", results: { "res.get": result } });
+    expect(report.cases).toMatchObject([
+      { passed: false, problems: [expect.stringContaining(cause)] },
+      { passed: true },
+    ]);
+  });
+
+  it("is not one that the case makes fail, or whose result is plainly not as expected", async () => {
+    const cases = [
+      { failures: { "res.get": "VALIDATION_ERROR" } },
+      { replies: { "res.get": [{ status: 400 }] } },
+      { results: { "res.get": { found: false } } },
+    ].map((given) => ({ ...given, tool: "cancel", expect: { status: "DENIED", undecided: false } }));
+    expect(failuresIn(await runCases(cases, catalog(", expect: (result.found)")))).toEqual([]);
+  });
+
+  it("fails the case even if another step takes its place", async () => {
+    const extracting = SHOP.replace("latencyMs: 1,", "latencyMs: 1, extract: { customer: result.data },");
+    const given = { results: { "crm.get": { dta: {} }, "crm.backup": {} }, expect: { status: "COMPLETED" } };
+    expect((await runCases([given], extracting, REFUND)).cases).toMatchObject([
+      { differences: [], problems: [expect.stringContaining('"crm.get" could not use its data')] },
+    ]);
+  });
+});
+
+it("takes `roles: []` for a confirmation by the requester, and not for none", async () => {
+  const asking = `${SHOP}      @confirm permit (principal == User::"bo", action == Action::"order.refund", resource);`;
+  const cases = ["bo", "ana"].map((user) => ({ user, expect: { roles: [] } }));
+  const [asked, unasked] = (await runCases(cases, asking, REFUND)).cases;
+  expect([asked?.passed, unasked?.differences]).toEqual([true, [{ key: "roles", expected: [] }]]);
+});
+
 describe("replies and time", () => {
   const catalog = `
 capabilities:

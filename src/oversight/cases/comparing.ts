@@ -27,7 +27,7 @@ export function differencesOf(expect: Expectation, ending: Ending): Difference[]
 
   const { status, roles, constraintId, policyId, code, undecided, outputs, items, firstWriteAt } = expect;
   if (status !== undefined && !ending.statuses.includes(status)) differs("status", status, ending.statuses[0]);
-  if (roles !== undefined && !isSame(sortedDistinct(roles), sortedDistinct(ending.roles ?? [])))
+  if (roles !== undefined && !isSame(sortedDistinct(roles), ending.roles && sortedDistinct(ending.roles)))
     differs("roles", roles, ending.roles);
   for (const key of ["writes", "plan"] as const) {
     const expected = expect[key];
@@ -48,12 +48,15 @@ export function differencesOf(expect: Expectation, ending: Ending): Difference[]
   return differences;
 }
 
-/** The rules that could not be evaluated, unless the case expects just that. `POLICY_DENIED` does not say so. */
+/** These also stand for a plain no, so to expect one is not to expect a slip. */
+const AMBIGUOUS = ["POLICY_DENIED", "BUSINESS_RULE"];
+
+/** What could not be evaluated, unless the case expects just that. */
 export function slipsIn(expect: Expectation, { undecided = [] }: Ending): string[] {
   if (expect.undecided) return [];
-  const unexpected = undecided.filter(({ code }) => code !== expect.code || code === "POLICY_DENIED");
+  const unexpected = undecided.filter(({ code }) => code !== expect.code || AMBIGUOUS.includes(code));
   const hint = "Check the case's input and results, or expect `undecided: true`.";
-  return messagesOf(unexpected).map((message) => `A rule could not be evaluated. ${sentence(message)} ${hint}`);
+  return messagesOf(unexpected).map((message) => `${sentence(message)} ${hint}`);
 }
 
 /** YAML has no form for a timestamp but text. */

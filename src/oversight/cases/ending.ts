@@ -12,7 +12,7 @@ import type { Session } from "../../runtime/session.js";
 import { viewRun } from "../../runtime/view/run.js";
 import type { CaseStatus } from "./schema.js";
 import type { Sequence } from "./sequence.js";
-import { type Cause, isUndecided } from "./undecided.js";
+import { type Cause, isUndecided, undecidedRules, undecidedSteps } from "./undecided.js";
 
 /** How a case ended, in the terms of `expect`. */
 export interface Ending {
@@ -30,7 +30,7 @@ export interface Ending {
   items?: Run["totals"];
   firstWriteAt?: number | undefined;
   reasons: readonly string[];
-  /** The rules that could not be evaluated. A slip in the case's data would otherwise pass for a refusal. */
+  /** The rules and steps that could not be evaluated. A slip in the case's data would otherwise pass for a refusal. */
   undecided?: readonly Cause[];
 }
 
@@ -54,7 +54,7 @@ export function endingOfPlanning(
   const isDenied = status === "DENIED" || (isCall && status !== "BUDGET_EXCEEDED");
   const unplanned = constraintIds.length > 0 ? [...DENIED, "NO_PLAN"] : NO_PLAN;
   const statuses = isDenied ? DENIED : [...unplanned, ...(status === "REQUIRES_REVIEW" ? [status] : [])];
-  const undecided = denials.filter(isUndecided);
+  const undecided = undecidedRules(denials);
   return {
     ...denial(undecided.length > 0 ? [] : rejectedReasons.slice(0, MOST_REASONS)),
     statuses,
@@ -97,7 +97,7 @@ export function endingOfRun({ state, vault }: Session, plan: Plan, events: reado
     items: run.totals,
     firstWriteAt: sent[0]?.at,
     reasons: messagesOf(errors.filter((error) => !isUndecided(error))),
-    undecided: errors.filter(isUndecided),
+    undecided: [...undecidedSteps(events, vault), ...undecidedRules(errors)],
   };
 }
 

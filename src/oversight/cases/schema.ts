@@ -62,14 +62,16 @@ const replySchema = object({
 
 const expectSchema = object({
   status: choice(CASE_STATUSES),
-  roles: oneOrMany(name).describe("The roles that the last confirmation asked for."),
+  roles: oneOrMany(name).describe(
+    "The roles that the last confirmation asked for. Empty if it asked only the requester.",
+  ),
   writes: oneOrMany(text).describe("The writes that took effect, or may have."),
   plan: oneOrMany(text).describe("The capabilities of the first plan."),
   constraintId: text.describe("The guard or constraint that said no."),
   policyId: text.describe("The `@id` of a policy that denied it."),
   code: text.describe("The code of its error, such as CONSTRAINT_UNKNOWN."),
   undecided: flag.describe(
-    "A guard, condition, total or policy could not be evaluated. Otherwise that fails the case.",
+    "A rule could not be evaluated, or a step could not use its data. Otherwise that fails the case.",
   ),
   outputs: z.unknown().describe("Part of the goal's outputs, or of the tool's result."),
   items: object({ completed: count, diverted: count, refused: count, failed: count, review: count, pending: count })

@@ -27,6 +27,9 @@ import type { Scope } from "../../policy/expression.js";
 import type { Reply } from "./schema.js";
 import { type Address, CaseProblem, type Script } from "./script.js";
 
+/** Begins the message of a failure that the case asked for. */
+export const SCRIPTED = "The case gives it";
+
 /** Answers calls from a case, in place of the handlers. It holds no invoker, so it can reach nothing outside. */
 export class StandIns {
   /** The steps of writes that were given no result. */
@@ -116,7 +119,7 @@ async function outcomesOf(attempt: Attempt, perform: () => unknown): Promise<Cal
 
 /** As a service would fail: a lost reply, a 500, or a plain no. */
 function failureOf(errorClass: ErrorClass, handler: Handler | undefined): Failure {
-  const failure = { class: errorClass, message: `The case gives it the failure ${errorClass}` };
+  const failure = { class: errorClass, message: `${SCRIPTED} the failure ${errorClass}` };
   const isLost = errorClass === "TIMEOUT" || errorClass === "NETWORK";
   const transient = isLost || errorClass === "SYSTEM_ERROR";
   // A write that fails before its receipt is rolled back.
@@ -129,7 +132,7 @@ function asHttpReply({ result, status, headers = {} }: Reply, handler: HttpHandl
   const isAccepted = (given: number): boolean =>
     [`${given}`, `${`${given}`[0]}xx`].some((form) => accepted.includes(form));
   if (status !== undefined && !isAccepted(status))
-    throw new CallError(statusFailure(status, `The case gives it the status ${status}`));
+    throw new CallError(statusFailure(status, `${SCRIPTED} the status ${status}`));
   const named = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
   attempt.response = { status: status ?? 200, headers: named };
   const readsOnePage = !attempt.call.write && handler.next === undefined && handler.items === undefined;
