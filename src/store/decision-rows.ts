@@ -78,7 +78,9 @@ export function listedRows(of: Requested, event: RunEvent<"CONFIRMATION_REQUESTE
 
 export function deniedRow(of: Requested, event: RunEvent<"STEP_DENIED">, position: number): DecisionRow {
   const { at, stepId: step = "", capabilityId: capability, shown, code } = event;
-  return newRow(of, { step, mark: `${code} ${shown}`, capability, decision: "DENIED", at, position });
+  // Before there is a run there are no steps, and two capabilities may show the same input.
+  const mark = step === "" ? `${code} ${shown} ${capability}` : `${code} ${shown}`;
+  return newRow(of, { step, mark, capability, decision: "DENIED", at, position });
 }
 
 /** For a write that no confirmation lists. Only a compensation can be approved without that: with its write. */

@@ -1,4 +1,5 @@
 import type { CompiledCatalog } from "../../engines/compiled-catalog.js";
+import { isWrite } from "../../model/capability.js";
 import { FACTS_UNREAD } from "../../model/decision.js";
 import type { Facts } from "../../model/facts.js";
 import { sentence } from "../../model/text.js";
@@ -45,7 +46,13 @@ export function denialOfWhole(asked: Asked, message: string, constraintId: strin
   return { ...asked, code: "NO_PLAN", message, rules: constraintId === undefined ? [] : [constraintId], constraintId };
 }
 
-/** For what is refused because a read that it needs is denied, so that it is found under its own name. */
-export function denialForWantOf(asked: Asked, read: Denial): Denial {
-  return { ...asked, code: FACTS_UNREAD, message: read.message, rules: [] };
+/** Where only reads are denied, adds what they were wanted for, so that it is found under its own name. */
+export function withWanted(denials: readonly Denial[], wanted: () => Asked[]): readonly Denial[] {
+  const [cause, ...others] = denials;
+  if (cause === undefined || denials.some(({ view }) => isWrite(view.capability))) return denials;
+  const unread = wanted()
+    .filter((asked) => !denials.some(({ view }) => view.capability.id === asked.view.capability.id))
+    .map((asked): Denial => ({ ...asked, code: FACTS_UNREAD, message: cause.message, rules: [] }));
+  // Only so many are kept, and the first is the run's error.
+  return [cause, ...unread, ...others];
 }

@@ -1,4 +1,5 @@
 import { restoreCatalog } from "../../catalog/snapshot.js";
+import { FACTS_UNREAD } from "../../model/decision.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { RunExplanation } from "../../model/run-explanation.js";
 import { pinsOf } from "../../planner/pins.js";
@@ -15,7 +16,9 @@ export async function explainDenial(store: Store, loaded: LoadedRun): Promise<Ru
   if (snapshot === undefined) throw new RumoError("conflict", "JOURNAL_CORRUPT", "The run's catalog is missing.");
   const pinned = restoreCatalog(snapshot);
   const denied = stored.events.flatMap((event) =>
-    event.type === "STEP_DENIED" ? `"${event.capabilityId}" by ${event.rules.join(", ") || "default"}` : [],
+    event.type === "STEP_DENIED" && event.code !== FACTS_UNREAD
+      ? `"${event.capabilityId}" by ${event.rules.join(", ") || "default"}`
+      : [],
   );
   return withoutAbsent({
     runId: state.runId,

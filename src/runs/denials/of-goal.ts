@@ -10,7 +10,7 @@ import { verifierOf } from "../../planner/discover/goal-index.js";
 import { situationOf } from "../../planner/situation.js";
 import { viewStep } from "../../policy/step.js";
 import type { PlannedGoal } from "../planning.js";
-import { type Asked, type Denial, denialByPolicy, denialForWantOf, denialOfWhole } from "./denial.js";
+import { type Asked, type Denial, denialByPolicy, denialOfWhole, withWanted } from "./denial.js";
 import { type Occasion, type RecordedDenial, recordDenials } from "./record.js";
 
 /**
@@ -28,17 +28,41 @@ export function recordDeniedGoal(
   const { principal, preferences, facts } = request;
   const denials = planning.status === "DENIED" ? byPolicy(compiled, planned) : byConstraint(compiled, planned);
   const called = compiled.catalog.capabilities.get(tool ?? "");
-  if (called !== undefined && !denials.some(({ view }) => view.capability.id === called.id)) {
-    const asked = askedOf(compiled, planned, called);
-    const [cause] = denials;
-    if (cause === undefined) denials.push(denialOfWhole(asked, planning.rejectedReasons.join(" "), undefined));
-    // Only so many are kept, and the first is the run's error.
-    else denials.splice(1, 0, denialForWantOf(asked, cause));
+  if (denials.length === 0 && called !== undefined) {
+    denials.push(denialOfWhole(askedOf(compiled, planned, called), planning.rejectedReasons.join(" "), undefined));
   }
+  const wanted = (): Asked[] => {
+    if (called !== undefined) return [askedOf(compiled, planned, called)];
+    return planning.status === "DENIED" ? writesOf(compiled, planned) : [];
+  };
   const inputs = tool === undefined ? facts : newFacts({ ...facts, [TOOL_MARK]: true });
   const untrusted = principal.agent ? Object.keys(facts) : undefined;
   const denied = { goalId: goal.id, principal, preferences, inputs, untrusted, onFailure: goal.onFailure };
-  return recordDenials(context, compiled, denied, denials, occasion);
+  return recordDenials(context, compiled, denied, withWanted(denials, wanted), occasion);
+}
+
+/**
+ * With no plan to list its writes, these are the ones that the goal names or that give its facts, and those that they
+ * could not do without.
+ */
+function writesOf(compiled: CompiledCatalog, planned: PlannedGoal): Asked[] {
+  const { goals, providers, capabilities } = compiled.catalog;
+  const ofItem = goals.get(planned.goal.each?.goal ?? "");
+  const { achieve, mandatory, given } = ofItem ?? planned.goal;
+  const known = new Set([
+    ...given,
+    ...Object.keys(planned.request.facts),
+    ...Object.keys(planned.goal.each?.with ?? {}),
+  ]);
+  const providersOf = (fact: string): readonly Capability[] => (known.has(fact) ? [] : (providers.get(fact) ?? []));
+  const wanted = new Set([
+    ...achieve.flatMap(({ fact }) => providersOf(fact)),
+    ...mandatory.flatMap((id) => capabilities.get(id) ?? []),
+  ]);
+  for (const { needs } of wanted) {
+    for (const [only, other] of needs.map(providersOf)) if (only !== undefined && other === undefined) wanted.add(only);
+  }
+  return [...wanted].filter(isWrite).map((write) => askedOf(compiled, planned, write, ofItem !== undefined));
 }
 
 /** A reason names what is in the way as `ID: why`, after its item goal if it has one. */

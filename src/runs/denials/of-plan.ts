@@ -9,7 +9,7 @@ import { linkSteps } from "../../planner/validate/link.js";
 import type { Proposal } from "../../planner/validate/proposal.js";
 import { Review, type ValidationRequest } from "../../planner/validate/review.js";
 import { factsOf, viewOf } from "../../planner/validate/view.js";
-import { type Denial, denialByGuard, denialByPolicy, denialOfWhole } from "./denial.js";
+import { type Asked, type Denial, denialByGuard, denialByPolicy, denialOfWhole, withWanted } from "./denial.js";
 import { type Occasion, recordDenials } from "./record.js";
 
 export interface RejectedPlan {
@@ -34,7 +34,8 @@ export async function recordDeniedPlan(
   bindSteps(review);
 
   const nodes = review.graph.nodes.filter(isKnown);
-  const firstWrite = nodes.find(({ capability }) => isWrite(capability)) ?? nodes.at(-1);
+  const writes = nodes.filter(({ capability }) => isWrite(capability));
+  const firstWrite = writes[0] ?? nodes.at(-1);
   const denials = new Map<KnownNode, Denial>();
   for (const problem of ruled) {
     const node = nodes.find(({ id }) => id === problem.stepId) ?? firstWrite;
@@ -44,14 +45,19 @@ export async function recordDeniedPlan(
   }
   const { principal, preferences } = request;
   const denied = { principal, preferences, inputs: review.literals.values, untrusted: [...review.untrusted] };
-  await recordDenials(context, compiled, { ...denied, onFailure: "compensate" }, [...denials.values()], occasion);
+  const all = withWanted([...denials.values()], () => writes.map((write) => askedOf(review, write)));
+  await recordDenials(context, compiled, { ...denied, onFailure: "compensate" }, all, occasion);
 }
 
-function denialOf(compiled: CompiledCatalog, review: Review, node: KnownNode, problem: PlanProblem): Denial {
+function askedOf(review: Review, node: KnownNode): Asked {
   const known = factsOf(review, node);
   const sources = [...node.sources.values()];
   const untrusted = sources.some((source) => source.kind === "literal" && review.untrusted.has(source.key));
-  const asked = { view: viewOf(review, node, known), facts: known.facts, untrusted };
+  return { view: viewOf(review, node, known), facts: known.facts, untrusted };
+}
+
+function denialOf(compiled: CompiledCatalog, review: Review, node: KnownNode, problem: PlanProblem): Denial {
+  const asked = askedOf(review, node);
   // Outside text may also reach it through an earlier step.
   const byPolicy = (): Denial | undefined =>
     denialByPolicy(compiled, asked) ?? denialByPolicy(compiled, { ...asked, untrusted: true });
