@@ -3,7 +3,7 @@ import type { TotalView } from "./total.js";
 export const DECISION_KINDS = ["ALLOWED", "DENIED", "WAITING", "APPROVED", "REJECTED"] as const;
 export type DecisionKind = (typeof DECISION_KINDS)[number];
 
-/** The code of a call that was denied because a read that its rules need failed. */
+/** The code of what was denied for want of a read, which failed or was denied. */
 export const FACTS_UNREAD = "FACTS_UNREAD";
 /** The code of a call that was denied because it could repeat a write in doubt. */
 export const BLOCKED = "BLOCKED";
@@ -43,7 +43,7 @@ export interface Decision {
   rejectedBy?: Decider;
   /** With `REJECTED`: nobody said no, but the question was taken back before it was answered. */
   withdrawn?: true;
-  /** With `APPROVED`: nothing was sent on this approval, and a later decision on the same step took its place. */
+  /** With `APPROVED`: nothing was sent on this approval, and nothing will be: its step was decided again, or its run has ended. */
   superseded?: true;
   /** With `WAITING`: after this, an approval only has the run ask again. */
   expiresAt?: string;

@@ -57,6 +57,7 @@ export const PORTUGUESE_BY_CODE: Readonly<Record<string, string>> = {
   CONDITION_UNKNOWN: "Não foi possível avaliar a condição de uma etapa.",
   POLICY_DENIED: "A política nega uma das etapas.",
   PAUSED: "As gravações estão pausadas.",
+  FACTS_UNREAD: "Uma leitura necessária falhou ou foi negada.",
   AUTHORITY_REVOKED: "A autoridade de quem fez o pedido foi revogada.",
   CONFIRMATION_REJECTED: "As gravações foram rejeitadas.",
   CANCELLED: "Uma pessoa cancelou a execução.",

@@ -44,7 +44,7 @@ function decisionView(shown: Decision, screen: Screen): Text[] {
     ["After reading", shown.afterUntrusted?.join(", ")],
     ["Needs", decision === "WAITING" ? roles.join(" and ") || "a confirmation" : undefined],
     ...approvals.map((approval): [string, Text] => ["Approved by", deciderText(approval)]),
-    ["Superseded", shown.superseded && "Nothing was sent on this approval. A later decision took its place."],
+    ["Superseded", shown.superseded && "Nothing was sent on this approval, and nothing will be."],
     ["Rejected by", rejectedBy && deciderText(rejectedBy)],
     [shown.withdrawn ? "Withdrawn" : "Reason", shown.reason],
     ["Folded", folded === undefined ? undefined : `${count(folded, "earlier denial")}, only counted`],

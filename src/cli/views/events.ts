@@ -16,7 +16,8 @@ function particularsOf(event: JournalEvent): string[] {
         `allowed by ${event.policies.join(", ") || "default"}`,
       ];
     case "STEP_DENIED":
-      return [event.code, `denied by ${event.rules.join(", ") || "default"}`];
+      if (event.rules.length > 0) return [event.code, `denied by ${event.rules.join(", ")}`];
+      return [event.code, event.code === "POLICY_DENIED" ? "denied by default" : "denied"];
     case "PLAN_STEP_INTERRUPTED":
       return [event.withheld ? "not sent: a pause or a total stopped it" : ""];
     case "PLAN_STEP_FAILED":

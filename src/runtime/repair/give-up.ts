@@ -5,6 +5,7 @@ import { reach } from "../state/graph.js";
 import { isToolCall } from "../state/run-state.js";
 import type { Step } from "../state/step.js";
 import type { Track } from "../state/track.js";
+import { recordStoppedWrites } from "../steps/unjudged.js";
 import { stopReads } from "./withdraw.js";
 
 export function requestReview(session: Session, track: Track, error: RecordedError): void {
@@ -20,6 +21,7 @@ function hasWritten({ steps }: Track): boolean {
 
 /** A guard or policy has said no. Nothing else is tried, but an item that has written nothing takes its `else` goal. */
 export function refuse(session: Session, track: Track, error: RecordedError): void {
+  recordStoppedWrites(session, track, error);
   const wrote = hasWritten(track);
   if (track.item === undefined || wrote || track.refusal !== undefined || track.abandoned !== undefined) {
     giveUp(session, track, error, { continuing: false, reviewing: wrote });
@@ -53,6 +55,7 @@ export function abandon(
   error: RecordedError,
   next: "compensate" | "continue" | "stop",
 ): void {
+  recordStoppedWrites(session, track, error);
   session.emit("PLAN_ABANDONED", { item: track.item, error, next });
   session.cleared.delete(track);
   if (next !== "continue") {

@@ -33,6 +33,7 @@ export function adoptPlan(state: RunState, track: Track, plan: Plan, carried?: C
   }
   for (const planned of plan.steps) {
     const step = byPlanId.get(planned.id) as Step;
+    step.wasDenied = false;
     step.sources = planned.bindings.map(sourceOf);
     step.sameValues = planned.sameValues?.map(([first, second]) => [sourceOf(first), sourceOf(second)]);
     connect(state, step, planned, byPlanId);

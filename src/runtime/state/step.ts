@@ -88,7 +88,7 @@ export class Step {
   calls = 0;
   /** Those of its calls that a pause or a total stopped as they were being recorded. */
   withheld = 0;
-  /** A denial of it is on the record. */
+  /** A denial of it is on the record, since it was last planned. */
   wasDenied = false;
   /** What its latest call took. */
   used: FactRefs = [];

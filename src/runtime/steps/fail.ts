@@ -5,6 +5,7 @@ import { respondToFailure } from "../repair/respond.js";
 import type { Session } from "../session.js";
 import { keyAgeMs } from "../state/key-age.js";
 import type { Step } from "../state/step.js";
+import { recordUnsentWrite } from "./unjudged.js";
 
 /** A service that asks for a longer pause than this is treated as down. */
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
@@ -19,7 +20,9 @@ interface Circumstances {
   crashed?: boolean;
 }
 
+/** Rumo itself will not make the call. For a write that is a denial, unless only a resend is refused. */
 export function failUnsent(session: Session, step: Step, errorClass: ErrorClass, message: string): void {
+  recordUnsentWrite(session, step, errorClass, session.vault.put(message));
   failStep(session, step, { class: errorClass, message, delivery: "unsent", transient: false });
 }
 
