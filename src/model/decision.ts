@@ -5,7 +5,7 @@ export type DecisionKind = (typeof DECISION_KINDS)[number];
 
 /** The code of what was denied for want of a read, which failed or was denied. */
 export const FACTS_UNREAD = "FACTS_UNREAD";
-/** The code of a call that was denied because it could repeat a write in doubt. */
+/** The code of a write that could repeat one in doubt, or that plan mode refused. */
 export const BLOCKED = "BLOCKED";
 
 /** What a person did, and when, in ISO 8601. */
