@@ -131,7 +131,7 @@ describe("a fact that a new rule needs", () => {
     await bank.wire(14);
     await bank.wire(15);
     const rules = guard("!facts.payee.blocked");
-    expect(await bank.changes(rules)).toEqual(["10 ALLOW DENY", "3 unknown"]);
+    expect(await bank.changes(rules)).toEqual(["10 ALLOW DENY", "10 ALLOW DENY", "3 unknown"]);
     expect((await bank.replay(rules)).missing).toEqual([
       { capabilityId: "wire", values: ["payee"], decisions: 2 },
       { capabilityId: "pay", values: ["payee"], decisions: 1 },

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import type { Run } from "../../src/index.js";
 import type { Decision } from "../../src/model/decision.js";
 import { Bank, type Rules } from "./bank.js";
 import { anyHistory, anyRules, perform, plainPayment, plainRules, setHour } from "./histories.js";
@@ -70,4 +71,58 @@ it("a replay says what the tried catalog really does with the same requests", as
   );
   await fc.assert(property, RUNS);
   expect(changes).toBeGreaterThan(RUNS.numRuns);
+});
+
+it("a replay is right or unknown, also where writes come in pairs and approvals late or never", async () => {
+  let [changes, unknowns] = [0, 0];
+  const request = fc.record({
+    payment: plainPayment,
+    isPair: fc.boolean(),
+    /** How many requests go by before it is approved. */
+    waits: fc.constantFrom(0, 1, 3, Infinity),
+  });
+  const requests = fc.array(request, { minLength: 4, maxLength: 8 });
+  const property = fc.asyncProperty(plainRules, plainRules, requests, async (old, tried, asked) => {
+    /** Each request's run. One that did not wait on record is approved at once, as a replay takes it to be. */
+    const live = async (rules: Rules, waited?: ReadonlySet<number>) => {
+      const bank = await Bank.open(rules);
+      const waiting = new Map<number, Run>();
+      const runIds: (string | undefined)[] = [];
+      for (const [index, { payment, isPair }] of asked.entries()) {
+        setHour(index / 100);
+        const run = await perform(bank, { ...payment[1], ...(isPair && { kind: "checkedPay" }) });
+        runIds.push((await decisionsOf(bank)).at(-1)?.runId);
+        if (run?.confirmation) waiting.set(index, run);
+        for (const [from, each] of waiting) {
+          const waits = waited?.has(from) === false ? 0 : (asked[from]?.waits ?? 0);
+          setHour(index / 100 + (from + 1) / 10_000);
+          // With two approvers, the first may find the write denied.
+          if (from + waits === index)
+            await bank
+              .approve(each)
+              .catch((error: unknown) => expect(error).toMatchObject({ code: "STALE_CONFIRMATION" }));
+        }
+      }
+      return { bank, runIds, waited: new Set(waiting.keys()), decisions: await decisionsOf(bank) };
+    };
+    const before = await live(old);
+    const after = await live(tried, before.waited);
+    const { changed, unknown } = await before.bank.replay(tried);
+    const verdictsOf = ({ runIds, decisions }: typeof before, known: typeof changed): boolean[] =>
+      runIds.map((id) =>
+        decisions.some(({ runId, decision, capabilityId, at }) => {
+          const change = known.find(
+            (each) => each.runId === id && each.capabilityId === capabilityId && each.at === at,
+          );
+          return runId === id && (change ? change.now === "DENY" : decision === "DENIED");
+        }),
+      );
+    const [foretold, denied] = [verdictsOf(before, changed), verdictsOf(after, [])];
+    expect(foretold.filter((each, index) => each !== denied[index]).length).toBeLessThanOrEqual(unknown);
+    changes += changed.length;
+    unknowns += unknown;
+    await Promise.all([before.bank.rumo.close(), after.bank.rumo.close()]);
+  });
+  await fc.assert(property, RUNS);
+  expect(unknowns).toBeLessThan(changes / 4);
 });

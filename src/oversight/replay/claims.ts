@@ -5,6 +5,7 @@ import type { Step } from "../../runtime/state/step.js";
 import { type Gathered, viewOf } from "../../runtime/steps/gather.js";
 import { type KnownFacts, knownFacts } from "./known-facts.js";
 import type { Scene } from "./scene.js";
+import { capabilityIn } from "./worlds.js";
 
 /** What a write asks of the tried catalog's totals. */
 export interface Claims {
@@ -24,21 +25,17 @@ export const NO_CLAIMS: Claims = { made: [], open: [] };
 
 /** A step's capability, facts and claims under the tried catalog. Nothing if that lacks the capability. */
 export function prepare(scene: Scene, step: Step): Prepared | undefined {
-  const capability = capabilityIn(scene, step.capabilityId);
+  const capability = capabilityIn(scene.worlds, step.capabilityId);
   if (capability === undefined) return undefined;
   const known = knownFacts(scene, step, capability);
   return { ...known, capability, claims: claimsOf(scene, step, capability, known.current) };
-}
-
-function capabilityIn({ worlds }: Scene, id: string): Capability | undefined {
-  return worlds.tried.catalog.capabilities.get(id) ?? worlds.capabilities.get(id);
 }
 
 function claimsOf(scene: Scene, step: Step, capability: Capability, facts: Gathered): Claims {
   const claims: Claims = { made: [], open: [] };
   if (capability.totals === undefined) return claims;
   const view = viewOf(scene.session, capability, facts);
-  const undone = step.compensates && (capabilityIn(scene, step.compensates.capabilityId)?.totals ?? []);
+  const undone = step.compensates && (capabilityIn(scene.worlds, step.compensates.capabilityId)?.totals ?? []);
   for (const total of capability.totals) {
     // A compensation counts where it can be read, but not in a total that its write leaves.
     if (undone?.some(({ id, counts }) => counts && id === total.id)) continue;

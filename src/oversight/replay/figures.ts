@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import type { Catalog } from "../../model/catalog.js";
 import type { RunEvent } from "../../model/events.js";
 import { DEFAULT_LIMITS } from "../../model/limits.js";
-import type { Claim, Total, TotalUse } from "../../model/total.js";
+import type { Claim, StepTotal, Total, TotalUse } from "../../model/total.js";
 import { windowStart } from "../../planner/time/window.js";
 import { Reckoning } from "../../runtime/totals/uses.js";
 import type { Claims } from "./claims.js";
-import type { Ledger, Span } from "./ledger.js";
+import type { Balance, Ledger, Span } from "./ledger.js";
 import type { Occasion } from "./occasion.js";
 import type { ReplayReport } from "./report.js";
 import type { Instant } from "./scratch.js";
@@ -31,25 +31,36 @@ export class Figures {
   #list: { event: RunEvent; now: Reckoning; was: Reckoning } | undefined;
   readonly #uncounted = new Map<string, number>();
   readonly #workedOut = new Set<string>();
+  readonly #boundless = new Set<string>();
 
   constructor({ totals }: Catalog, ledger: Ledger) {
     this.#totals = totals;
     this.#ledger = ledger;
   }
 
-  /** Nothing while a fact that one of them needs is pending. */
-  usesOf(occasion: Occasion, { made, open }: Claims, now: Instant): TotalUse[] | undefined {
-    if (open.length > 0) return undefined;
-    const list = this.#list?.event === occasion.event ? this.#list : undefined;
-    return made.map((claim) => {
-      const { used, extra } = this.#ledger.balance(claim, now);
-      const ahead = list?.now.ahead(claim) ?? 0;
-      const recorded = this.#recordedUse(occasion, claim);
-      if (recorded !== undefined)
-        return { ...claim, used: Math.max(0, recorded.used + extra + ahead - (list?.was.ahead(claim) ?? 0)) };
-      this.#workedOut.add(claim.id);
-      return { ...claim, used: used + ahead + this.#unsent.before(occasion, claim) };
+  /** The likeliest figures, and then the extremes if they are in doubt. Nothing while a fact that one needs is pending. */
+  possibleUses(occasion: Occasion, { made, open }: Claims, now: Instant): TotalUse[][] {
+    if (open.length > 0) return [];
+    const ranges = made.map((claim) => {
+      const balance = this.#ledger.balance(claim, now);
+      const used = this.#usedOf(occasion, claim, balance);
+      const isBoundless = this.#boundless.has(claim.id) && this.#ledger.balance(anyAmountOf(claim), now).more > 0;
+      const most = Number.MAX_SAFE_INTEGER - claim.adds;
+      const [low, high] = isBoundless ? [0, most] : [Math.max(0, used - balance.less), used + balance.more];
+      return { claim, used, low, high };
     });
+    const isSure = ranges.every(({ low, high }) => low === high);
+    const kinds = isSure ? (["used"] as const) : (["used", "low", "high"] as const);
+    return kinds.map((kind) => ranges.map((range) => ({ ...range.claim, used: range[kind] })));
+  }
+
+  #usedOf(occasion: Occasion, claim: Claim, { used, extra }: Balance): number {
+    const list = this.#list?.event === occasion.event ? this.#list : undefined;
+    const ahead = list?.now.ahead(claim) ?? 0;
+    const recorded = this.#recordedUse(occasion, claim);
+    if (recorded !== undefined) return Math.max(0, recorded.used + extra + ahead - (list?.was.ahead(claim) ?? 0));
+    this.#workedOut.add(claim.id);
+    return used + ahead + this.#unsent.before(occasion, claim);
   }
 
   /** The later writes of its confirmation reckon with these claims. */
@@ -59,10 +70,31 @@ export class Figures {
     this.#list.was.add(uses);
   }
 
+  unlist(claims: readonly Claim[]): void {
+    this.#list?.now.add(claims, -1);
+  }
+
+  endList(): void {
+    this.#list = undefined;
+  }
+
+  /** A write that is counted and might not be (`less`), or the other way round (`more`). */
+  doubt({ made, open }: Claims, side: "less" | "more", span: Span): void {
+    for (const claim of made) this.#change(claim, { [side]: claim.adds }, span);
+    for (const total of open) this.#unbound(total, span);
+  }
+
+  /** Undoes `add`, for a write that would not have gone after all. */
+  takeBack({ made }: Claims, span: Span): void {
+    for (const claim of made) this.#post(claim, -1, -1, span);
+  }
+
   /** A write that is replayed as it happened, without a verdict. It makes no difference to what was recorded. */
   keep(occasion: Occasion, { made, open }: Claims, span: Span): void {
     for (const claim of made) this.#post(claim, 1, 0, span);
-    for (const { id, counts } of open) {
+    for (const total of open) {
+      const { id, counts } = total;
+      if (!occasion.erased) this.#unbound(total, span);
       const recorded = this.#isUnchanged(occasion, id) ? occasion.uses.find((use) => use.id === id) : undefined;
       if (recorded !== undefined) this.#post(recorded, 1, 0, span);
       else if (counts) this.#leaveOut(id);
@@ -77,7 +109,10 @@ export class Figures {
       recorded.filter((each) => !made.some((claim) => isSame(each, claim))),
       span,
     );
-    for (const { id, counts } of open) if (counts) this.#leaveOut(id);
+    for (const total of open) {
+      if (total.counts) this.#leaveOut(total.id);
+      this.#unbound(total, span);
+    }
   }
 
   /** Claims that the running system counted, and the tried catalog would not have. */
@@ -94,9 +129,19 @@ export class Figures {
   }
 
   #post(claim: Claim, used: number, extra: number, span: Span): void {
+    this.#change(claim, { used: used * claim.adds, extra: extra * claim.adds }, span);
+  }
+
+  #change(claim: Claim, change: Partial<Balance>, span: Span): void {
     const total = this.#totals.get(claim.id);
-    if (total !== undefined)
-      this.#ledger.add(claim, total, { used: used * claim.adds, extra: extra * claim.adds }, span);
+    if (total !== undefined) this.#ledger.add(claim, total, change, span);
+  }
+
+  /** For a write whose amount or `by` is not known. */
+  #unbound(total: StepTotal, span: Span): void {
+    if (!total.counts) return;
+    this.#boundless.add(total.id);
+    this.#ledger.add(anyAmountOf(total), total, { more: 1 }, span);
   }
 
   #recordedUse(occasion: Occasion, { id, by }: Claim): TotalUse | undefined {
@@ -106,6 +151,11 @@ export class Figures {
   #isUnchanged({ worlds }: Occasion, id: string): boolean {
     return isDeepStrictEqual(definitionOf(worlds.recorded.totals.get(id)), definitionOf(this.#totals.get(id)));
   }
+}
+
+/** The ledger's count of the writes in a total whose amount or `by` is not known. */
+function anyAmountOf({ id }: Pick<Total, "id">): Pick<Claim, "id" | "by"> {
+  return { id: "", by: id };
 }
 
 function definitionOf(total: Total | undefined): unknown[] | undefined {

@@ -1,9 +1,12 @@
 import type { Capability } from "../../model/capability.js";
 import { newFacts } from "../../model/facts.js";
+import { standsForTool } from "../../model/tool-call.js";
+import { isUntrusted } from "../../planner/allow/taint.js";
 import { readSources } from "../../runtime/repair/refresh.js";
 import type { Source, Step } from "../../runtime/state/step.js";
 import type { Track } from "../../runtime/state/track.js";
-import { type Gathered, gather, gatherSources, heldFacts, withValues } from "../../runtime/steps/gather.js";
+import { type Gathered, gather, gatherSources, heldFacts, instanceOf, withValues } from "../../runtime/steps/gather.js";
+import { combined } from "./drift.js";
 import type { Scene } from "./scene.js";
 
 /** The facts that the record has for a step. Those that are missing are `pending`, like those that were still to come. */
@@ -12,30 +15,68 @@ export interface KnownFacts {
   current: Gathered;
   /** What the tried capability reads, and the run never had. */
   missing: readonly string[];
+  /** Those among them that the run did have, but that the tried catalog makes in another way. */
+  remade: readonly string[];
+  /** The record has it as `untrusted`, perhaps for a reason that is gone. */
+  mayBeTrusted: boolean;
 }
 
 /** Those that the step took, and those others of its track that the tried capability reads. */
 export function knownFacts(scene: Scene, step: Step, capability: Capability): KnownFacts {
-  const { session, erased } = scene;
+  const { session, erased, worlds, drifts } = scene;
   if (erased) return nothingKnown(capability);
-  const own = ownFacts(scene, step);
   const taken = new Set(step.sources.map(({ name }) => name));
-  const wanted = factsReadBy(capability).filter((name) => !taken.has(name));
-  if (wanted.length === 0) return { current: own, missing: [] };
+  const read = factsReadBy(capability);
+  const wanted = read.filter((name) => !taken.has(name));
+  const held = wanted.length > 0 && sharesInputs(scene, step) ? heldSources(step.track, wanted) : [];
+  const sources = [...step.sources.filter(({ name }) => read.includes(name)), ...held];
+  const drifted = sources.map((source) => drifts.of(worlds, step.track, source));
+  const remade = sources.filter((_, index) => drifted[index]?.isRemade).map(({ name }) => name);
+  const { gainsMark = false, losesMark = false } = combined(drifted);
 
-  const held = sharesInputs(scene, step) ? heldSources(step.track, wanted) : [];
+  const own = ownFacts(scene, step);
   const others = gatherSources(session, step.track, held);
-  const missing = wanted.filter(
+  const unread = wanted.filter(
     (name) => !held.some((source) => source.name === name) && wouldBeRead(scene, step, capability, name),
   );
-  const pending = new Set([...(own.pending ?? []), ...missing]);
+  const missing = [...unread, ...remade];
+  const pending = new Set([...[...(own.pending ?? [])].filter((name) => isTakenBy(capability, name)), ...missing]);
+  const { facts, refs, ...rest } = withValues(session, own, others.refs);
   const current: Gathered = {
-    ...withValues(session, own, others.refs),
+    ...rest,
+    refs: without(refs, remade),
+    facts: remade.length === 0 ? facts : newFacts(Object.fromEntries(without(Object.entries(facts), remade))),
     pending: pending.size > 0 ? pending : undefined,
-    untrusted: own.untrusted || others.untrusted,
+    untrusted: own.untrusted || others.untrusted || gainsMark,
     firstPages: others.firstPages ? new Map([...(own.firstPages ?? []), ...others.firstPages]) : own.firstPages,
   };
-  return { current, missing };
+  const mayBeTrusted = !gainsMark && !standsForTool(capability) && (losesMark || dropsMark(scene, step, capability));
+  return { current, missing, remade, mayBeTrusted };
+}
+
+export function without<Entry extends readonly [string, unknown?]>(
+  entries: readonly Entry[],
+  names: readonly string[],
+): Entry[] {
+  return entries.filter(([name]) => !names.includes(name));
+}
+
+function isTakenBy({ needs, optional }: Capability, name: string): boolean {
+  return needs.includes(name) || optional.includes(name);
+}
+
+/** Whether it no longer takes an untrusted fact. With no plan, that is the planner's own reckoning. */
+function dropsMark({ worlds }: Scene, step: Step, capability: Capability): boolean {
+  const earlier = worlds.recorded.capabilities.get(capability.id);
+  if (step.id === "" && earlier !== undefined && isUntrusted(worlds.recorded, earlier))
+    return !isUntrusted(worlds.tried.catalog, capability);
+  return step.sources.some(
+    (source) =>
+      earlier !== undefined &&
+      isTakenBy(earlier, source.name) &&
+      !isTakenBy(capability, source.name) &&
+      instanceOf(step.track, source)?.untrusted,
+  );
 }
 
 function factsReadBy({ callFacts, guardFacts, totalFacts = [] }: Capability): string[] {
@@ -45,7 +86,12 @@ function factsReadBy({ callFacts, guardFacts, totalFacts = [] }: Capability): st
 function nothingKnown(capability: Capability): KnownFacts {
   const missing = factsReadBy(capability);
   const unknown = { refs: [], facts: newFacts(), pending: new Set(missing), untrusted: false };
-  return { current: { ...unknown, firstPages: undefined, problem: undefined, boundAt: undefined }, missing };
+  return {
+    current: { ...unknown, firstPages: undefined, problem: undefined, boundAt: undefined },
+    missing,
+    remade: [],
+    mayBeTrusted: false,
+  };
 }
 
 /** A compensation holds what was read before its write, and is judged on what was read for it since. */

@@ -4,13 +4,18 @@ import type { Claim, TotalWindow } from "../../model/total.js";
 import { windowEnd } from "../../planner/time/window.js";
 import { keyOf } from "../../runtime/totals/recall.js";
 import { Agenda, type Instant, isBefore } from "./scratch.js";
-import type { Mark } from "./sendings.js";
+import type { Mark, Sending } from "./sendings.js";
 
 /** What is used of a total under the tried catalog, and how much more that is than the running system had counted. */
 export interface Balance {
   used: number;
   extra: number;
+  /** How much lower and higher it may be, through writes whose fate is unknown. */
+  less: number;
+  more: number;
 }
+
+const EMPTY: Balance = { used: 0, extra: 0, less: 0, more: 0 };
 
 /** While a write is in its totals, if it does not leave their windows first. */
 export interface Span {
@@ -19,8 +24,13 @@ export interface Span {
   until?: Instant | undefined;
 }
 
+/** A write is sent after it is asked for, whatever the clock did meanwhile. */
+export function spanOf({ from, until }: Sending, { at, run }: Instant): Span {
+  return { from: { ...from, at: Math.max(from.at, at), run }, until: until && { ...until, run } };
+}
+
 type Subject = Pick<Claim, "id" | "by">;
-type Posting = [key: string, used: number, extra: number];
+type Posting = [key: string, used: number, extra: number, less: number, more: number];
 
 /** The balance of each total and each `by`, as the time of a replay passes. */
 export class Ledger {
@@ -29,21 +39,23 @@ export class Ledger {
   readonly #read: Statement<[string], Balance>;
 
   constructor(scratch: Database) {
-    scratch.exec("CREATE TABLE balances (key PRIMARY KEY, used, extra) WITHOUT ROWID");
+    scratch.exec("CREATE TABLE balances (key PRIMARY KEY, used, extra, less, more) WITHOUT ROWID");
     this.#postings = new Agenda(scratch, "postings");
-    this.#read = scratch.prepare("SELECT used, extra FROM balances WHERE key = ?");
-    this.#post = scratch.prepare(`INSERT INTO balances VALUES (?, ?, ?)
-      ON CONFLICT DO UPDATE SET used = used + excluded.used, extra = extra + excluded.extra`);
+    this.#read = scratch.prepare("SELECT used, extra, less, more FROM balances WHERE key = ?");
+    this.#post = scratch.prepare(`INSERT INTO balances VALUES (?, ?, ?, ?, ?)
+      ON CONFLICT DO UPDATE SET used = used + excluded.used, extra = extra + excluded.extra,
+      less = less + excluded.less, more = more + excluded.more`);
   }
 
   /** Time only moves on. */
   balance(subject: Subject, now: Instant): Balance {
     for (const posting of this.#postings.due(now)) this.#post.run(...posting);
-    return this.#read.get(digestOf(subject)) ?? { used: 0, extra: 0 };
+    return this.#read.get(digestOf(subject)) ?? EMPTY;
   }
 
-  add(subject: Subject, window: TotalWindow, { used, extra }: Balance, { from, until }: Span): void {
-    if (used === 0 && extra === 0) return;
+  add(subject: Subject, window: TotalWindow, change: Partial<Balance>, { from, until }: Span): void {
+    const { used, extra, less, more } = { ...EMPTY, ...change };
+    if (used === 0 && extra === 0 && less === 0 && more === 0) return;
     const key = digestOf(subject);
     let start: Instant = from;
     for (const again of [...(from.again ?? []), undefined]) {
@@ -51,8 +63,8 @@ export class Ledger {
       const expiry = { at: windowEnd(window, start.at), run: 0, position: 0 };
       const end = sooner(sooner(expiry, until), next);
       if (isBefore(start, end)) {
-        this.#postings.add(start, [key, used, extra]);
-        this.#postings.add(end, [key, -used, -extra]);
+        this.#postings.add(start, [key, used, extra, less, more]);
+        this.#postings.add(end, [key, -used, -extra, -less, -more]);
       }
       start = next ?? start;
     }

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
+import { isWrite } from "../../model/capability.js";
 import { verifierOf } from "../../planner/discover/goal-index.js";
 import type { Step } from "../../runtime/state/step.js";
 import type { Prepared } from "./claims.js";
 import type { Occasion } from "./occasion.js";
 import { denialOutright } from "./reads.js";
-import type { Outcome } from "./report.js";
+import { NO_PLAN_KNOWN, type Outcome, worstOf } from "./report.js";
 
 type Obstacle = Outcome | undefined;
 
@@ -18,11 +19,7 @@ export function obstacleAmongNeeds(occasion: Occasion, prepared: Prepared): Obst
   ]);
 }
 
-function worstOf(obstacles: readonly Obstacle[]): Obstacle {
-  return obstacles.find((each) => each !== undefined && "verdict" in each) ?? obstacles.find(Boolean);
-}
-
-/** Those that gave the write its facts, however far back, and for an item those that found its list. */
+/** Those that gave the write its facts, however far back, those that its goal needs, and those that found its list. */
 function amongMadeReads(occasion: Occasion): Obstacle[] {
   const { session, step: write, barredReads } = occasion;
   const { catalog } = session.world;
@@ -47,14 +44,18 @@ function amongMadeReads(occasion: Occasion): Obstacle[] {
 
   const { root } = session.state;
   const ofList = write.track === root ? [] : [...root.providers].map(([fact, read]) => ofFact(fact, read, true));
-  return [...behind(write), ...ofList];
+  const achieved = catalog.goals.get(write.track.goalId ?? "")?.achieve ?? [];
+  const ofGoal = achieved.map(({ fact, when }) => ofFact(fact, write.track.providers.get(fact), when === undefined));
+  return [...behind(write), ...ofList, ...ofGoal];
 }
 
-function amongUnmadeReads(occasion: Occasion, { capability, missing }: Prepared): Obstacle[] {
+function amongUnmadeReads(occasion: Occasion, { capability, missing, remade }: Prepared): Obstacle[] {
   const { providers } = occasion.session.world.catalog;
   return missing
-    .filter((fact) => capability.needs.includes(fact))
+    .filter((fact) => capability.needs.includes(fact) && !remade.includes(fact))
     .map((fact) => {
+      const wasRead = occasion.worlds.recorded.providers.get(fact)?.some((each) => !isWrite(each));
+      if (wasRead && (providers.get(fact) ?? []).every(isWrite)) return NO_PLAN_KNOWN;
       const denials = (providers.get(fact) ?? []).map((provider) => denialOutright(occasion, provider));
       return denials.every(Boolean) ? denials[0] : undefined;
     });

@@ -1,3 +1,4 @@
+import { FACTS_UNREAD } from "../../model/decision.js";
 import type { FactRefs, RunEvent, ValueRef } from "../../model/events.js";
 import type { TotalUse } from "../../model/total.js";
 import { rolesAmong } from "../../runtime/confirmation/approvers.js";
@@ -15,7 +16,7 @@ interface Entry {
   facts: FactRefs;
   untrusted?: boolean | undefined;
   /** Of a denial. */
-  code?: string;
+  code?: string | undefined;
 }
 
 /** One time that a step was judged: when it was listed for confirmation, started or denied. */
@@ -30,7 +31,14 @@ export function occasionIn(scene: Scene, row: Pick<DecisionRow, "step" | "slot" 
   const { totals, ...entry } = entryOf(event, row.slot);
   const step = row.step === "" ? unplannedStep(scene, row.capability, entry) : session.state.step(row.step);
   const uses = totals === undefined || erased ? [] : (session.vault.get(totals) as TotalUse[]);
-  return { ...scene, ...entry, step, uses };
+  const code = entry.code === "NO_PLAN" && wasStoppedByRead(scene, step) ? FACTS_UNREAD : entry.code;
+  return { ...scene, ...entry, code, step, uses };
+}
+
+/** An earlier release recorded `NO_PLAN` for a call whose read a guard had refused. */
+function wasStoppedByRead({ session }: Scene, { track }: Step): boolean {
+  const cause = session.state.steps.get(track.abandoned?.error.stepId ?? "");
+  return cause !== undefined && !cause.isWrite && cause.wasDenied;
 }
 
 /** A request that was denied at planning has no steps. This one has the facts that were known, and no id. */
@@ -50,8 +58,10 @@ export function denying(rules: readonly string[], reason?: string): Ruling {
 }
 
 export function denialFor(objection: Objection): Ruling {
-  if (objection.verdict === "branch") return denying([], 'It would not be sent, since its "when" is false.');
-  if (!("message" in objection)) return denying([], 'It would not be sent, since its "skipWhen" is true.');
+  if (objection.verdict === "branch")
+    return { ...denying([], 'It would not be sent, since its "when" is false.'), passedOver: "branch" };
+  if (!("message" in objection))
+    return { ...denying([], 'It would not be sent, since its "skipWhen" is true.'), passedOver: "skip" };
   if (objection.verdict === "invalid") return denying([], objection.message);
   const { code, constraintId, rules = [], message } = objection;
   if (constraintId === undefined) return denying(rules, message);

@@ -1,3 +1,4 @@
+import type { Catalog } from "../../model/catalog.js";
 import type { DocumentRef } from "../../model/events.js";
 import type { Plan } from "../../model/plan.js";
 import { Memo } from "../../policy/memo.js";
@@ -17,15 +18,17 @@ export class OpenRuns {
   readonly tried: World;
   readonly #store: Store;
   readonly #tenant: string;
+  readonly #inForce: Catalog;
   readonly #plans = new Memo<Plan>(MOST_DOCUMENTS);
   readonly #snapshots = new Memo<Snapshot>(MOST_DOCUMENTS);
   readonly #kept = { short: new Map<string, RecordedRun>(), long: new Map<string, RecordedRun>() };
   #current: { runId: string; run: RecordedRun; size: keyof typeof MOST_KEPT } | undefined;
 
-  constructor(store: Store, tenant: string, tried: World) {
+  constructor(store: Store, tenant: string, tried: World, inForce: Catalog) {
     this.#store = store;
     this.#tenant = tenant;
     this.tried = tried;
+    this.#inForce = inForce;
   }
 
   /** With its events up to `position` at least. Nothing if it has been pruned meanwhile. */
@@ -53,7 +56,11 @@ export class OpenRuns {
   async #read(runId: string, stored: StoredRun): Promise<RecordedRun> {
     const catalogs = stored.events.flatMap((event) => ("catalog" in event ? event.catalog : []));
     const plans = await this.#documents(this.#plans, planRefsIn(stored.events), JSON.parse);
-    const snapshots = await this.#documents(this.#snapshots, catalogs, (text) => new Snapshot(text, this.tried));
+    const snapshots = await this.#documents(
+      this.#snapshots,
+      catalogs,
+      (text) => new Snapshot(text, this.tried, this.#inForce),
+    );
     return new RecordedRun(runId, stored, plans, snapshots);
   }
 

@@ -5,6 +5,7 @@ import { batchLimit, largestSize } from "../../runtime/items/batches.js";
 import { withValues } from "../../runtime/steps/gather.js";
 import { type Allowed, askPolicy, type Judgement } from "../../runtime/steps/judge.js";
 import type { Prepared } from "./claims.js";
+import { without } from "./known-facts.js";
 import type { Occasion } from "./occasion.js";
 
 /** A step under the tried catalog, with all that the record has for it. */
@@ -29,9 +30,9 @@ export function askPolicyAgain(occasion: Occasion, retrial: Retrial): Judgement 
 }
 
 /** A batch shrinks to the largest that policy allows, and needs the confirmations of that and of one item alone. */
-function askAsBatch(occasion: Occasion, { capability, current, totals }: Retrial): Judgement {
+function askAsBatch(occasion: Occasion, { capability, current, totals, remade }: Retrial): Judgement {
   const { session, step, facts, untrusted = false } = occasion;
-  const sent = { ...withValues(session, current, facts), untrusted: untrusted || current.untrusted };
+  const sent = { ...withValues(session, current, without(facts, remade)), untrusted: untrusted || current.untrusted };
   const ask = (records: number): Judgement => askPolicy(session, { step, capability, gathered: sent, totals }, records);
   if (sent.facts !== current.facts) {
     const fresh = askPolicy(session, { step, capability, gathered: current, totals }, 1);

@@ -1,3 +1,4 @@
+import { FACTS_UNREAD } from "../../model/decision.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { DocumentRef, RunEvent } from "../../model/events.js";
 import type { Plan } from "../../model/plan.js";
@@ -6,11 +7,10 @@ import { applyEvent } from "../../runtime/state/apply.js";
 import { RunState } from "../../runtime/state/run-state.js";
 import { Vault } from "../../runtime/vault.js";
 import type { StoredRun } from "../../store/store.js";
-import { obstacleToRead, readIn } from "./reads.js";
-import type { Outcome } from "./report.js";
+import { Findings } from "./findings.js";
 import type { Scene } from "./scene.js";
-import { type Sending, sendingKey, sendingsIn } from "./sendings.js";
-import type { Snapshot } from "./worlds.js";
+import { type Mark, type Sending, type Sendings, sendingKey, sendingsIn } from "./sendings.js";
+import type { Snapshot, Worlds } from "./worlds.js";
 
 type Events = readonly [RunEvent<"RUN_CREATED">, ...RunEvent[]];
 
@@ -21,12 +21,10 @@ export class RecordedRun {
   readonly #vault: Vault | undefined;
   readonly #plans: Map<DocumentRef, Plan>;
   readonly #snapshots: ReadonlyMap<DocumentRef, Snapshot>;
-  /** By step: the position of the last event that listed, started or denied it. */
-  readonly #lastJudged = new Map<string, number>();
-  readonly #barredReads = new Map<string, Outcome>();
-  #lastDecision = 0;
-  #sendings: Map<string, Sending> | undefined;
-  #state: RunState | undefined;
+  readonly #lastDecision: number;
+  #namesWrites: boolean | undefined;
+  #sendings: Sendings | undefined;
+  #findings: Findings | undefined;
   #snapshot: Snapshot | undefined;
 
   constructor(runId: string, stored: StoredRun, plans: Map<DocumentRef, Plan>, snapshots: Map<DocumentRef, Snapshot>) {
@@ -37,12 +35,7 @@ export class RecordedRun {
     this.#vault = stored.secret === undefined ? undefined : new Vault(stored.secret, stored.values);
     this.#plans = plans;
     this.#snapshots = snapshots;
-    for (const event of stored.events) {
-      for (const stepId of stepsJudgedIn(event)) {
-        this.#lastJudged.set(stepId, event.position);
-        this.#lastDecision = event.position;
-      }
-    }
+    this.#lastDecision = stored.events.findLast(isDecision)?.position ?? 0;
   }
 
   get length(): number {
@@ -51,53 +44,84 @@ export class RecordedRun {
 
   /** Whether a step is judged after the last scene. */
   get hasMore(): boolean {
-    return (this.#state?.position ?? 0) + 1 < this.#lastDecision;
+    return this.#position < this.#lastDecision;
   }
 
-  isJudgedAfter(stepId: string, position: number): boolean {
-    return (this.#lastJudged.get(stepId) ?? 0) > position;
+  /** Of the event of the last scene. */
+  get #position(): number {
+    return (this.#findings?.state.position ?? 0) + 1;
+  }
+
+  confirmationsBefore(position: number): Mark[] {
+    return this.#events
+      .slice(0, position - 1)
+      .flatMap(({ type, at }, index) => (type === "CONFIRMATION_REQUESTED" ? { at, position: index + 1 } : []));
+  }
+
+  /** Of a request that got no plan. They were all made at once, in whatever order they are stored. */
+  get denialsAtPlanning(): RunEvent<"STEP_DENIED">[] {
+    return this.#events.flatMap((event) => (event.type === "STEP_DENIED" && event.stepId === undefined ? event : []));
+  }
+
+  /** The first time that a step was sent after the last scene. */
+  nextSending(stepId: string): Sending | undefined {
+    return this.#sent.byStep.get(stepId)?.find(({ from }) => from.position > this.#position);
+  }
+
+  lastSending(stepId: string): Sending | undefined {
+    return this.#sent.byStep.get(stepId)?.findLast(({ from }) => from.position < this.#position);
   }
 
   /** Of the write that this event lists or starts, if it was sent. */
   sendingOf(stepId: string, event: RunEvent): Sending | undefined {
     if (event.type !== "CONFIRMATION_REQUESTED" && event.type !== "PLAN_STEP_STARTED") return undefined;
+    return this.#sent.byKey.get(sendingKey(stepId, "gate" in event ? event.gate : event.write?.idempotencyKey));
+  }
+
+  get #sent(): Sendings {
     this.#sendings ??= sendingsIn(this.#runId, this.#events, this.#plans);
-    return this.#sendings.get(sendingKey(stepId, "gate" in event ? event.gate : event.write?.idempotencyKey));
+    return this.#sendings;
   }
 
   /** It moves the state that earlier scenes share. It starts again only if the run's clock stepped back. */
   sceneAt(position: number): Scene {
     const [created] = this.#events;
-    if (this.#state === undefined || this.#state.position >= position) {
+    if (this.#findings === undefined || this.#findings.state.position >= position) {
       const beginning = this.#snapshots.get(created.catalog)?.beginningOf(created) ?? created;
-      this.#state = new RunState(this.#runId, beginning, this.#plans);
-      this.#barredReads.clear();
+      this.#findings = new Findings(new RunState(this.#runId, beginning, this.#plans));
     }
-    const state = this.#state;
+    const findings = this.#findings;
+    const { state } = findings;
     for (const passed of this.#events.slice(state.position, position - 1)) {
-      this.#judgeRead(state, passed);
+      if (this.#vault !== undefined)
+        findings.note(
+          passed,
+          () => this.#worldsOf(state),
+          () => this.#sceneOf(findings, passed),
+        );
       applyEvent(state, passed);
       if ("catalog" in passed) this.#snapshot = this.#snapshots.get(passed.catalog);
     }
     const event = this.#events[position - 1];
     if (event === undefined) throw this.#corrupt(`Event ${position} is missing.`);
-    return this.#sceneOf(state, event);
+    if (event.type === "STEP_DENIED" && event.stepId === undefined && event.code === FACTS_UNREAD) {
+      for (const denial of this.denialsAtPlanning) findings.noteDenial(this.#sceneOf(findings, denial), denial);
+    }
+    return this.#sceneOf(findings, event);
   }
 
-  #judgeRead(state: RunState, event: RunEvent): void {
-    const stepId = readIn(event);
-    if (stepId === undefined || this.#vault === undefined) return;
-    const obstacle = obstacleToRead(this.#sceneOf(state, event), state.step(stepId));
-    if (obstacle === undefined) this.#barredReads.delete(stepId);
-    else this.#barredReads.set(stepId, obstacle);
-  }
-
-  #sceneOf(state: RunState, event: RunEvent): Scene {
+  #worldsOf(state: RunState): Worlds {
     if (this.#snapshot === undefined) throw this.#corrupt("Its catalog is missing.");
-    const worlds = this.#snapshot.worldsOf(state);
+    return this.#snapshot.worldsOf(state);
+  }
+
+  #sceneOf({ state, barredReads, failedReads, drifts }: Findings, event: RunEvent): Scene {
+    const worlds = this.#worldsOf(state);
     const session = new Session(state, this.#vault ?? new Vault(""), worlds.tried, { random: () => 0 });
     session.now = event.at;
-    return { session, worlds, event, erased: this.#vault === undefined, barredReads: this.#barredReads };
+    this.#namesWrites ??= this.#events.some((each) => isDecision(each) && !isDeniedRead(each, worlds));
+    const [erased, namesWrites] = [this.#vault === undefined, this.#namesWrites];
+    return { session, worlds, event, erased, namesWrites, barredReads, failedReads, drifts };
   }
 
   #corrupt(problem: string): RumoError {
@@ -105,8 +129,12 @@ export class RecordedRun {
   }
 }
 
-function stepsJudgedIn(event: RunEvent): string[] {
-  if (event.type === "CONFIRMATION_REQUESTED") return event.writes.map(({ stepId }) => stepId);
-  if (event.type === "PLAN_STEP_STARTED") return event.write === undefined ? [] : [event.stepId];
-  return event.type === "STEP_DENIED" ? [event.stepId ?? ""] : [];
+function isDecision(event: RunEvent): boolean {
+  if (event.type === "PLAN_STEP_STARTED") return event.write !== undefined;
+  return event.type === "CONFIRMATION_REQUESTED" || event.type === "STEP_DENIED";
+}
+
+function isDeniedRead(event: RunEvent, { recorded }: Worlds): boolean {
+  if (event.type !== "STEP_DENIED" || event.code === FACTS_UNREAD) return false;
+  return recorded.capabilities.get(event.capabilityId)?.effect === "read";
 }

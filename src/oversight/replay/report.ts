@@ -9,6 +9,8 @@ export interface Ruling {
   rules: readonly string[];
   /** Why it is denied. It quotes no value. */
   reason?: string | undefined;
+  /** With `DENY`: no rule refuses it, but its `skipWhen` is true or its `when` false. */
+  passedOver?: "skip" | "branch";
 }
 
 /** A step that cannot be judged without these values, which are not on record. */
@@ -17,6 +19,18 @@ export interface Undecided {
 }
 
 export type Outcome = Ruling | Undecided;
+
+/** It turns on the plan that the tried catalog would have made. */
+export const NO_PLAN_KNOWN: Undecided = { missing: ["(a plan)"] };
+
+export function isDenied(outcome: Outcome | undefined): outcome is Ruling & { verdict: "DENY" } {
+  return outcome !== undefined && "verdict" in outcome && outcome.verdict === "DENY";
+}
+
+/** Of things that stand in a step's way: one denial outweighs all that is unknown. */
+export function worstOf(obstacles: readonly (Outcome | undefined)[]): Outcome | undefined {
+  return obstacles.find(isDenied) ?? obstacles.find(Boolean);
+}
 
 /** How the verdict on a capability differs. `was` and `now` are both `CONFIRM` where only the roles do. */
 export interface Difference {
@@ -49,7 +63,7 @@ export interface ReplayReport {
   summary: (Difference & { decisions: number })[];
   /** How many turn on a value that is not on record. */
   unknown: number;
-  /** Which values those lack. The most frequent come first. */
+  /** Which facts those lack, or in brackets what else. The most frequent come first. */
   missing: { capabilityId: string; values: readonly string[]; decisions: number }[];
   /** Totals whose figures may be too low, since the record does not say what these writes add to them. */
   uncounted: { total: string; writes: number }[];

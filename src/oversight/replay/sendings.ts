@@ -1,4 +1,5 @@
 import type { RunEvent } from "../../model/events.js";
+import { append } from "../../model/multimap.js";
 import type { Plan } from "../../model/plan.js";
 import { applyEvent } from "../../runtime/state/apply.js";
 import { RunState } from "../../runtime/state/run-state.js";
@@ -23,15 +24,23 @@ export function sendingKey(stepId: string, gateOrKey: number | string | undefine
   return JSON.stringify([stepId, gateOrKey]);
 }
 
-/** What became of a run's writes, by `sendingKey`. */
+export interface Sendings {
+  /** By `sendingKey`. */
+  byKey: Map<string, Sending>;
+  /** Oldest first. */
+  byStep: Map<string, Sending[]>;
+}
+
+/** What became of a run's writes. */
 export function sendingsIn(
   runId: string,
   events: readonly [RunEvent<"RUN_CREATED">, ...RunEvent[]],
   plans: Map<string, Plan>,
-): Map<string, Sending> {
+): Sendings {
   const state = new RunState(runId, events[0], plans);
   const letGo = writesLetGo(events);
   const sendings = new Map<string, Sending>();
+  const byStep = new Map<string, Sending[]>();
   const latest = new Map<Step, Sending>();
   for (const event of events) {
     applyEvent(state, event);
@@ -44,6 +53,7 @@ export function sendingsIn(
       earlier?.from.again.push(mark);
       const sending = earlier ?? { from: { ...mark, again: [] } };
       sendings.set(key, sending);
+      if (earlier === undefined) append(byStep, step.id, sending);
       latest.set(step, sending);
     } else if (event.type === "PLAN_STEP_INTERRUPTED" && !event.withheld) {
       latest.get(state.step(event.stepId))?.from.again.pop();
@@ -56,5 +66,5 @@ export function sendingsIn(
       sending.until = isCounted(write) ? undefined : (sending.until ?? mark);
     }
   }
-  return sendings;
+  return { byKey: sendings, byStep };
 }

@@ -13,10 +13,10 @@ export interface Subject {
 class Counts<Kind> {
   readonly #byText = new Map<string, { kind: Kind; count: number }>();
 
-  add(kind: Kind): void {
+  add(kind: Kind, count = 1): void {
     const text = JSON.stringify(kind);
     const entry = this.#byText.get(text) ?? { kind, count: 0 };
-    entry.count++;
+    entry.count += count;
     this.#byText.set(text, entry);
   }
 
@@ -53,6 +53,14 @@ export class Tally {
     const reason = now.reason !== undefined && { reason: now.reason };
     if (this.#changed.length >= this.#limit) this.#omitted++;
     else this.#changed.push({ at: new Date(at).toISOString(), runId, user, ...difference, ...reason });
+  }
+
+  /** Denials of a flood that were only counted. Not even their capabilities are on record. */
+  addFolded(count: number): void {
+    if (count === 0) return;
+    this.#judged += count;
+    this.#unknown += count;
+    this.#missing.add({ capabilityId: "*", values: ["(folded)"] }, count);
   }
 
   report(): Omit<ReplayReport, "uncounted"> {

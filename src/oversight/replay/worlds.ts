@@ -8,10 +8,11 @@ import type { Catalog } from "../../model/catalog.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { RunEvent } from "../../model/events.js";
 import { RUNS_AGENT_CODE } from "../../model/handler.js";
-import { standsForTool } from "../../model/tool-call.js";
+import { isToolCatalog, standsForTool } from "../../model/tool-call.js";
 import { isStillUntrusted } from "../../runs/exposure.js";
 import type { World } from "../../runtime/session.js";
 import { isToolCall, type RunState, toolOf } from "../../runtime/state/run-state.js";
+import { asksAfterUntrusted, distrustsMore } from "./trust.js";
 
 /** The rules that a run was under, and those that it is replayed under. */
 export interface Worlds {
@@ -21,6 +22,12 @@ export interface Worlds {
   capabilities: Catalog["capabilities"];
   /** Why the run's tool cannot be called under the tried catalog. */
   obstacle?: string;
+  /** Whether a run with no `afterUntrusted` on record might have had one under the tried catalog. */
+  missesExposures: { ofAgents: boolean; ofPeople: boolean };
+}
+
+export function capabilityIn({ tried, capabilities }: Worlds, id: string): Capability | undefined {
+  return tried.catalog.capabilities.get(id) ?? capabilities.get(id);
 }
 
 /** A catalog that runs were stored with. */
@@ -29,8 +36,15 @@ export class Snapshot {
   /** One of the first format holds every tool of its program. */
   readonly #byTool = new Map<string, Worlds>();
 
-  constructor(text: string, tried: World) {
-    this.#ofGoals = { recorded: restoreCatalog(text), tried, capabilities: tried.catalog.capabilities };
+  /** A call's snapshot does not say what else its catalog trusted, so the catalog `inForce` stands in for that. */
+  constructor(text: string, tried: World, inForce: Catalog) {
+    const recorded = restoreCatalog(text);
+    const { catalog } = tried;
+    const matters = asksAfterUntrusted(catalog);
+    const ofAgents = matters && distrustsMore(isToolCatalog(recorded) ? inForce : recorded, catalog);
+    // A person's exposures are looked up only if policy asks.
+    const ofPeople = ofAgents || (matters && !asksAfterUntrusted(recorded));
+    this.#ofGoals = { recorded, tried, capabilities: catalog.capabilities, missesExposures: { ofAgents, ofPeople } };
   }
 
   /** How a run would have begun: a source that the tried catalog trusts is no outside text. */
