@@ -39,6 +39,8 @@ export interface CatalogContent {
   tools?: readonly ToolEntry[];
   /** In a tool's catalog: the settings that the tool itself brought, so that a replay can lay other rules over them. */
   ownSettings?: JudgedSettings | undefined;
+  /** In a tool's catalog: what the catalog that it was cut from marked as `untrusted` or not, for a replay to compare. */
+  marks?: { tools: readonly ToolEntry[]; capabilities: readonly string[] };
   models?: readonly ModelEntry[];
   templates: readonly PlanTemplate[];
   agents: readonly Agent[];

@@ -1,7 +1,7 @@
 import { type Capability, isWrite } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
 import { goalIdOfTool, TOOL_FACTS, TOOL_RESULT_FACT } from "../../model/tool-call.js";
-import { assemble, contentBehind, type JudgedSettings } from "../assemble.js";
+import { assemble, type CatalogContent, contentBehind, type JudgedSettings } from "../assemble.js";
 import { declarationsOf } from "../build/declarations.js";
 import { distinct } from "../build/draft.js";
 import { goalFrom } from "../build/goals.js";
@@ -27,7 +27,20 @@ export function toolCatalog(base: Catalog, definition: CapabilityDefinition, bro
   const content = { ...contentBehind(base), goals: [goal], templates: [], servers: undefined, tools: undefined };
   const handlers = others.length === 0 && { services: [], modules: {} };
   const ownSettings = brought && judgedOf(brought);
-  return assemble({ ...content, ...handlers, capabilities: [tool, ...others], ownSettings }, []);
+  return assemble({ ...content, ...handlers, capabilities: [tool, ...others], ownSettings, marks: marksOf(base) }, []);
+}
+
+const knownMarks = new WeakMap<Catalog, CatalogContent["marks"]>();
+
+function marksOf(base: Catalog): CatalogContent["marks"] {
+  const marks = knownMarks.get(base) ?? {
+    tools: base.tools.flatMap(({ id, rules: { effect, untrusted } }) =>
+      untrusted === undefined ? [] : { id, rules: { effect, untrusted } },
+    ),
+    capabilities: [...base.capabilities.values()].flatMap(({ id, untrusted }) => (untrusted ? id : [])),
+  };
+  knownMarks.set(base, marks);
+  return marks;
 }
 
 export function judgedOf({

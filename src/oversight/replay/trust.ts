@@ -1,5 +1,7 @@
+import { contentBehind } from "../../catalog/assemble.js";
 import { rulesFor } from "../../catalog/tool-rules.js";
 import type { Catalog } from "../../model/catalog.js";
+import { isToolCatalog } from "../../model/tool-call.js";
 import { isStillUntrusted } from "../../runs/exposure.js";
 
 /** A tool that the catalog says nothing of may be trusted by its code. */
@@ -11,6 +13,18 @@ export function distrustsMore(then: Catalog, now: Catalog): boolean {
   const stated = [...then.tools, ...now.tools].filter(({ rules }) => rules.untrusted !== undefined);
   if (stated.some(({ id }) => distrust(now, id) > distrust(then, id))) return true;
   return [...now.capabilities.keys()].some((id) => isStillUntrusted(now, id) && !isStillUntrusted(then, id));
+}
+
+/** A stored catalog, as far as trust goes. A call's has only the marks of the rest, and an earlier release's not even those. */
+export function asItTrusted(recorded: Catalog, tried: Catalog, inForce: Catalog): Catalog {
+  if (!isToolCatalog(recorded)) return recorded;
+  const { marks } = contentBehind(recorded);
+  if (marks === undefined) return inForce;
+  const marked = new Set(marks.capabilities);
+  const capabilities = new Map(
+    [...tried.capabilities].map(([id, each]) => [id, { ...each, untrusted: marked.has(id) }]),
+  );
+  return { ...recorded, tools: marks.tools, capabilities };
 }
 
 export function asksAfterUntrusted({ policies }: Catalog): boolean {

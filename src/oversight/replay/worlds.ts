@@ -8,11 +8,11 @@ import type { Catalog } from "../../model/catalog.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { RunEvent } from "../../model/events.js";
 import { RUNS_AGENT_CODE } from "../../model/handler.js";
-import { isToolCatalog, standsForTool } from "../../model/tool-call.js";
+import { standsForTool } from "../../model/tool-call.js";
 import { isStillUntrusted } from "../../runs/exposure.js";
 import type { World } from "../../runtime/session.js";
 import { isToolCall, type RunState, toolOf } from "../../runtime/state/run-state.js";
-import { asksAfterUntrusted, distrustsMore } from "./trust.js";
+import { asItTrusted, asksAfterUntrusted, distrustsMore } from "./trust.js";
 
 /** The rules that a run was under, and those that it is replayed under. */
 export interface Worlds {
@@ -36,12 +36,12 @@ export class Snapshot {
   /** One of the first format holds every tool of its program. */
   readonly #byTool = new Map<string, Worlds>();
 
-  /** A call's snapshot does not say what else its catalog trusted, so the catalog `inForce` stands in for that. */
+  /** The catalog `inForce` stands in where a call's snapshot does not say what its catalog trusted. */
   constructor(text: string, tried: World, inForce: Catalog) {
     const recorded = restoreCatalog(text);
     const { catalog } = tried;
     const matters = asksAfterUntrusted(catalog);
-    const ofAgents = matters && distrustsMore(isToolCatalog(recorded) ? inForce : recorded, catalog);
+    const ofAgents = matters && distrustsMore(asItTrusted(recorded, catalog, inForce), catalog);
     // A person's exposures are looked up only if policy asks.
     const ofPeople = ofAgents || (matters && !asksAfterUntrusted(recorded));
     this.#ofGoals = { recorded, tried, capabilities: catalog.capabilities, missesExposures: { ofAgents, ofPeople } };
