@@ -14,7 +14,7 @@ export function valuesNamedBy(event: RunEvent): ValueRef[] {
 function possibleValues(event: RunEvent): readonly (ValueRef | undefined)[] {
   switch (event.type) {
     case "RUN_CREATED":
-      return [...refsOf(event.inputs), event.context, event.request, event.corrects];
+      return [...refsOf(event.inputs), event.context, event.request, event.corrects, event.pauses];
     case "INPUT_CORRECTED":
     case "ITEM_CHANGED":
       return refsOf(event.inputs);

@@ -68,6 +68,8 @@ export interface EventData {
     corrects?: ValueRef;
     /** The untrusted tools whose results its agent had been given when it asked. */
     afterUntrusted?: readonly string[];
+    /** The `Pause`s that were in force when its agent asked. */
+    pauses?: ValueRef;
     priority?: number;
     catalog: DocumentRef;
     versions: Versions;

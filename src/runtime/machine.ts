@@ -103,6 +103,7 @@ export function startRun(run: NewRun, world: World, options: SessionOptions, now
     request: run.request === undefined ? undefined : vault.put(run.request),
     corrects: run.corrects && vault.put(run.corrects),
     afterUntrusted: run.afterUntrusted?.length ? run.afterUntrusted : undefined,
+    pauses: run.pauses?.length ? vault.put(run.pauses) : undefined,
     priority: run.priority,
     catalog: snapshot[0],
     versions: catalog.versions,
@@ -111,7 +112,6 @@ export function startRun(run: NewRun, world: World, options: SessionOptions, now
   };
   const session = new Session(new RunState(run.runId, created, new Map()), vault, world, options);
   session.now = now;
-  session.pauses = run.pauses ?? [];
   session.options.isCall = run.filing?.lane !== undefined;
   session.attach(snapshot);
   session.record(created);

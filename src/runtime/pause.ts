@@ -32,15 +32,16 @@ export function describePause({ by, reason }: Pause): string {
 }
 
 /**
- * Ends an agent's call that meets a pause, and any run that an agent began during one, so that nothing which it asked
- * for meanwhile is done later by itself. One that a person has approved, or that has begun to write, waits like any
- * other run. Returns whether it ended.
+ * Ends an agent's call that meets a pause, and any run that an agent asked for during one, even if that has been lifted
+ * since. So nothing which was asked for meanwhile is done later by itself. One that a person has approved, or that has
+ * begun to write, waits like any other run. Returns whether it ended.
  */
-export function refusesCall(session: Session, write: Step, pause: Pause | undefined): boolean {
-  const { state, options } = session;
+export function refusesCall(session: Session, write: Step, capability: Capability): boolean {
+  const { state, options, vault } = session;
+  const met = options.isCall || isToolCall(state) ? session.pauses : [];
+  const whenAsked = state.created.pauses === undefined ? [] : (vault.get(state.created.pauses) as Pause[]);
+  const pause = pauseOn(session, capability, [...met, ...whenAsked]);
   if (pause === undefined || state.approvedConfirmations.length > 0) return false;
-  const isAskedMeanwhile = state.principal.agent && Date.parse(pause.at) <= state.created.at;
-  if (!(options.isCall || isToolCall(state) || isAskedMeanwhile)) return false;
   for (const step of state.steps.values()) if (step.isWrite && step.sendings > 0) return false;
   const error = session.error(PAUSED, describePause(pause), { stepId: write.id });
   recordDenial(session, write, error, { rules: [`pause:${pause.id}`] });

@@ -46,6 +46,21 @@ it("a goal that an agent starts over HTTP during a pause is refused, and one tha
   expect((await admin.decisions({ decision: "DENIED" })).decisions).toHaveLength(3);
 });
 
+it("what an agent asked for during a pause is not done when that is lifted before its turn", async () => {
+  const plant = new Plant();
+  const site = await serve({ catalog: plant.catalog({ limits: { maxActiveRuns: 1 } }) });
+  const [admin, robot] = [await site.as("ada", ["admin"]), await site.as("bot", [], { agent: true })];
+  await admin.pause(REASON);
+  const letGo = plant.hold("p1");
+  const runs = await Promise.all([1, 2, 3].map(() => robot.run("send", { input: { id: "p1" }, waitMs: 0 })));
+  await admin.unpause();
+  letGo();
+  for (const { runId } of runs)
+    await eventually(async () => expect((await robot.show(runId)).error?.code).toBe("PAUSED"));
+  expect([plant.writes, (await admin.auditVerify()).ok]).toEqual([[], true]);
+  expect((await start(robot, "send")).status).toBe("COMPLETED");
+});
+
 it("outside text that an agent's key is shown over HTTP sets afterUntrusted", async () => {
   const text =
     '@confirm permit (principal, action, resource) when { context.effect != "read" && context.afterUntrusted };';

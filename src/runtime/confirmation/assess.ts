@@ -1,6 +1,6 @@
 import { sortedDistinct } from "../../policy/combination.js";
 import { batchLimit, largestSize } from "../items/batches.js";
-import { pauseOn, refusesCall } from "../pause.js";
+import { refusesCall } from "../pause.js";
 import type { Session } from "../session.js";
 import { reach } from "../state/graph.js";
 import type { Step } from "../state/step.js";
@@ -48,7 +48,7 @@ function fillIn(session: Session, assessment: Assessment, reckoning: Reckoning):
       return false;
     }
     if (!step.isWrite) continue;
-    if (refusesCall(session, step, pauseOn(session, judged.capability))) return false;
+    if (refusesCall(session, step, judged.capability)) return false;
     const made = judged.gathered.pending === undefined ? inputFor(session, judged) : undefined;
     if (made !== undefined && "problem" in made) {
       failUnsent(session, step, "VALIDATION_ERROR", made.problem);

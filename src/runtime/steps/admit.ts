@@ -82,9 +82,10 @@ export function admit(session: Session, step: Step, records = 1): Admitted | und
 
 function mayWrite(session: Session, allowed: Allowed, resources: readonly string[]): boolean {
   const { step } = allowed;
+  if (refusesCall(session, step, allowed.capability)) return false;
   const pause = pauseOn(session, allowed.capability);
   if (pause !== undefined) {
-    if (!refusesCall(session, step, pause)) session.pausedBy = pause;
+    session.pausedBy = pause;
     return false;
   }
   const confirmed = !needsConfirmation(allowed) || isCovered(session, allowed);
