@@ -208,6 +208,25 @@ ${ALLOW}`;
     expect(failuresIn(await runCases(cases, catalog(", expect: (result.found)")))).toEqual([]);
   });
 
+  it.each([
+    [[{ idd: 1 }], 'gives no "id"'],
+    [{ items: [] }, "must be a list"],
+  ])("is like the list %j, which `each` cannot use", async (list, cause) => {
+    const listing = `
+capabilities:
+  - { id: list, provides: [orders], run: { http: { url: "https://shop.example/orders" } } }
+  - { id: ship, requires: [id], provides: [shipped], run: { http: { method: POST, url: "https://shop.example/ship" } } }
+goals:
+  - { id: all, each: { in: orders, with: { id: item.id }, goal: one } }
+  - { id: one, inputs: [id], achieve: [shipped] }
+${ALLOW}`;
+    const cases = [{ writes: [] }, { code: "INVALID_ITEMS" }].map((each) => ({ expect: each }));
+    expect((await runCases(cases, listing, { goal: "all", results: { list } })).cases).toMatchObject([
+      { passed: false, problems: [expect.stringContaining(cause)] },
+      { passed: true },
+    ]);
+  });
+
   it("fails the case even if another step takes its place", async () => {
     const extracting = SHOP.replace("latencyMs: 1,", "latencyMs: 1, extract: { customer: result.data },");
     const given = { results: { "crm.get": { dta: {} }, "crm.backup": {} }, expect: { status: "COMPLETED" } };
