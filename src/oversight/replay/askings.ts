@@ -1,11 +1,13 @@
 import type { RunEvent } from "../../model/events.js";
 import { append } from "../../model/multimap.js";
 import type { Track } from "../../runtime/state/track.js";
+import { type Judged, judgeOn } from "./checkpoints.js";
+import { claimsIn } from "./claims.js";
 import { type Fates, hasStandIn } from "./fates.js";
 import type { Figures } from "./figures.js";
-import { foresee, type Hearing, type Hearings } from "./hearings.js";
+import type { Hearing, Hearings } from "./hearings.js";
 import { type Span, spanOf } from "./ledger.js";
-import { type Occasion, occasionIn } from "./occasion.js";
+import { beside, type Occasion, occasionIn } from "./occasion.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { isDenied, type Outcome } from "./report.js";
 import type { Scene } from "./scene.js";
@@ -30,13 +32,30 @@ export class Askings {
 
   denial(run: RecordedRun, occasion: Occasion, instant: Instant): Outcome {
     const hearing = this.#hearings.hear(run, occasion, instant);
-    const { now, settled, claims } = hearing;
+    const { now, settled, claims, others = [] } = hearing;
     if (settled?.went !== undefined && isDenied(now) && !isDenied(settled.now) && settled.went.used !== undefined)
       this.#figures.takeBack(claims, settled.went.span);
+    if (isDenied(now)) return now;
+    this.#lift(run, occasion, now, instant);
+    if (settled !== undefined) return now;
     // With no plan, nothing says which of several ways would be taken.
     const isSure = "verdict" in now && !(occasion.step.id === "" && hasStandIn(occasion));
-    if (settled === undefined && !isDenied(now)) this.#letGo(run, hearing, instant, isSure);
+    this.#letGo(run, hearing, instant, isSure);
+    for (const other of others) {
+      if (!isDenied(other.now)) this.#letGo(run, other, instant, isSure && !other.isGuess);
+    }
     return now;
+  }
+
+  /** The writes that were undone because of a denial may now stay in their totals. */
+  #lift(run: RecordedRun, occasion: Occasion, now: Outcome, instant: Instant): void {
+    const { isWrite, compensates, track } = occasion.step;
+    if (occasion.erased || !isWrite || compensates !== undefined || track.refusal !== undefined) return;
+    this.#fates.lift(occasion, now);
+    for (const write of track.applied) {
+      const undoneAt = run.lastSending(write.id)?.until;
+      if (undoneAt) this.#figures.doubt(claimsIn(occasion, write), "more", { from: { ...instant, ...undoneAt } });
+    }
   }
 
   /** The writes of one confirmation wait or go together. Returns their outcomes, in its order. */
@@ -77,7 +96,7 @@ export class Askings {
     byTrack.delete(track);
   }
 
-  #letGo(run: RecordedRun, { occasion, now, claims, used }: Hearing, from: Instant, isSure: boolean): void {
+  #letGo(run: RecordedRun, { occasion, now, claims, used }: Judged, from: Instant, isSure: boolean): void {
     if (occasion.erased || occasion.step.doubt || !occasion.step.isWrite) return;
     const sending = run.nextSending(occasion.step.id);
     const sent = sending && spanOf(sending, from);
@@ -101,7 +120,9 @@ function stillWaits({ writes, later }: Confirmation, live: readonly Hearing[]): 
   const { tenant } = session.state.principal;
   const hasSamePolicy = worlds.recorded.digests.policies(tenant) === worlds.tried.catalog.digests.policies(tenant);
   if (hasSamePolicy && writes.every(({ confirmations }) => confirmations.length === 0)) return true;
-  return later.some(({ stepId }) => needsPerson(foresee(first.occasion, session.state.step(stepId))[1]));
+  return later.some(({ stepId }) =>
+    needsPerson(judgeOn(beside(first.occasion, session.state.step(stepId)), () => []).now),
+  );
 }
 
 function needsPerson(outcome: Outcome): boolean {

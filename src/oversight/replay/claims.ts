@@ -4,6 +4,7 @@ import { claimOn } from "../../policy/totals.js";
 import type { Step } from "../../runtime/state/step.js";
 import { type Gathered, viewOf } from "../../runtime/steps/gather.js";
 import { type KnownFacts, knownFacts } from "./known-facts.js";
+import type { Occasion } from "./occasion.js";
 import type { Scene } from "./scene.js";
 import { capabilityIn } from "./worlds.js";
 
@@ -29,6 +30,10 @@ export function prepare(scene: Scene, step: Step): Prepared | undefined {
   if (capability === undefined) return undefined;
   const known = knownFacts(scene, step, capability);
   return { ...known, capability, claims: claimsOf(scene, step, capability, known.current) };
+}
+
+export function claimsIn(occasion: Occasion, step: Step = occasion.step): Claims {
+  return prepare(occasion, step)?.claims ?? NO_CLAIMS;
 }
 
 function claimsOf(scene: Scene, step: Step, capability: Capability, facts: Gathered): Claims {

@@ -53,13 +53,23 @@ export class Fates {
     return consequence !== undefined && earlier === undefined;
   }
 
+  /** For a denial that does not stand, or may not. What its track did in answer, an `else` or an undoing, goes with it. */
+  lift(occasion: Occasion, now: Outcome): void {
+    const reason = `It would not be sent, since "${occasion.step.capabilityId}" is no longer denied.`;
+    this.#set(liftedKeyOf(occasion), { now: "missing" in now ? now : denying(now.rules, reason) });
+  }
+
   /** What another write's fate has against this one. */
   obstacleTo(occasion: Occasion): Outcome | undefined {
-    const { isWrite, compensates } = occasion.step;
-    if (compensates === undefined) return isWrite ? this.#get(trackKeyOf(occasion))?.now : undefined;
+    const { isWrite, compensates, track } = occasion.step;
+    if (!isWrite) return undefined;
+    const lifted = compensates || track.refusal ? this.#get(liftedKeyOf(occasion))?.now : undefined;
+    if (compensates === undefined) return lifted ?? this.#get(trackKeyOf(occasion))?.now;
     const undone = this.of(occasion, compensates)?.now;
-    if (!isDenied(undone)) return undone !== undefined && "missing" in undone ? undone : undefined;
-    return denying(undone.rules, `It would not be sent, since "${compensates.capabilityId}" is not.`);
+    if (isDenied(undone))
+      return denying(undone.rules, `It would not be sent, since "${compensates.capabilityId}" is not.`);
+    // A write that is no longer denied may still fail.
+    return undone !== undefined && "missing" in undone ? undone : lifted && NO_PLAN_KNOWN;
   }
 
   #get(key: string): Fate | undefined {
@@ -97,6 +107,10 @@ export function hasStandIn({ worlds, step }: Occasion): boolean {
 
 function keyOf({ session }: Occasion, { id, capabilityId }: Step): string {
   return JSON.stringify([session.state.runId, id, capabilityId]);
+}
+
+function liftedKeyOf(occasion: Occasion): string {
+  return `lifted ${trackKeyOf(occasion)}`;
 }
 
 function trackKeyOf({ session, step }: Occasion): string {

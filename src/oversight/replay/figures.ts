@@ -4,6 +4,7 @@ import type { RunEvent } from "../../model/events.js";
 import { DEFAULT_LIMITS } from "../../model/limits.js";
 import type { Claim, StepTotal, Total, TotalUse } from "../../model/total.js";
 import { windowStart } from "../../planner/time/window.js";
+import { keyOf } from "../../runtime/totals/recall.js";
 import { Reckoning } from "../../runtime/totals/uses.js";
 import type { Claims } from "./claims.js";
 import type { Balance, Ledger, Span } from "./ledger.js";
@@ -11,6 +12,16 @@ import type { Occasion } from "./occasion.js";
 import type { ReplayReport } from "./report.js";
 import type { Instant } from "./scratch.js";
 import { UnsentWrites } from "./unsent-writes.js";
+import type { Worlds } from "./worlds.js";
+
+/** The totals at a checkpoint, for writes that are judged ahead of their turn. */
+export interface Outlook {
+  /** By `keyOf`: what the running system had counted without them. A figure from a later time is not exact. */
+  recorded: ReadonlyMap<string, { used: number; isExact: boolean }>;
+  /** What those judged so far add, and the part of that which may not be sent. */
+  ahead: Reckoning;
+  doubtful: Reckoning;
+}
 
 /** From when decisions must be read, for totals to be right at `since`. A write is sent later than it is asked for. */
 export function warmUpFrom({ totals, limits }: Catalog, since: number): number {
@@ -32,21 +43,30 @@ export class Figures {
   readonly #uncounted = new Map<string, number>();
   readonly #workedOut = new Set<string>();
   readonly #boundless = new Set<string>();
+  #differ = false;
 
   constructor({ totals }: Catalog, ledger: Ledger) {
     this.#totals = totals;
     this.#ledger = ledger;
   }
 
+  /** Whether a run had the very rules that are tried, and no decision has changed a total so far. */
+  areAsRecorded({ recorded, tried }: Worlds): boolean {
+    return !this.#differ && recorded.digests.whole() === tried.catalog.digests.whole();
+  }
+
   /** The likeliest figures, and then the extremes if they are in doubt. Nothing while a fact that one needs is pending. */
-  possibleUses(occasion: Occasion, { made, open }: Claims, now: Instant): TotalUse[][] {
+  possibleUses(occasion: Occasion, { made, open }: Claims, now: Instant, outlook?: Outlook): TotalUse[][] {
     if (open.length > 0) return [];
     const ranges = made.map((claim) => {
       const balance = this.#ledger.balance(claim, now);
-      const used = this.#usedOf(occasion, claim, balance);
+      const [used, other = used] = outlook
+        ? this.#foreseenOf(occasion, claim, balance, outlook)
+        : [this.#usedOf(occasion, claim, balance)];
+      const least = Math.min(used, other) - balance.less - (outlook?.doubtful.ahead(claim) ?? 0);
       const isBoundless = this.#boundless.has(claim.id) && this.#ledger.balance(anyAmountOf(claim), now).more > 0;
       const most = Number.MAX_SAFE_INTEGER - claim.adds;
-      const [low, high] = isBoundless ? [0, most] : [Math.max(0, used - balance.less), used + balance.more];
+      const [low, high] = isBoundless ? [0, most] : [Math.max(0, least), Math.max(used, other) + balance.more];
       return { claim, used, low, high };
     });
     const isSure = ranges.every(({ low, high }) => low === high);
@@ -61,6 +81,19 @@ export class Figures {
     if (recorded !== undefined) return Math.max(0, recorded.used + extra + ahead - (list?.was.ahead(claim) ?? 0));
     this.#workedOut.add(claim.id);
     return used + ahead + this.#unsent.before(occasion, claim);
+  }
+
+  /** Where the recorded figure is not exact, the truth lies between that and the one that is worked out. */
+  #foreseenOf(occasion: Occasion, claim: Claim, { used, extra }: Balance, outlook: Outlook): [number, number?] {
+    const ahead = outlook.ahead.ahead(claim);
+    const recorded = this.#isUnchanged(occasion, claim.id) ? outlook.recorded.get(keyOf(claim)) : undefined;
+    const workedOut = used + ahead + this.#unsent.ofEarlierItems(occasion, claim);
+    if (recorded !== undefined) {
+      const figure = Math.max(0, recorded.used + extra + ahead);
+      return recorded.isExact ? [figure] : [figure, workedOut];
+    }
+    this.#workedOut.add(claim.id);
+    return [workedOut];
   }
 
   /** The later writes of its confirmation reckon with these claims. */
@@ -134,6 +167,7 @@ export class Figures {
 
   #change(claim: Claim, change: Partial<Balance>, span: Span): void {
     const total = this.#totals.get(claim.id);
+    this.#differ ||= Boolean(change.extra || change.less || change.more);
     if (total !== undefined) this.#ledger.add(claim, total, change, span);
   }
 

@@ -1,14 +1,16 @@
 import { FACTS_UNREAD } from "../../model/decision.js";
-import type { RunEvent } from "../../model/events.js";
+import type { FactRefs, RunEvent } from "../../model/events.js";
 import type { RunState } from "../../runtime/state/run-state.js";
+import type { Step } from "../../runtime/state/step.js";
 import type { Track } from "../../runtime/state/track.js";
 import { prepare } from "./claims.js";
 import { Drifts } from "./drift.js";
+import { misfit } from "./misfits.js";
 import { occasionIn } from "./occasion.js";
 import { obstacleToRead, readIn } from "./reads.js";
 import { makeAlike, versionsOf } from "./recipes.js";
 import { rejudge } from "./rejudge.js";
-import { isDenied, type Outcome } from "./report.js";
+import { isDenied, NO_PLAN_KNOWN, type Outcome } from "./report.js";
 import type { Hindsight, Scene } from "./scene.js";
 import type { Worlds } from "./worlds.js";
 
@@ -36,6 +38,7 @@ export class Findings implements Hindsight {
       const step = this.state.step(event.stepId);
       this.drifts.noteCompleted(worldsOf(), step);
       this.failedReads.get(step.track)?.delete(step.capabilityId);
+      if (worldsOf().tried.catalog.facts.size > 0) this.#noteMisfit(sceneOf(), step, event.outputs);
     } else if (event.type === "PLAN_STEP_FAILED" && event.retryAt === undefined) {
       this.#noteFailure(worldsOf(), event.stepId);
     } else if (event.type === "STEP_DENIED") {
@@ -49,6 +52,15 @@ export class Findings implements Hindsight {
     const prepared = prepare(occasion, occasion.step);
     const outcome = rejudge(occasion, prepared && { ...prepared, totals: [] });
     this.#noteFailed(occasion.step.track, capabilityId, isDenied(outcome));
+  }
+
+  /** A read whose result is unfit fails. What follows such a write is up to its check, or to a person. */
+  #noteMisfit(scene: Scene, step: Step, outputs: FactRefs): void {
+    for (const [fact, ref] of outputs) {
+      const isRemade = this.drifts.of(scene.worlds, step.track, { name: fact, fact, step }).isRemade;
+      const denial = isRemade ? undefined : misfit(scene, fact, ref);
+      if (denial !== undefined) this.barredReads.set(step.id, step.isWrite ? NO_PLAN_KNOWN : denial);
+    }
   }
 
   #noteFailure(worlds: Worlds, stepId: string): void {

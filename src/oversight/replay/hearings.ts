@@ -1,110 +1,79 @@
-import type { TotalUse } from "../../model/total.js";
-import type { Step } from "../../runtime/state/step.js";
-import { type Claims, NO_CLAIMS, type Prepared, prepare } from "./claims.js";
-import { consequenceOf, type Fate, type Fates } from "./fates.js";
+import { eachOf } from "../../runtime/items/list.js";
+import { Checkpoints, type Foreseen, type Judged, judgeOn, wasStarted } from "./checkpoints.js";
+import { claimsIn } from "./claims.js";
+import type { Fate, Fates } from "./fates.js";
 import type { Figures } from "./figures.js";
+import { guessedWrites } from "./guesses.js";
 import { spanOf } from "./ledger.js";
-import { type Occasion, occasionIn } from "./occasion.js";
+import type { Occasion } from "./occasion.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { isStanding, rejudge } from "./rejudge.js";
 import { isDenied, type Outcome, worstOf } from "./report.js";
 import type { Instant } from "./scratch.js";
-import { agreed } from "./suppositions.js";
 
 /** One occasion, judged again. */
-export interface Hearing {
-  occasion: Occasion;
-  now: Outcome;
-  claims: Claims;
-  /** What it saw of totals, if it has facts still to come. */
-  used?: Record<string, number> | undefined;
+export interface Hearing extends Judged {
   /** An earlier occasion of the same write denied it, or let it go. */
   settled?: Fate | undefined;
+  /** Of a denial that may be lifted: the writes that would go with it. */
+  others?: readonly Foreseen[];
 }
 
 /** Judges a write among the others of its run: a track stops at a denial, and a write goes only once. */
 export class Hearings {
   readonly #figures: Figures;
   readonly #fates: Fates;
+  readonly #checkpoints: Checkpoints;
 
   constructor(figures: Figures, fates: Fates) {
     this.#figures = figures;
     this.#fates = fates;
+    this.#checkpoints = new Checkpoints(figures, fates);
   }
 
   hear(run: RecordedRun, occasion: Occasion, instant: Instant): Hearing {
-    const prepared = prepare(occasion, occasion.step);
-    const claims = prepared?.claims ?? NO_CLAIMS;
-    const { was, erased } = occasion;
-    if (erased || isStanding(occasion)) return { occasion, claims, now: rejudge(occasion, undefined) };
+    const { was, erased, event } = occasion;
+    if (erased || isStanding(occasion))
+      return { occasion, claims: claimsIn(occasion), now: rejudge(occasion, undefined) };
+    if (event.type === "PLAN_STEP_STARTED") {
+      for (const stopper of this.#checkpoints.beforeSending(run, occasion, instant))
+        this.#stop(run, stopper.occasion, stopper.now, instant);
+    }
     const fate = this.#fates.of(occasion);
     const settled = fate?.went !== undefined || isDenied(fate?.now) ? fate : undefined;
     const seen = settled?.went?.used;
-    if (settled !== undefined && seen === undefined) {
-      const obstacle = settled.went && this.#fates.obstacleTo(occasion);
-      return { occasion, claims, settled, now: obstacle ?? settled.now };
-    }
-
-    const [uses, ...extremes] = seen
-      ? [claims.made.map((claim) => ({ ...claim, used: seen[claim.id] ?? 0 }))]
-      : this.#figures.possibleUses(occasion, claims, instant);
-    const on = (totals: TotalUse[] | undefined): Outcome => rejudge(occasion, prepared && { ...prepared, totals });
-    const own = agreed("(a total)", [on(uses), ...extremes.map(on)]);
-    const now = isDenied(own) ? own : (worstOf([own, ...this.#obstacles(run, occasion)].filter(isAgainst)) ?? own);
-    if (isAgainst(now) && was.verdict !== "DENY") this.#stop(run, occasion, now, instant);
-    return { occasion, now, claims, settled, used: figuresToKeep(prepared, uses) };
-  }
-
-  /** A track's writes are all judged before the first is sent. */
-  #obstacles(run: RecordedRun, occasion: Occasion): (Outcome | undefined)[] {
-    const { event, step } = occasion;
-    if (step.id === "" && step.isWrite) return deniedWithIt(run, occasion);
     const earlier = this.#fates.obstacleTo(occasion);
-    const { applied, steps } = step.track;
-    const isFirst = event.type === "PLAN_STEP_STARTED" && applied.length === 0 && !steps.some(wasStarted);
-    if (!isFirst) return [earlier];
-    const others = steps.filter((other) => other !== step && other.isWrite && run.nextSending(other.id) !== undefined);
-    return [earlier, ...others.map((other) => consequenceOf(...foresee(occasion, other)))];
+    if (settled !== undefined && seen === undefined)
+      return { occasion, claims: claimsIn(occasion), settled, now: (settled.went && earlier) ?? settled.now };
+
+    const own = judgeOn(occasion, (claims) =>
+      seen
+        ? [claims.made.map((claim) => ({ ...claim, used: seen[claim.id] ?? 0 }))]
+        : this.#figures.possibleUses(occasion, claims, instant),
+    );
+    const isLifted = was.verdict === "DENY" && settled === undefined && !isDenied(own.now);
+    const others = isLifted ? this.#checkpoints.besideDenial(run, occasion, instant) : [];
+    const now = worstOf([own.now, earlier, ...others.map(({ obstacle }) => obstacle)].filter(isAgainst)) ?? own.now;
+    if (isAgainst(now) && was.verdict !== "DENY") this.#stop(run, occasion, now, instant);
+    return { ...own, now, settled, others };
   }
 
-  /** Those that it had sent by then might never have gone, or might be undone. */
+  /** Those that it had sent by then might never have gone, or might be undone. With none, an item might take its `else`. */
   #stop(run: RecordedRun, occasion: Occasion, now: Outcome, instant: Instant): void {
     if (!this.#fates.stop(occasion, now)) return;
-    for (const step of occasion.step.track.steps.filter(wasStarted)) {
+    const { track } = occasion.step;
+    const started = track.steps.filter(wasStarted);
+    for (const step of started) {
       const sending = step === occasion.step ? undefined : run.lastSending(step.id);
       if (sending === undefined || this.#fates.of(occasion, step) !== undefined) continue;
-      const claims = prepare(occasion, step)?.claims ?? NO_CLAIMS;
-      this.#figures.doubt(claims, "less", spanOf(sending, { ...instant, at: 0 }));
+      this.#figures.doubt(claimsIn(occasion, step), "less", spanOf(sending, { ...instant, at: 0 }));
     }
+    if (started.length > 0 || track.item === undefined || track.refusal !== undefined) return;
+    for (const guess of guessedWrites(occasion, eachOf(occasion.session)?.else))
+      this.#figures.doubt(claimsIn(guess), "more", { from: instant });
   }
-}
-
-/** A request that got no plan would get none while another of its writes is still denied. */
-function deniedWithIt(run: RecordedRun, occasion: Occasion): (Outcome | undefined)[] {
-  return run.denialsAtPlanning.map((event) => {
-    const other = occasionIn({ ...occasion, event }, { step: "", slot: 0, capability: event.capabilityId });
-    if (event === occasion.event || !other.step.isWrite) return undefined;
-    const prepared = prepare(other, other.step);
-    const now = rejudge(other, prepared && { ...prepared, totals: undefined });
-    return isDenied(now) ? consequenceOf(other, now) : undefined;
-  });
-}
-
-/** Judges another write of the same run as things stand, with its totals still to come. */
-export function foresee(occasion: Occasion, step: Step): [Occasion, Outcome] {
-  const other: Occasion = { ...occasion, step, facts: [], untrusted: false, uses: [], confirmations: [] };
-  const prepared = prepare(other, step);
-  return [other, rejudge(other, prepared && { ...prepared, totals: undefined })];
 }
 
 function isAgainst(outcome: Outcome | undefined): boolean {
   return outcome !== undefined && ("missing" in outcome || outcome.verdict === "DENY");
-}
-
-function wasStarted({ isWrite, calls }: Step): boolean {
-  return isWrite && calls > 0;
-}
-
-function figuresToKeep(prepared: Prepared | undefined, uses: readonly TotalUse[] = []): Hearing["used"] {
-  return prepared?.current.pending && Object.fromEntries(uses.map(({ id, used }) => [id, used]));
 }

@@ -35,6 +35,11 @@ export function occasionIn(scene: Scene, row: Pick<DecisionRow, "step" | "slot" 
   return { ...scene, ...entry, code, step, uses };
 }
 
+/** Another write of the same run, as things stand on this occasion. */
+export function beside(occasion: Occasion, step: Step): Occasion {
+  return { ...occasion, step, facts: [], untrusted: false, uses: [], confirmations: [], code: undefined };
+}
+
 /** An earlier release recorded `NO_PLAN` for a call whose read a guard had refused. */
 function wasStoppedByRead({ session }: Scene, { track }: Step): boolean {
   const cause = session.state.steps.get(track.abandoned?.error.stepId ?? "");

@@ -52,6 +52,12 @@ export class RecordedRun {
     return (this.#findings?.state.position ?? 0) + 1;
   }
 
+  eventAt(position: number): RunEvent {
+    const event = this.#events[position - 1];
+    if (event === undefined) throw this.#corrupt(`Event ${position} is missing.`);
+    return event;
+  }
+
   confirmationsBefore(position: number): Mark[] {
     return this.#events
       .slice(0, position - 1)
@@ -102,8 +108,7 @@ export class RecordedRun {
       applyEvent(state, passed);
       if ("catalog" in passed) this.#snapshot = this.#snapshots.get(passed.catalog);
     }
-    const event = this.#events[position - 1];
-    if (event === undefined) throw this.#corrupt(`Event ${position} is missing.`);
+    const event = this.eventAt(position);
     if (event.type === "STEP_DENIED" && event.stepId === undefined && event.code === FACTS_UNREAD) {
       for (const denial of this.denialsAtPlanning) findings.noteDenial(this.#sceneOf(findings, denial), denial);
     }

@@ -3,8 +3,10 @@ import { FACTS_UNREAD } from "../../model/decision.js";
 import { isDenial } from "../../model/run.js";
 import { readSources } from "../../runtime/repair/refresh.js";
 import { viewOf } from "../../runtime/steps/gather.js";
+import { inputFor } from "../../runtime/steps/input.js";
 import { objectionTo, recalledBy } from "../../runtime/steps/judge.js";
 import { nameWithTwoValues } from "../../runtime/steps/same-values.js";
+import { hasOtherInputSchema, refusalOfRequest } from "./misfits.js";
 import { obstacleAmongNeeds } from "./needs.js";
 import { allowing, denialFor, denying, type Occasion } from "./occasion.js";
 import { askPolicyAgain, type Retrial } from "./policy-question.js";
@@ -16,7 +18,9 @@ import { denialForUnread, isNoLongerNeeded } from "./unread.js";
 const ERASED: Outcome = { missing: ["(erased)"] };
 
 /** Whether it is a denial that came from how things stood, whatever the rules, such as a pause or a revoked authority. */
-export function isStanding({ session, step, was, code }: Occasion): boolean {
+export function isStanding(occasion: Occasion): boolean {
+  const { session, step, was, code } = occasion;
+  if (code === "VALIDATION_ERROR") return !hasOtherInputSchema(occasion);
   const isByRules =
     code === "NO_PLAN" ? was.rules.length > 0 : code === undefined || code === FACTS_UNREAD || isDenial(code);
   if (!isByRules) return true;
@@ -41,6 +45,8 @@ function byRules(occasion: Occasion, retrial: Retrial | undefined): Outcome {
   const { session, step, was, worlds } = occasion;
   if (worlds.obstacle !== undefined) return denying([], worlds.obstacle);
   if (retrial === undefined) return denying([], `"${step.capabilityId}" is not in the catalog.`);
+  const refusal = refusalOfRequest(occasion);
+  if (refusal !== undefined) return refusal;
 
   const { capability, current, totals, claims } = retrial;
   const plain = viewOf(session, capability, current);
@@ -54,10 +60,14 @@ function byRules(occasion: Occasion, retrial: Retrial | undefined): Outcome {
 
   const judged = askPolicyAgain(occasion, retrial);
   if (judged.verdict !== "allowed") return denialFor(judged);
+  const isUnchecked = judged.gathered.pending !== undefined;
+  const made = isUnchecked || !step.isWrite ? undefined : inputFor(session, judged);
+  if (made !== undefined && "problem" in made) return denying([], made.problem);
   const obstacle = obstacleAmongNeeds(occasion, retrial);
   if (obstacle !== undefined) return obstacle;
   const { outcome, confirmations, policyIds } = judged.decision;
-  const isOpen = outcome === "conditional" || (isGuarded && hasOpenGuards(view));
+  const isOpen =
+    outcome === "conditional" || (isGuarded && hasOpenGuards(view)) || (isUnchecked && hasOtherInputSchema(occasion));
   // What a denied step still waited for never came.
   const missing = was.verdict === "DENY" ? [...(current.pending ?? [])] : retrial.missing;
   if (isOpen && missing.length > 0) return { missing: missing.toSorted() };

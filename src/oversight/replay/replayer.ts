@@ -2,7 +2,7 @@ import type { Database } from "better-sqlite3";
 import { sortedDistinct } from "../../policy/combination.js";
 import type { DecisionRow } from "../../store/decision-rows.js";
 import { Askings } from "./askings.js";
-import { type Claims, NO_CLAIMS, prepare } from "./claims.js";
+import { type Claims, claimsIn, NO_CLAIMS } from "./claims.js";
 import { Fates } from "./fates.js";
 import { Figures } from "./figures.js";
 import { Hearings } from "./hearings.js";
@@ -118,7 +118,7 @@ export class Replayer {
 
   #send(run: RecordedRun, { subject, warmsUp, listed, span }: Sent, occasion: Occasion): void {
     if (warmsUp) {
-      this.#figures.keep(occasion, prepare(occasion, occasion.step)?.claims ?? NO_CLAIMS, span);
+      this.#figures.keep(occasion, claimsIn(occasion), span);
       return;
     }
     const { claims, now, settled } = this.#hearings.hear(run, occasion, span.from);

@@ -1,5 +1,6 @@
-import { type Capability, isWrite } from "../../model/capability.js";
+import type { Capability } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
+import { mayUse } from "./guesses.js";
 import type { Occasion } from "./occasion.js";
 import { NO_PLAN_KNOWN, type Outcome } from "./report.js";
 
@@ -31,25 +32,7 @@ type Needed = Map<string, Capability>;
 
 /** All that the run's goal and the write at hand may rest on: as recorded, and under the tried catalog. */
 function neededBy({ worlds, session, step }: Occasion): [Needed, Needed] {
-  const within = ({ goals, capabilities, providers }: Catalog): Needed => {
-    const goal = goals.get(session.state.root.goalId ?? "");
-    const pursued = [goal, goals.get(step.track.goalId ?? ""), goals.get(goal?.each?.goal ?? "")];
-    const needed: Needed = new Map();
-    const add = (id: string | false | undefined): void => {
-      const capability = id ? capabilities.get(id) : undefined;
-      if (capability !== undefined) needed.set(capability.id, capability);
-    };
-    const want = (fact: string): void => {
-      for (const { id } of providers.get(fact) ?? []) add(id);
-    };
-    if (isWrite(step)) add(step.capabilityId);
-    for (const id of pursued.flatMap((each) => each?.mandatory ?? [])) add(id);
-    for (const { fact } of pursued.flatMap((each) => each?.achieve ?? [])) want(fact);
-    for (const { needs, verify } of needed.values()) {
-      for (const fact of needs) want(fact);
-      add(verify);
-    }
-    return needed;
-  };
+  const within = (catalog: Catalog): Needed =>
+    mayUse(catalog, [session.state.root.goalId, step.track.goalId], step.isWrite ? step.capabilityId : undefined);
   return [within(worlds.recorded), within(worlds.tried.catalog)];
 }

@@ -21,7 +21,11 @@ export class UnsentWrites {
     }
     const own = new Reckoning();
     reckon(occasion, step.track.steps.slice(0, Math.max(0, step.track.steps.indexOf(step))), own);
-    return own.ahead(claim) + this.#earlierItems(occasion).ahead(claim);
+    return own.ahead(claim) + this.ofEarlierItems(occasion, claim);
+  }
+
+  ofEarlierItems(occasion: Occasion, claim: Claim): number {
+    return occasion.was.verdict === "DENY" ? this.#earlierItems(occasion).ahead(claim) : 0;
   }
 
   #earlierItems(occasion: Occasion): Reckoning {
