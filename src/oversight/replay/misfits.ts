@@ -34,9 +34,7 @@ function refusalOfGoal({ session, worlds }: Scene): Outcome | undefined {
 }
 
 function refusalOfInputs(scene: Scene, tracks: readonly Track[]): Ruling | undefined {
-  const { session, worlds, drifts } = scene;
-  // A call's arguments are not checked as facts.
-  if (declaredGoalOf(session.state.created) === undefined) return undefined;
+  const { worlds, drifts } = scene;
   const isKept = (track: Track, name: string): boolean => !drifts.of(worlds, track, { name, fact: name }).isRemade;
   return tracks
     .flatMap((track) => [...track.inputs].map(([name, { ref }]) => isKept(track, name) && misfit(scene, name, ref)))

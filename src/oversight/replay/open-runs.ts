@@ -6,6 +6,7 @@ import { planRefsIn } from "../../runtime/documents.js";
 import type { World } from "../../runtime/session.js";
 import type { Store, StoredRun } from "../../store/store.js";
 import { RecordedRun } from "./recorded-run.js";
+import { asksAfterUntrusted, wasNeverExposed } from "./trust.js";
 import { Snapshot } from "./worlds.js";
 
 const MOST_DOCUMENTS = 500;
@@ -61,7 +62,11 @@ export class OpenRuns {
       catalogs,
       (text) => new Snapshot(text, this.tried, this.#inForce),
     );
-    return new RecordedRun(runId, stored, plans, snapshots);
+    const [created] = stored.events;
+    const isAsked =
+      created?.type === "RUN_CREATED" && !created.principal.agent && asksAfterUntrusted(this.tried.catalog);
+    const neverExposed = isAsked && (await wasNeverExposed(this.#store, created.principal));
+    return new RecordedRun(runId, { ...stored, neverExposed }, plans, snapshots);
   }
 
   async #documents<Read>(

@@ -22,18 +22,25 @@ export class RecordedRun {
   readonly #plans: Map<DocumentRef, Plan>;
   readonly #snapshots: ReadonlyMap<DocumentRef, Snapshot>;
   readonly #lastDecision: number;
+  readonly #neverExposed: boolean;
   #namesWrites: boolean | undefined;
   #sendings: Sendings | undefined;
   #findings: Findings | undefined;
   #snapshot: Snapshot | undefined;
 
-  constructor(runId: string, stored: StoredRun, plans: Map<DocumentRef, Plan>, snapshots: Map<DocumentRef, Snapshot>) {
+  constructor(
+    runId: string,
+    stored: StoredRun & Pick<Scene, "neverExposed">,
+    plans: Map<DocumentRef, Plan>,
+    snapshots: Map<DocumentRef, Snapshot>,
+  ) {
     const [created, ...rest] = stored.events;
     this.#runId = runId;
     if (created?.type !== "RUN_CREATED") throw this.#corrupt("It does not start with RUN_CREATED.");
     this.#events = [created, ...rest];
     this.#vault = stored.secret === undefined ? undefined : new Vault(stored.secret, stored.values);
     this.#plans = plans;
+    this.#neverExposed = stored.neverExposed;
     this.#snapshots = snapshots;
     this.#lastDecision = stored.events.findLast(isDecision)?.position ?? 0;
   }
@@ -125,8 +132,8 @@ export class RecordedRun {
     const session = new Session(state, this.#vault ?? new Vault(""), worlds.tried, { random: () => 0 });
     session.now = event.at;
     this.#namesWrites ??= this.#events.some((each) => isDecision(each) && !isDeniedRead(each, worlds));
-    const [erased, namesWrites] = [this.#vault === undefined, this.#namesWrites];
-    return { session, worlds, event, erased, namesWrites, barredReads, failedReads, drifts };
+    const [erased, namesWrites, neverExposed] = [this.#vault === undefined, this.#namesWrites, this.#neverExposed];
+    return { session, worlds, event, erased, namesWrites, neverExposed, barredReads, failedReads, drifts };
   }
 
   #corrupt(problem: string): RumoError {

@@ -23,4 +23,6 @@ export interface Scene extends Hindsight {
   erased: boolean;
   /** Whether the run has a decision, at any time, on something other than a read. */
   namesWrites: boolean;
+  /** A person asked, and the store shows that no agent of theirs was ever given an untrusted result. */
+  neverExposed: boolean;
 }

@@ -31,10 +31,10 @@ export function whateverIsTrusted<Answer extends Outcome | undefined>(
   return agreed("(afterUntrusted)", [eitherWay(), supposing(scene, exposed, eitherWay)]);
 }
 
-function mayBeExposed({ session, worlds }: Scene): boolean {
+function mayBeExposed({ session, worlds, neverExposed }: Scene): boolean {
   const { afterUntrusted, principal } = session.state.created;
   if (afterUntrusted !== undefined) return false;
-  return principal.agent ? worlds.missesExposures.ofAgents : worlds.missesExposures.ofPeople;
+  return principal.agent || neverExposed ? worlds.missesExposures.ofAgents : worlds.missesExposures.ofPeople;
 }
 
 function trusted(question: PolicyQuestion): PolicyQuestion {
