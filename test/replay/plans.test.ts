@@ -1,5 +1,8 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { type CatalogDefinition, NoPlanError, type Rumo, RumoError } from "../../src/index.js";
+import type { Decision } from "../../src/model/decision.js";
+import { groupBy } from "../../src/model/multimap.js";
 import { open } from "../runs/harness.js";
 import { PERMIT } from "./bank.js";
 
@@ -191,6 +194,13 @@ describe("a plan whose denial is lifted", () => {
   });
 });
 
+it("an item that was denied takes the room of an earlier one that now is", async () => {
+  expect(await compare([cap(100, "credit")], [cap(50, "credit")], ["moves", [70, 40]])).toEqual({
+    says: ["credit ALLOW", "debit DENY", "credit DENY"],
+    sent: ["debit 40", "credit 40"],
+  });
+});
+
 describe("an item's `else` write", () => {
   const [small, kept] = [guard("fee", "facts.cents < 50"), cap(100, "note")];
 
@@ -236,3 +246,52 @@ describe("a request that no longer fits", () => {
     expect(await compare([takesAtMost50("fee")], [], ["fee", 90])).toEqual({ says: ["fee ALLOW"], sent: ["fee 90"] });
   });
 });
+
+it("a replay that leaves nothing unknown says which writes of any plans are really sent", async () => {
+  const most = fc.integer({ min: 4, max: 30 }).map((tens) => tens * 10);
+  const maybe = (edit: (most: number) => Edit): fc.Arbitrary<Edit> => fc.oneof(fc.constant({}), most.map(edit));
+  const rules = fc.tuple(
+    maybe((n) => cap(n, "debit")),
+    maybe((n) => cap(n, "credit")),
+    maybe((n) => cap(2 * n, "debit", "credit", "fee", "note")),
+    maybe((n) => guard("credit", `facts.cents < ${n}`)),
+    maybe((n) => guard("fee", `facts.cents < ${n}`)),
+  );
+  const cents = fc.integer({ min: 1, max: 99 });
+  const request: fc.Arbitrary<Request> = fc.oneof(
+    { arbitrary: fc.tuple(fc.constantFrom("move", "move", "both", "fee"), cents), weight: 3 },
+    fc.tuple(fc.constantFrom("moves", "fees"), fc.uniqueArray(cents, { minLength: 1, maxLength: 3 })),
+  );
+  let known = 0;
+  const requests = fc.array(request, { minLength: 2, maxLength: 5 });
+  const property = fc.asyncProperty(rules, rules, requests, async (old, tried, asked) => {
+    const [before, after] = [await play(old, asked), await play(tried, asked)];
+    expect(await before.replay()).toMatchObject({ changed: [], unknown: 0 });
+    const { changed, unknown } = await before.replay({ catalog: catalogOf(tried) });
+    const [was, is] = [await byRequest(before), await byRequest(after)];
+    await Promise.all([before.close(), after.close()]);
+    if (unknown > 0) return;
+    known++;
+    for (const [index, decisions] of was.entries()) {
+      for (const id of new Set(decisions.map(({ capabilityId }) => capabilityId))) {
+        const own = decisions.filter(({ capabilityId }) => capabilityId === id);
+        const sentOf = (all: Decision[]): number =>
+          all.filter(
+            ({ capabilityId, decision, input }) =>
+              capabilityId === id && decision === "ALLOWED" && own.some((each) => each.input.cents === input.cents),
+          ).length;
+        const changes = changed.filter(({ runId, capabilityId }) => runId === own[0]?.runId && capabilityId === id);
+        const foretold = changes.reduce((sum, { now }) => sum + (now === "DENY" ? -1 : 1), sentOf(own));
+        expect(foretold, `${id} of request ${index}`).toBe(sentOf(is[index] ?? []));
+      }
+    }
+  });
+  const numRuns = Number(process.env.RUMO_TEST_RUNS ?? 30);
+  await fc.assert(property, { seed: Number(process.env.RUMO_TEST_SEED ?? 1), numRuns });
+  expect(known).toBeGreaterThan(numRuns / 2);
+});
+
+async function byRequest(rumo: Rumo): Promise<Decision[][]> {
+  const { decisions } = await rumo.decisions({ limit: 1000 });
+  return [...groupBy(decisions.toReversed(), ({ runId }) => [runId]).values()];
+}

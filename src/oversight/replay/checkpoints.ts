@@ -1,13 +1,14 @@
 import type { TotalUse } from "../../model/total.js";
+import type { RunState } from "../../runtime/state/run-state.js";
 import type { Step } from "../../runtime/state/step.js";
 import type { Track } from "../../runtime/state/track.js";
 import { keyOf } from "../../runtime/totals/recall.js";
 import { Reckoning } from "../../runtime/totals/uses.js";
-import { type Claims, NO_CLAIMS, prepare } from "./claims.js";
+import { type Claims, claimsIn, NO_CLAIMS, prepare } from "./claims.js";
 import { consequenceOf, type Fates } from "./fates.js";
-import type { Figures, Outlook } from "./figures.js";
+import type { Dropped, Figures, Outlook } from "./figures.js";
 import { guessedWrites } from "./guesses.js";
-import { beside, type Occasion, occasionIn } from "./occasion.js";
+import { allowing, beside, type Occasion, occasionIn } from "./occasion.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { rejudge } from "./rejudge.js";
 import { isDenied, NO_PLAN_KNOWN, type Outcome } from "./report.js";
@@ -36,14 +37,23 @@ export class Checkpoints {
   readonly #figures: Figures;
   readonly #fates: Fates;
   readonly #passed = new WeakSet<Track>();
+  /** How far a run of denials has judged its list, so that each item is judged once. */
+  readonly #lists = new WeakMap<RunState, Outlook & Dropped & { items: number }>();
 
   constructor(figures: Figures, fates: Fates) {
     this.#figures = figures;
     this.#fates = fates;
   }
 
-  /** For a write that starts. If it is the first of several, gives the write that stops each track which sets out with it. */
-  beforeSending(run: RecordedRun, occasion: Occasion, instant: Instant): Foreseen[] {
+  /** The write that stops each of the tracks which would have been judged by this occasion. */
+  stoppersBy(run: RecordedRun, occasion: Occasion, instant: Instant): Foreseen[] {
+    if (occasion.event.type === "STEP_DENIED") return this.#beforeDenial(occasion, instant);
+    this.#lists.delete(occasion.session.state);
+    return occasion.event.type === "PLAN_STEP_STARTED" ? this.#beforeSending(run, occasion, instant) : [];
+  }
+
+  /** The first of a track's several writes sets out together with the other items of its list. */
+  #beforeSending(run: RecordedRun, occasion: Occasion, instant: Instant): Foreseen[] {
     const { session, step, worlds } = occasion;
     if (!this.#setsOut(occasion, step.track) || unsentOf(step.track).length < 2) return [];
     // The figures of a checkpoint that was passed are not on record, so they are estimated only if they may differ.
@@ -53,13 +63,42 @@ export class Checkpoints {
     return tracks.flatMap((track) => {
       this.#passed.add(track);
       const writes = unsentOf(track).map((write) => (write === step ? occasion : beside(occasion, write)));
-      const all = this.#assess(writes, instant, outlook);
-      const stopper = all.find(({ obstacle }) => isDenied(obstacle)) ?? all.find(({ obstacle }) => obstacle);
-      const claims = all.flatMap(reckonedClaims);
-      if (isDenied(stopper?.obstacle)) outlook.ahead.add(claims, -1);
-      else if (stopper !== undefined) outlook.doubtful.add(claims);
+      return this.#stopperAmong(writes, instant, outlook) ?? [];
+    });
+  }
+
+  /** An item's denial is on record ahead of the earlier items that it reckoned with. */
+  #beforeDenial(occasion: Occasion, instant: Instant): Foreseen[] {
+    const { session, step, worlds, uses } = occasion;
+    const { item } = step.track;
+    if (item === undefined || worlds.tried.catalog.totals.size === 0 || this.#figures.areAsRecorded(worlds)) return [];
+    const known = this.#lists.get(session.state);
+    const list = known && known.items <= item ? known : { items: 0, dropped: new Reckoning(), ...outlookOn([]) };
+    const first = uses.map((use) => ({
+      ...use,
+      used: use.used - this.#figures.unsentBefore(occasion, use),
+      isExact: true,
+    }));
+    const outlook = { ...list, recorded: outlookOn(first).recorded };
+    const stoppers = (session.state.items ?? []).slice(list.items, item).flatMap((track) => {
+      const writes = unsentOf(track).map((write) => ({ ...beside(occasion, write), was: allowing([], []) }));
+      const stopper = this.#setsOut(occasion, track) ? this.#stopperAmong(writes, instant, outlook) : undefined;
+      const isDropped = isDenied(stopper?.obstacle) || writes.some((write) => isDenied(this.#fates.obstacleTo(write)));
+      if (isDropped && isFresh(track)) list.dropped.add(writes.flatMap((write) => claimsIn(write).made));
       return stopper ?? [];
     });
+    this.#lists.set(session.state, { ...list, items: item });
+    this.#figures.dropBefore(occasion, list);
+    return stoppers;
+  }
+
+  #stopperAmong(writes: readonly Occasion[], instant: Instant, outlook: Outlook): Foreseen | undefined {
+    const all = this.#assess(writes, instant, outlook);
+    const stopper = all.find(({ obstacle }) => isDenied(obstacle)) ?? all.find(({ obstacle }) => obstacle);
+    const claims = all.flatMap(reckonedClaims);
+    if (isDenied(stopper?.obstacle)) outlook.ahead.add(claims, -1);
+    else if (stopper !== undefined) outlook.doubtful.add(claims);
+    return stopper;
   }
 
   /** For a denial that is lifted: the writes that were dropped with it, and that have no decisions of their own. */
@@ -70,8 +109,7 @@ export class Checkpoints {
     const unsent = unsentOf(step.track).filter((write) => this.#fates.of(occasion, write)?.went === undefined);
     if (unsent.every((write) => write === step)) return [];
     const earlier = new Reckoning();
-    for (const write of unsent.slice(0, Math.max(0, unsent.indexOf(step))))
-      earlier.add(prepare(occasion, write)?.claims.made);
+    for (const write of unsent.slice(0, Math.max(0, unsent.indexOf(step)))) earlier.add(claimsIn(occasion, write).made);
     const outlook = outlookOn(uses.map((use) => ({ ...use, used: use.used - earlier.ahead(use), isExact: true })));
     const writes = unsent.map((write) => beside(occasion, write));
     return this.#assess(writes, instant, outlook).filter((other) => other.occasion.step !== step);
@@ -105,8 +143,7 @@ export class Checkpoints {
 
   /** Whether it is about to send its first write, which no earlier occasion has stopped or let go. */
   #setsOut(occasion: Occasion, track: Track): boolean {
-    if (this.#passed.has(track) || track.invalid !== undefined || track.applied.length > 0) return false;
-    if (track.steps.some(wasStarted) || ![...track.ready].some(({ isWrite }) => isWrite)) return false;
+    if (this.#passed.has(track) || !isFresh(track)) return false;
     return unsentOf(track).every((step) => {
       const write = beside(occasion, step);
       return this.#fates.of(write)?.went === undefined && !isDenied(this.#fates.obstacleTo(write));
@@ -126,6 +163,15 @@ export function judgeOn(occasion: Occasion, possibleUses: (claims: Claims) => To
 
 export function wasStarted({ isWrite, calls }: Step): boolean {
   return isWrite && calls > 0;
+}
+
+function isFresh({ invalid, applied, steps, ready }: Track): boolean {
+  return (
+    invalid === undefined &&
+    applied.length === 0 &&
+    !steps.some(wasStarted) &&
+    [...ready].some(({ isWrite }) => isWrite)
+  );
 }
 
 function unsentOf({ steps }: Track): Step[] {

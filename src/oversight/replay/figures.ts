@@ -23,6 +23,12 @@ export interface Outlook {
   doubtful: Reckoning;
 }
 
+/** Of the earlier items that a denial reckoned with, what those add that are now denied, and those that may be. */
+export interface Dropped {
+  dropped: Reckoning;
+  doubtful: Reckoning;
+}
+
 /** From when decisions must be read, for totals to be right at `since`. A write is sent later than it is asked for. */
 export function warmUpFrom({ totals, limits }: Catalog, since: number): number {
   const longestWait = Math.max(limits.confirmationTtlMs, DEFAULT_LIMITS.confirmationTtlMs);
@@ -44,6 +50,7 @@ export class Figures {
   readonly #workedOut = new Set<string>();
   readonly #boundless = new Set<string>();
   #differ = false;
+  #beforeDenial: (Dropped & { event: RunEvent }) | undefined;
 
   constructor({ totals }: Catalog, ledger: Ledger) {
     this.#totals = totals;
@@ -58,12 +65,17 @@ export class Figures {
   /** The likeliest figures, and then the extremes if they are in doubt. Nothing while a fact that one needs is pending. */
   possibleUses(occasion: Occasion, { made, open }: Claims, now: Instant, outlook?: Outlook): TotalUse[][] {
     if (open.length > 0) return [];
+    const items =
+      this.#beforeDenial?.event === occasion.event && occasion.was.verdict === "DENY" ? this.#beforeDenial : undefined;
     const ranges = made.map((claim) => {
       const balance = this.#ledger.balance(claim, now);
-      const [used, other = used] = outlook
+      const dropped = items?.dropped.ahead(claim) ?? 0;
+      const figures = outlook
         ? this.#foreseenOf(occasion, claim, balance, outlook)
         : [this.#usedOf(occasion, claim, balance)];
-      const least = Math.min(used, other) - balance.less - (outlook?.doubtful.ahead(claim) ?? 0);
+      const [used = 0, other = used] = figures.map((figure) => Math.max(0, figure - dropped));
+      const doubtful = (outlook?.doubtful.ahead(claim) ?? 0) + (items?.doubtful.ahead(claim) ?? 0);
+      const least = Math.min(used, other) - balance.less - doubtful;
       const isBoundless = this.#boundless.has(claim.id) && this.#ledger.balance(anyAmountOf(claim), now).more > 0;
       const most = Number.MAX_SAFE_INTEGER - claim.adds;
       const [low, high] = isBoundless ? [0, most] : [Math.max(0, least), Math.max(used, other) + balance.more];
@@ -84,7 +96,7 @@ export class Figures {
   }
 
   /** Where the recorded figure is not exact, the truth lies between that and the one that is worked out. */
-  #foreseenOf(occasion: Occasion, claim: Claim, { used, extra }: Balance, outlook: Outlook): [number, number?] {
+  #foreseenOf(occasion: Occasion, claim: Claim, { used, extra }: Balance, outlook: Outlook): number[] {
     const ahead = outlook.ahead.ahead(claim);
     const recorded = this.#isUnchanged(occasion, claim.id) ? outlook.recorded.get(keyOf(claim)) : undefined;
     const workedOut = used + ahead + this.#unsent.ofEarlierItems(occasion, claim);
@@ -94,6 +106,14 @@ export class Figures {
     }
     this.#workedOut.add(claim.id);
     return [workedOut];
+  }
+
+  unsentBefore(denial: Occasion, claim: Claim): number {
+    return this.#unsent.before(denial, claim);
+  }
+
+  dropBefore({ event }: Occasion, { dropped, doubtful }: Dropped): void {
+    this.#beforeDenial = { event, dropped, doubtful };
   }
 
   /** The later writes of its confirmation reckon with these claims. */

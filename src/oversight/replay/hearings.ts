@@ -32,13 +32,11 @@ export class Hearings {
   }
 
   hear(run: RecordedRun, occasion: Occasion, instant: Instant): Hearing {
-    const { was, erased, event } = occasion;
+    const { was, erased } = occasion;
     if (erased || isStanding(occasion))
       return { occasion, claims: claimsIn(occasion), now: rejudge(occasion, undefined) };
-    if (event.type === "PLAN_STEP_STARTED") {
-      for (const stopper of this.#checkpoints.beforeSending(run, occasion, instant))
-        this.#stop(run, stopper.occasion, stopper.now, instant);
-    }
+    for (const stopper of this.#checkpoints.stoppersBy(run, occasion, instant))
+      this.#stop(run, stopper.occasion, stopper.now, instant);
     const fate = this.#fates.of(occasion);
     const settled = fate?.went !== undefined || isDenied(fate?.now) ? fate : undefined;
     const seen = settled?.went?.used;
