@@ -201,6 +201,12 @@ it("an item that was denied takes the room of an earlier one that now is", async
   });
 });
 
+it("an item that was denied before an earlier one was judged is not given that one's room", async () => {
+  const { says, sent } = await compare([cap(43, "debit"), cap(33, "credit")], [cap(53, "debit")], ["moves", [34, 44]]);
+  expect(sent).toEqual(["debit 34", "credit 34"]);
+  expect(says).not.toContain("debit ALLOW");
+});
+
 describe("an item's `else` write", () => {
   const [small, kept] = [guard("fee", "facts.cents < 50"), cap(100, "note")];
 

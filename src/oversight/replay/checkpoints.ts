@@ -47,7 +47,7 @@ export class Checkpoints {
 
   /** The write that stops each of the tracks which would have been judged by this occasion. */
   stoppersBy(run: RecordedRun, occasion: Occasion, instant: Instant): Foreseen[] {
-    if (occasion.event.type === "STEP_DENIED") return this.#beforeDenial(occasion, instant);
+    if (occasion.event.type === "STEP_DENIED") return this.#beforeDenial(run, occasion, instant);
     this.#lists.delete(occasion.session.state);
     return occasion.event.type === "PLAN_STEP_STARTED" ? this.#beforeSending(run, occasion, instant) : [];
   }
@@ -68,12 +68,15 @@ export class Checkpoints {
   }
 
   /** An item's denial is on record ahead of the earlier items that it reckoned with. */
-  #beforeDenial(occasion: Occasion, instant: Instant): Foreseen[] {
+  #beforeDenial(run: RecordedRun, occasion: Occasion, instant: Instant): Foreseen[] {
     const { session, step, worlds, uses } = occasion;
     const { item } = step.track;
     if (item === undefined || worlds.tried.catalog.totals.size === 0 || this.#figures.areAsRecorded(worlds)) return [];
     const known = this.#lists.get(session.state);
-    const list = known && known.items <= item ? known : { items: 0, dropped: new Reckoning(), ...outlookOn([]) };
+    const list =
+      known && known.items <= item
+        ? known
+        : { items: 0, dropped: new Reckoning(), overtaken: new Reckoning(), ...outlookOn([]) };
     const first = uses.map((use) => ({
       ...use,
       used: use.used - this.#figures.unsentBefore(occasion, use),
@@ -84,7 +87,9 @@ export class Checkpoints {
       const writes = unsentOf(track).map((write) => ({ ...beside(occasion, write), was: allowing([], []) }));
       const stopper = this.#setsOut(occasion, track) ? this.#stopperAmong(writes, instant, outlook) : undefined;
       const isDropped = isDenied(stopper?.obstacle) || writes.some((write) => isDenied(this.#fates.obstacleTo(write)));
-      if (isDropped && isFresh(track)) list.dropped.add(writes.flatMap((write) => claimsIn(write).made));
+      const claims = isFresh(track) ? writes.flatMap((write) => claimsIn(write).made) : [];
+      if (isDropped) list.dropped.add(claims);
+      if (writes.some((write) => run.isEverDenied(write.step.id))) list.overtaken.add(claims);
       return stopper ?? [];
     });
     this.#lists.set(session.state, { ...list, items: item });

@@ -27,6 +27,8 @@ export interface Outlook {
 export interface Dropped {
   dropped: Reckoning;
   doubtful: Reckoning;
+  /** Of those that were denied after it. They may have been waiting for a figure, and so not in the recorded one. */
+  overtaken: Reckoning;
 }
 
 /** From when decisions must be read, for totals to be right at `since`. A write is sent later than it is asked for. */
@@ -76,9 +78,10 @@ export class Figures {
       const [used = 0, other = used] = figures.map((figure) => Math.max(0, figure - dropped));
       const doubtful = (outlook?.doubtful.ahead(claim) ?? 0) + (items?.doubtful.ahead(claim) ?? 0);
       const least = Math.min(used, other) - balance.less - doubtful;
+      const greatest = Math.max(used, other) + balance.more + (items?.overtaken.ahead(claim) ?? 0);
       const isBoundless = this.#boundless.has(claim.id) && this.#ledger.balance(anyAmountOf(claim), now).more > 0;
       const most = Number.MAX_SAFE_INTEGER - claim.adds;
-      const [low, high] = isBoundless ? [0, most] : [Math.max(0, least), Math.max(used, other) + balance.more];
+      const [low, high] = isBoundless ? [0, most] : [Math.max(0, least), greatest];
       return { claim, used, low, high };
     });
     const isSure = ranges.every(({ low, high }) => low === high);
@@ -112,8 +115,8 @@ export class Figures {
     return this.#unsent.before(denial, claim);
   }
 
-  dropBefore({ event }: Occasion, { dropped, doubtful }: Dropped): void {
-    this.#beforeDenial = { event, dropped, doubtful };
+  dropBefore({ event }: Occasion, items: Dropped): void {
+    this.#beforeDenial = { ...items, event };
   }
 
   /** The later writes of its confirmation reckon with these claims. */

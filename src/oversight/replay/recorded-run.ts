@@ -25,6 +25,7 @@ export class RecordedRun {
   readonly #neverExposed: boolean;
   #namesWrites: boolean | undefined;
   #sendings: Sendings | undefined;
+  #denied: Set<string> | undefined;
   #findings: Findings | undefined;
   #snapshot: Snapshot | undefined;
 
@@ -74,6 +75,11 @@ export class RecordedRun {
   /** Of a request that got no plan. They were all made at once, in whatever order they are stored. */
   get denialsAtPlanning(): RunEvent<"STEP_DENIED">[] {
     return this.#events.flatMap((event) => (event.type === "STEP_DENIED" && event.stepId === undefined ? event : []));
+  }
+
+  isEverDenied(stepId: string): boolean {
+    this.#denied ??= new Set(this.#events.flatMap((event) => (event.type === "STEP_DENIED" && event.stepId) || []));
+    return this.#denied.has(stepId);
   }
 
   /** The first time that a step was sent after the last scene. */
