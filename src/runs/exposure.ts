@@ -7,6 +7,7 @@ import type { Principal } from "../model/principal.js";
 import type { Run } from "../model/run.js";
 import type { Context } from "../operations/context.js";
 import { memoise } from "../planner/memo.js";
+import type { Store } from "../store/store.js";
 
 /** Someone who asks, and the conversation in which they do. */
 export interface Audience {
@@ -19,17 +20,23 @@ export const DECISIONS_SOURCE = "rumo:decisions";
 
 type Means = Pick<Context, "storage" | "catalogs">;
 
-const policyAsks = memoise(({ policies }: Catalog) => policies.some(({ text }) => text.includes("afterUntrusted")));
+export const asksAfterUntrusted = memoise(({ policies }: Catalog) =>
+  policies.some(({ text }) => text.includes("afterUntrusted")),
+);
 
 /** The untrusted tools whose results this scope has been given. With no scope: this user, within the repeat window. */
 export async function exposuresOf({ storage, catalogs }: Means, { principal, scope }: Audience): Promise<string[]> {
   const catalog = catalogs.inForceIfAny?.catalog;
   // A person's run is not steered by what their agent read, so it is looked up only if policy asks.
-  if (!principal.agent && (catalog === undefined || !policyAsks(catalog))) return [];
+  if (!principal.agent && (catalog === undefined || !asksAfterUntrusted(catalog))) return [];
   const { store } = await storage.memory();
-  const [audience = ""] = audiencesOf(await store.tenantSecret(principal.tenant), { principal, scope });
   const since = scope === undefined ? Date.now() - (catalog?.limits ?? DEFAULT_LIMITS).repeatWindowMs + 1 : 0;
-  return store.exposures.sources(audience, since);
+  return exposuresSince(store, { principal, scope }, since);
+}
+
+export async function exposuresSince(store: Store, audience: Audience, since: number): Promise<string[]> {
+  const [narrowest = ""] = audiencesOf(await store.tenantSecret(audience.principal.tenant), audience);
+  return store.exposures.sources(narrowest, since);
 }
 
 /** Await it before the results of these sources are given. */

@@ -2,11 +2,12 @@ import type { Catalog } from "../../model/catalog.js";
 import type { DocumentRef } from "../../model/events.js";
 import type { Plan } from "../../model/plan.js";
 import { Memo } from "../../policy/memo.js";
+import { asksAfterUntrusted } from "../../runs/exposure.js";
 import { planRefsIn } from "../../runtime/documents.js";
 import type { World } from "../../runtime/session.js";
 import type { Store, StoredRun } from "../../store/store.js";
 import { RecordedRun } from "./recorded-run.js";
-import { asksAfterUntrusted, wasNeverExposed } from "./trust.js";
+import { wasNeverExposed } from "./trust.js";
 import { Snapshot } from "./worlds.js";
 
 const MOST_DOCUMENTS = 500;

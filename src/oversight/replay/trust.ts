@@ -1,10 +1,9 @@
 import { contentBehind } from "../../catalog/assemble.js";
 import { rulesFor } from "../../catalog/tool-rules.js";
 import type { Catalog } from "../../model/catalog.js";
-import { keyedDigest } from "../../model/digest.js";
 import type { Principal } from "../../model/principal.js";
 import { isToolCatalog } from "../../model/tool-call.js";
-import { isStillUntrusted } from "../../runs/exposure.js";
+import { exposuresSince, isStillUntrusted } from "../../runs/exposure.js";
 import type { Store } from "../../store/store.js";
 
 /** A tool that the catalog says nothing of may be trusted by its code. */
@@ -31,11 +30,6 @@ export function asItTrusted(recorded: Catalog, tried: Catalog, inForce: Catalog)
 }
 
 /** Only a user's latest exposure to each source is dated, so nothing but "never" is sure of an earlier time. */
-export async function wasNeverExposed(store: Store, { tenant, user }: Principal): Promise<boolean> {
-  const audience = keyedDigest(await store.tenantSecret(tenant), JSON.stringify(["audience", "user", user]));
-  return (await store.exposures.sources(audience, 0)).length === 0;
-}
-
-export function asksAfterUntrusted({ policies }: Catalog): boolean {
-  return policies.some(({ text }) => text.includes("afterUntrusted"));
+export async function wasNeverExposed(store: Store, principal: Principal): Promise<boolean> {
+  return (await exposuresSince(store, { principal }, 0)).length === 0;
 }

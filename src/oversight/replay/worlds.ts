@@ -9,10 +9,10 @@ import { RumoError } from "../../model/diagnostic.js";
 import type { RunEvent } from "../../model/events.js";
 import { RUNS_AGENT_CODE } from "../../model/handler.js";
 import { standsForTool } from "../../model/tool-call.js";
-import { isStillUntrusted } from "../../runs/exposure.js";
+import { asksAfterUntrusted, isStillUntrusted } from "../../runs/exposure.js";
 import type { World } from "../../runtime/session.js";
 import { isToolCall, type RunState, toolOf } from "../../runtime/state/run-state.js";
-import { asItTrusted, asksAfterUntrusted, distrustsMore } from "./trust.js";
+import { asItTrusted, distrustsMore } from "./trust.js";
 
 /** The rules that a run was under, and those that it is replayed under. */
 export interface Worlds {
