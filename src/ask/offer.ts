@@ -1,10 +1,10 @@
 import type { Capability } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
 import type { Goal } from "../model/goal.js";
+import { memoise } from "../model/memoise.js";
 import type { PlanProblem } from "../model/validation.js";
 import { isRemoval } from "../planner/allow/candidate.js";
 import { Eligibility } from "../planner/allow/eligibility.js";
-import { memoise } from "../planner/memo.js";
 import { situationOf } from "../planner/validate/admit.js";
 import type { Proposal } from "../planner/validate/proposal.js";
 import { Review, type ValidationRequest } from "../planner/validate/review.js";

@@ -2,9 +2,9 @@ import { tenantEnv } from "../handlers/environment.js";
 import { type Capability, isWrite } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
 import type { Goal } from "../model/goal.js";
+import { memoise } from "../model/memoise.js";
 import type { Principal } from "../model/principal.js";
 import type { Context } from "../operations/context.js";
-import { memoise } from "../planner/memo.js";
 
 /** The start of a URL's template, up to its query or to the first value that is not from `env`. */
 const FIXED_PART = /^(?:[^$?]|\$(?!\{)|\$\{\s*env\b[^}]*\})*/;

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import type { Catalog } from "../model/catalog.js";
 import type { Handler } from "../model/handler.js";
 import type { McpServer } from "../model/mcp-handler.js";
+import { memoise } from "../model/memoise.js";
 import type { WorkerHandler } from "../model/worker.js";
 import { filesBehind, isFile } from "./load.js";
 
@@ -11,16 +12,10 @@ const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'`](\.\.?\/[^"'`\n]
 const ENDINGS = ["", ".js", ".ts", ".mjs", ".cjs", ".json", "/index.js", "/index.ts"];
 const PROGRAM = /\.(?:[cm]?[jt]sx?|sh|bash|py|rb|pl|php|ps1)$/;
 
-const known = new WeakMap<Catalog, readonly string[]>();
-
 /** The files that decide what a catalog allows and does: those it was read from, its programs, and what they import. */
-export function ruleFilesOf(catalog: Catalog): readonly string[] {
-  const files = known.get(catalog) ?? findRuleFiles(catalog);
-  known.set(catalog, files);
-  return files;
-}
+export const ruleFilesOf = memoise(findRuleFiles);
 
-function findRuleFiles(catalog: Catalog): string[] {
+function findRuleFiles(catalog: Catalog): readonly string[] {
   const handlers = [...catalog.capabilities.values()].flatMap(({ run, dryRun, batch }) => [run, dryRun, batch?.run]);
   const programs = [...handlers.flatMap(programsOf), ...[...catalog.servers.values()].flatMap(programsOfServer)];
   const files = new Set([...filesBehind(catalog), ...programs].map((file) => resolve(file)));

@@ -1,5 +1,6 @@
 import type { Capability } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
+import { memoise } from "../model/memoise.js";
 import { groupBy } from "../model/multimap.js";
 import { compileExpression } from "../policy/expression.js";
 
@@ -13,13 +14,7 @@ export interface Sensitivity {
   evidence: ReadonlySet<string>;
 }
 
-const byCatalog = new WeakMap<Catalog, Sensitivity>();
-
-export function sensitivityOf(catalog: Catalog): Sensitivity {
-  const sensitivity = byCatalog.get(catalog) ?? declaredIn(catalog);
-  byCatalog.set(catalog, sensitivity);
-  return sensitivity;
-}
+export const sensitivityOf = memoise(declaredIn);
 
 function declaredIn(catalog: Catalog): Sensitivity {
   const isDeclared = (name: string | undefined): boolean => catalog.facts.get(name ?? "")?.sensitive === true;

@@ -1,5 +1,5 @@
 import type { Catalog } from "../model/catalog.js";
-import { memoise } from "../planner/memo.js";
+import { memoise } from "../model/memoise.js";
 import { compileTemplate } from "../policy/template.js";
 import { keyIdIn } from "../store/api-keys.js";
 import type { Attempt } from "./attempt.js";

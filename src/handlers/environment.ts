@@ -1,8 +1,8 @@
 import type { Catalog } from "../model/catalog.js";
 import { RumoError } from "../model/diagnostic.js";
 import { newFacts } from "../model/facts.js";
+import { memoise } from "../model/memoise.js";
 import type { Principal } from "../model/principal.js";
-import { memoise } from "../planner/memo.js";
 import { renderText } from "../policy/template.js";
 
 export type Env = Readonly<Record<string, string | undefined>>;

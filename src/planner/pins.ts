@@ -2,10 +2,10 @@ import type { Catalog } from "../model/catalog.js";
 import { digestOf } from "../model/digest.js";
 import { setOwn } from "../model/facts.js";
 import type { Goal } from "../model/goal.js";
+import { memoise } from "../model/memoise.js";
 import type { Agent, Tenant } from "../model/organisation.js";
 import type { Pins, Plan, PlanStep } from "../model/plan.js";
 import type { Trigger } from "../model/run.js";
-import { memoise } from "./memo.js";
 
 export interface PinChange {
   trigger: Trigger;

@@ -3,10 +3,10 @@ import type { Capability } from "../model/capability.js";
 import type { Catalog } from "../model/catalog.js";
 import { keyedDigest } from "../model/digest.js";
 import { DEFAULT_LIMITS } from "../model/limits.js";
+import { memoise } from "../model/memoise.js";
 import type { Principal } from "../model/principal.js";
 import type { Run } from "../model/run.js";
 import type { Context } from "../operations/context.js";
-import { memoise } from "../planner/memo.js";
 import type { Store } from "../store/store.js";
 
 /** Someone who asks, and the conversation in which they do. */

@@ -1,7 +1,8 @@
 import { type Capability, isWrite } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
+import { memoise } from "../../model/memoise.js";
 import { goalIdOfTool, TOOL_FACTS, TOOL_RESULT_FACT } from "../../model/tool-call.js";
-import { assemble, type CatalogContent, contentBehind, type JudgedSettings } from "../assemble.js";
+import { assemble, contentBehind, type JudgedSettings } from "../assemble.js";
 import { declarationsOf } from "../build/declarations.js";
 import { distinct } from "../build/draft.js";
 import { goalFrom } from "../build/goals.js";
@@ -30,18 +31,12 @@ export function toolCatalog(base: Catalog, definition: CapabilityDefinition, bro
   return assemble({ ...content, ...handlers, capabilities: [tool, ...others], ownSettings, marks: marksOf(base) }, []);
 }
 
-const knownMarks = new WeakMap<Catalog, CatalogContent["marks"]>();
-
-function marksOf(base: Catalog): CatalogContent["marks"] {
-  const marks = knownMarks.get(base) ?? {
-    tools: base.tools.flatMap(({ id, rules: { effect, untrusted } }) =>
-      untrusted === undefined ? [] : { id, rules: { effect, untrusted } },
-    ),
-    capabilities: [...base.capabilities.values()].flatMap(({ id, untrusted }) => (untrusted ? id : [])),
-  };
-  knownMarks.set(base, marks);
-  return marks;
-}
+const marksOf = memoise(({ tools, capabilities }: Catalog) => ({
+  tools: tools.flatMap(({ id, rules: { effect, untrusted } }) =>
+    untrusted === undefined ? [] : { id, rules: { effect, untrusted } },
+  ),
+  capabilities: [...capabilities.values()].flatMap(({ id, untrusted }) => (untrusted ? id : [])),
+}));
 
 export function judgedOf({
   effect,

@@ -1,6 +1,6 @@
 import { type Capability, isWrite } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
-import { memoise } from "../../planner/memo.js";
+import { memoise } from "../../model/memoise.js";
 
 /** These capabilities, and all that a plan might take in for their sake. */
 function upstreamOf(catalog: Catalog, roots: readonly Capability[]): Set<Capability> {

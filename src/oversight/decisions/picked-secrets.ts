@@ -2,7 +2,7 @@ import { sensitivityOf } from "../../catalog/sensitivity.js";
 import type { Capability } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
 import { isRecord, newFacts } from "../../model/facts.js";
-import { memoise } from "../../planner/memo.js";
+import { memoise } from "../../model/memoise.js";
 import { compileExpression, type Scope } from "../../policy/expression.js";
 import { viewStep } from "../../policy/step.js";
 

@@ -1,7 +1,7 @@
 import type { Capability } from "../../model/capability.js";
 import { digestOf } from "../../model/digest.js";
+import { memoise } from "../../model/memoise.js";
 import { standsForTool } from "../../model/tool-call.js";
-import { memoise } from "../../planner/memo.js";
 import type { Step } from "../../runtime/state/step.js";
 import { capabilityIn, type Worlds } from "./worlds.js";
 

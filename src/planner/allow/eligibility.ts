@@ -1,12 +1,12 @@
 import type { Capability } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
+import { memoise } from "../../model/memoise.js";
 import type { Agent } from "../../model/organisation.js";
 import type { EvidenceOffer } from "../../model/planning.js";
 import { lacksVerify } from "../../policy/critical.js";
 import type { PolicyEngine } from "../../policy/decision.js";
 import { type Verdict, whatPolicySays, whetherItApplies } from "../cache/questions.js";
 import { capacityLeft } from "../compile/pools.js";
-import { memoise } from "../memo.js";
 import type { Situation } from "../situation.js";
 import { nextOpening } from "../time/availability.js";
 import { covers, objectionToAgent } from "./agents.js";

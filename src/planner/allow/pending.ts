@@ -1,6 +1,6 @@
 import type { Capability } from "../../model/capability.js";
+import { memoise } from "../../model/memoise.js";
 import { compileExpression } from "../../policy/expression.js";
-import { memoise } from "../memo.js";
 import type { Situation } from "../situation.js";
 
 /** By capability id: optional facts that something provides, but that the plan turned out not to have. */

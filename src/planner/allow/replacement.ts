@@ -1,9 +1,9 @@
 import { type Capability, isWrite } from "../../model/capability.js";
 import { type Catalog, writesReplacedBy } from "../../model/catalog.js";
+import { memoise } from "../../model/memoise.js";
 import { append } from "../../model/multimap.js";
 import type { Progress } from "../../model/planning.js";
 import { factsWritten } from "../compile/written.js";
-import { memoise } from "../memo.js";
 import type { Situation } from "../situation.js";
 import { covers } from "./agents.js";
 import type { Allowed } from "./allow.js";

@@ -1,8 +1,8 @@
 import type { Capability } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
+import { memoise } from "../../model/memoise.js";
 import { append } from "../../model/multimap.js";
 import { isToolCatalog, TOOL_FACTS } from "../../model/tool-call.js";
-import { memoise } from "../memo.js";
 
 /** Whether text from outside reaches this capability's call. Undefined where that turns on the plan. */
 export function isUntrusted(catalog: Catalog, capability: Capability): boolean | undefined {

@@ -1,7 +1,7 @@
 import type { Catalog } from "../../model/catalog.js";
 import { sha256 } from "../../model/digest.js";
+import { memoise } from "../../model/memoise.js";
 import type { ObservedEstimate, PlanningRequest, Progress } from "../../model/planning.js";
-import { memoise } from "../memo.js";
 
 /** Estimates are long and change seldom, and come as the same list until they do. */
 const digestOfEstimates = memoise((estimates: readonly ObservedEstimate[]) =>

@@ -1,7 +1,7 @@
 import type { Constraint } from "../../model/constraint.js";
+import { memoise } from "../../model/memoise.js";
 import { type Conjunct, conjunctsOf } from "../../policy/cel/conjuncts.js";
 import type { Candidate } from "../allow/candidate.js";
-import { memoise } from "../memo.js";
 import { toleranceAt } from "../search/tolerance.js";
 import type { Situation } from "../situation.js";
 

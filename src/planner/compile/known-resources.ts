@@ -1,10 +1,10 @@
 import { type Capability, isWrite } from "../../model/capability.js";
+import { memoise } from "../../model/memoise.js";
 import { compileExpression } from "../../policy/expression.js";
 import { resolveResources } from "../../policy/resources.js";
 import { compileTemplate } from "../../policy/template.js";
 import { viewStep } from "../../policy/view.js";
 import type { Question } from "../cache/world.js";
-import { memoise } from "../memo.js";
 import { type Pace, UNHURRIED } from "../pace.js";
 import type { Situation } from "../situation.js";
 import { numberResources } from "./resources.js";

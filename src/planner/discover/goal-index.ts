@@ -1,7 +1,7 @@
 import type { Capability } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
 import type { Goal } from "../../model/goal.js";
-import { memoise } from "../memo.js";
+import { memoise } from "../../model/memoise.js";
 import { type Pace, UNHURRIED } from "../pace.js";
 import { Reachability } from "./reachability.js";
 import { deciderFacts } from "./targets.js";

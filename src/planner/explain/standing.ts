@@ -1,8 +1,8 @@
+import { memoise } from "../../model/memoise.js";
 import { isVolatile, pendingFor } from "../allow/pending.js";
 import type { ConstraintReport } from "../build/constraints.js";
 import { whichGuardFails } from "../cache/questions.js";
 import { judgeView, viewOf } from "../compile/judge.js";
-import { memoise } from "../memo.js";
 import type { Selected } from "../select/selection.js";
 
 /** How the selected plan stands with the catalog's constraints. */

@@ -1,9 +1,9 @@
 import type { Catalog } from "../../model/catalog.js";
 import type { Constraint } from "../../model/constraint.js";
+import { memoise } from "../../model/memoise.js";
 import { type PlanTemplate, TEMPLATE_REVIEW_STAGES } from "../../model/plan-template.js";
 import { isCritical } from "../../policy/critical.js";
 import type { Phrases } from "../explain/phrases.js";
-import { memoise } from "../memo.js";
 
 /** A template with its parts written out. */
 export interface ComposedTemplate {

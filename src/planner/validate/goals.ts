@@ -1,8 +1,8 @@
 import { isWrite } from "../../model/capability.js";
 import type { Catalog } from "../../model/catalog.js";
 import type { FailureRule, Goal } from "../../model/goal.js";
+import { memoise } from "../../model/memoise.js";
 import { append } from "../../model/multimap.js";
-import { memoise } from "../memo.js";
 import { nextOpening } from "../time/availability.js";
 import { canDefer, deferAgreement } from "./agreement.js";
 import { checkChain } from "./chains.js";

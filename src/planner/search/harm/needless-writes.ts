@@ -1,6 +1,6 @@
+import { memoise } from "../../../model/memoise.js";
 import { append } from "../../../model/multimap.js";
 import { type Producer, Reachability } from "../../discover/reachability.js";
-import { memoise } from "../../memo.js";
 import { operatorAt } from "../figures.js";
 import type { Problem, Solution } from "../problem.js";
 
