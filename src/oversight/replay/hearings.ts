@@ -8,7 +8,7 @@ import { spanOf } from "./ledger.js";
 import type { Occasion } from "./occasion.js";
 import type { RecordedRun } from "./recorded-run.js";
 import { isStanding, rejudge } from "./rejudge.js";
-import { isDenied, type Outcome, worstOf } from "./report.js";
+import { isAgainst, isDenied, type Outcome, worstOf } from "./report.js";
 import type { Instant } from "./scratch.js";
 
 /** One occasion, judged again. */
@@ -70,8 +70,4 @@ export class Hearings {
     for (const guess of guessedWrites(occasion, eachOf(occasion.session)?.else))
       this.#figures.doubt(claimsIn(guess), "more", { from: instant });
   }
-}
-
-function isAgainst(outcome: Outcome | undefined): boolean {
-  return outcome !== undefined && ("missing" in outcome || outcome.verdict === "DENY");
 }

@@ -40,7 +40,7 @@ export function beside(occasion: Occasion, step: Step): Occasion {
   return { ...occasion, step, facts: [], untrusted: false, uses: [], confirmations: [], code: undefined };
 }
 
-/** An earlier release recorded `NO_PLAN` for a call whose read a guard had refused. */
+/** A call of a tool that only reads is recorded with `NO_PLAN` where a read for its rules was refused. */
 function wasStoppedByRead({ session }: Scene, { track }: Step): boolean {
   const cause = session.state.steps.get(track.abandoned?.error.stepId ?? "");
   return cause !== undefined && !cause.isWrite && cause.wasDenied;

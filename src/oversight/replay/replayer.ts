@@ -10,7 +10,7 @@ import { Ledger, type Span, spanOf } from "./ledger.js";
 import { type Occasion, occasionIn } from "./occasion.js";
 import type { OpenRuns } from "./open-runs.js";
 import type { RecordedRun } from "./recorded-run.js";
-import { isDenied, type Outcome, type ReplayReport, type Ruling } from "./report.js";
+import { isAgainst, isDenied, type Outcome, type ReplayReport, type Ruling } from "./report.js";
 import type { Scene } from "./scene.js";
 import { Agenda, type Instant, isBefore } from "./scratch.js";
 import { type Subject, Tally } from "./tally.js";
@@ -138,7 +138,7 @@ export class Replayer {
   #landed(occasion: Occasion, claims: Claims, span: Span, now: Outcome): void {
     if ("missing" in now) this.#figures.doubt(claims, "less", span);
     else if (now.verdict === "DENY") this.#figures.takeBack(claims, span);
-    if ("missing" in now || now.verdict === "DENY") this.#fates.set(occasion, { now });
+    if (isAgainst(now)) this.#fates.set(occasion, { now });
     else this.#fates.forget(occasion);
   }
 }

@@ -27,6 +27,11 @@ export function isDenied(outcome: Outcome | undefined): outcome is Ruling & { ve
   return outcome !== undefined && "verdict" in outcome && outcome.verdict === "DENY";
 }
 
+/** Whether it is denied or unknown. */
+export function isAgainst(outcome: Outcome | undefined): boolean {
+  return outcome !== undefined && ("missing" in outcome || outcome.verdict === "DENY");
+}
+
 /** Of things that stand in a step's way: one denial outweighs all that is unknown. */
 export function worstOf(obstacles: readonly (Outcome | undefined)[]): Outcome | undefined {
   return obstacles.find(isDenied) ?? obstacles.find(Boolean);

@@ -33,7 +33,7 @@ export function recordDeniedGoal(
   }
   const wanted = (): Asked[] => {
     if (called !== undefined) return [askedOf(compiled, planned, called)];
-    return planning.status === "DENIED" ? writesOf(compiled, planned) : [];
+    return planning.status === "DENIED" ? likelyWritesOf(compiled, planned) : [];
   };
   const inputs = tool === undefined ? facts : newFacts({ ...facts, [TOOL_MARK]: true });
   const untrusted = principal.agent ? Object.keys(facts) : undefined;
@@ -45,7 +45,7 @@ export function recordDeniedGoal(
  * With no plan to list its writes, these are the ones that the goal names or that give its facts, and those that they
  * could not do without.
  */
-function writesOf(compiled: CompiledCatalog, planned: PlannedGoal): Asked[] {
+function likelyWritesOf(compiled: CompiledCatalog, planned: PlannedGoal): Asked[] {
   const { goals, providers, capabilities } = compiled.catalog;
   const ofItem = goals.get(planned.goal.each?.goal ?? "");
   const { achieve, mandatory, given } = ofItem ?? planned.goal;
