@@ -5,7 +5,8 @@ import { build, type Engine } from "./contenders.js";
 export interface Round {
   engine: Engine;
   shape: Shape;
-  file: string;
+  /** A file, or a URL of PostgreSQL. */
+  db: string;
   concurrency: number;
   roundMs: number;
 }
@@ -14,8 +15,8 @@ const work = new Work();
 let contender: Contender | undefined;
 let started = 0;
 
-async function runsPerSecond({ engine, shape, file, concurrency, roundMs }: Round): Promise<number> {
-  contender ??= await build(engine, shape, work, file);
+async function runsPerSecond({ engine, shape, db, concurrency, roundMs }: Round): Promise<number> {
+  contender ??= await build(engine, shape, work, db);
   const before = started;
   const start = performance.now();
   const lane = async (): Promise<void> => {

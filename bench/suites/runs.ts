@@ -1,4 +1,4 @@
-// Rumo beside LangGraph.js and Mastra, on steps that do nothing, so that only the engines are measured.
+// Rumo beside LangGraph.js, DBOS and Mastra, on steps that do nothing, so that only the engines are measured.
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -6,6 +6,7 @@ import { chainOf, SEVEN_STEPS, type Shape, Work } from "../runs/contender.js";
 import type { Engine } from "../runs/contenders.js";
 import { runsPerSecond } from "../runs/measure.js";
 import { rumoContender } from "../runs/rumo.js";
+import { MISSING_POSTGRES, newDatabase } from "../support/postgres.js";
 
 // Beside the project, not in the system's temporary folder, which may be held in memory.
 const folder = mkdtempSync(fileURLToPath(new URL("../node_modules/.runs-", import.meta.url)));
@@ -13,7 +14,7 @@ let files = 0;
 const newFile = (): string => join(folder, `${files++}.db`);
 
 function race(shape: Shape, engines: readonly Engine[], concurrency = 1, roundMs = 1000): Promise<number[]> {
-  return runsPerSecond(engines.map((engine) => ({ engine, shape, file: newFile(), concurrency, roundMs })));
+  return runsPerSecond(engines.map((engine) => ({ engine, shape, db: newFile(), concurrency, roundMs })));
 }
 
 const row = (...cells: (string | number)[]): void => console.log(`| ${cells.join(" | ")} |`);
@@ -27,6 +28,26 @@ async function throughput(): Promise<void> {
   ] as const;
   for (const { label, concurrency, peer } of cases) {
     const [ours = 0, theirs = 0] = await race(SEVEN_STEPS, ["rumo", peer], concurrency);
+    row(label, ours.toFixed(0), theirs.toFixed(0), `${(ours / theirs).toFixed(1)}×`);
+  }
+}
+
+async function throughputOnPostgres(): Promise<void> {
+  if (MISSING_POSTGRES) return console.log(`\nDBOS is skipped: ${MISSING_POSTGRES}.`);
+  header("Seven-step runs a second, on one PostgreSQL", "Rumo", "DBOS", "Ratio");
+  for (const concurrency of [100, 1]) {
+    const databases = [await newDatabase(), await newDatabase()];
+    const engines = ["rumo", "dbos"] as const;
+    const [ours = 0, theirs = 0] = await runsPerSecond(
+      engines.map((engine, index) => ({
+        engine,
+        shape: SEVEN_STEPS,
+        db: databases[index].url,
+        concurrency,
+        roundMs: 1000,
+      })),
+    ).finally(() => Promise.all(databases.map(({ remove }) => remove())));
+    const label = concurrency === 1 ? "One at a time" : `${concurrency} at once`;
     row(label, ours.toFixed(0), theirs.toFixed(0), `${(ours / theirs).toFixed(1)}×`);
   }
 }
@@ -84,6 +105,7 @@ async function unevenDag(): Promise<void> {
 
 try {
   await throughput();
+  await throughputOnPostgres();
   await stepCost();
   await growth();
   await unevenDag();
