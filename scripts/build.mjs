@@ -1,19 +1,21 @@
-// Compiles src/ into dist/, and bundles console/ into dist/console. It does nothing when no source has changed.
+// Builds src/ into dist/, and console/ into dist/console. It does nothing when no source has changed.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, normalize, relative } from "node:path";
 import { root, runStep } from "./process.mjs";
 
 const dist = join(root, "dist");
-const stampFile = join(dist, ".sources");
+const stampFile = join(dist, ".built");
 const buildInfoFile = join(dist, ".tsbuildinfo");
 
 function filesUnder(folder) {
   if (!existsSync(folder)) return [];
-  return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => relative(folder, join(entry.parentPath, entry.name)))
+  return readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => name !== "node_modules")
+    .flatMap((entry) =>
+      entry.isDirectory() ? filesUnder(join(folder, entry.name)).map((file) => join(entry.name, file)) : entry.name,
+    )
     .sort();
 }
 
@@ -23,42 +25,54 @@ function digestOf(files) {
   return hash.digest("hex");
 }
 
-function outputsOf(source) {
-  if (!source.endsWith(".ts") || source.endsWith(".d.ts")) return [];
-  return [source.replace(/ts$/, "js"), source.replace(/ts$/, "d.ts")];
+/** The package's entries, and each other file of dist/ that some code names: a thread's script, or what a test imports. */
+function entriesIn(files) {
+  const named = files.flatMap((file) => {
+    const text = readFileSync(join(root, file), "utf8").replace(/^import type [^;]*;/gm, "");
+    return [...text.matchAll(/\bdist\/([\w/-]+\.js)\b/g)].map(([, entry]) => entry);
+  });
+  const hasSource = (entry) => existsSync(join(root, "src", entry.replace(/js$/, "ts")));
+  // Temporal's worker finds the workflow beside its own module.
+  return [...new Set([...named, "engines/temporal/workflow.js"])].filter(hasSource).sort();
 }
 
-/** tsc never deletes, and the output of a removed source must not be shipped. */
-function removeOrphans(outputs) {
-  for (const file of filesUnder(dist)) {
-    if (file.endsWith(".d.ts") && !outputs.has(file)) {
-      rmSync(join(dist, file));
-      rmSync(join(dist, file.replace(/d\.ts$/, "js")), { force: true });
-    }
-  }
-}
-
-const sources = filesUnder(join(root, "src"));
-const outputs = new Set(sources.flatMap(outputsOf));
-const stamp = () => digestOf([...sources.map((file) => join("src", file)), "tsconfig.json", "package.json"]);
-const isWhole = () => [...outputs].every((file) => existsSync(join(dist, file)));
-const isCurrent = existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp();
-
-if (!isCurrent || !isWhole()) {
-  console.error("Building Rumo.");
+/** Checks the types, and writes the declarations. */
+function declare() {
   const tsc = [join(root, "node_modules/typescript/bin/tsc"), "--incremental", "--tsBuildInfoFile", buildInfoFile];
-  rmSync(stampFile, { force: true });
+  // An incremental build does not notice an output that was deleted.
+  if (!built?.outputs.every(isInDist)) rmSync(buildInfoFile, { force: true });
   runStep(process.execPath, tsc);
-  if (!isWhole()) {
-    // An incremental build does not notice an output that was deleted.
-    rmSync(buildInfoFile);
-    runStep(process.execPath, tsc);
-  }
+}
+
+function codeUnder(folder) {
+  return filesUnder(join(root, folder))
+    .filter((file) => /\.(ts|mjs)$/.test(file))
+    .map((file) => join(folder, file));
+}
+
+const sources = codeUnder("src");
+const entries = entriesIn(["package.json", ...sources, ...["bench", "examples", "scripts", "test"].flatMap(codeUnder)]);
+const inputs = [...sources, "tsconfig.json", "package.json", "package-lock.json", "scripts/bundle.mjs"];
+const stamp = () => [digestOf(inputs), ...entries].join(" ");
+const isInDist = (file) => existsSync(join(dist, file));
+const built = existsSync(stampFile) ? JSON.parse(readFileSync(stampFile, "utf8")) : undefined;
+
+if (built?.stamp !== stamp() || !built.outputs.every(isInDist)) {
+  console.error("Building Rumo.");
+  // Until it has ended, a build counts as stale whatever the sources are.
+  if (built !== undefined) writeFileSync(stampFile, JSON.stringify({ outputs: built.outputs }));
+  const { bundle } = await import("./bundle.mjs");
+  declare();
+  let scripts = await bundle(entries);
   const written = execFileSync(process.execPath, [join(root, "scripts/write-client-routes.mjs")], { encoding: "utf8" });
-  if (written.includes("changed")) runStep(process.execPath, tsc);
-  removeOrphans(outputs);
+  if (written.includes("changed")) scripts = await bundle(entries);
+  const declarations = sources.map((file) => relative("src", file).replace(/ts$/, "d.ts"));
+  const outputs = new Set([...scripts.map(normalize), ...declarations]);
+  // What an earlier build left must not be shipped.
+  for (const file of filesUnder(dist))
+    if (!outputs.has(file) && !/^(\.|console\b)/.test(file)) rmSync(join(dist, file));
   chmodSync(join(dist, "cli/main.js"), 0o755);
-  writeFileSync(stampFile, stamp());
+  writeFileSync(stampFile, JSON.stringify({ stamp: stamp(), outputs: [...outputs] }));
 }
 
 // The console also bundles the client, and the model's lists of values.

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import type { CelEnv, CelInput, CelResult } from "@bufbuild/cel";
 import { Unknown } from "./failure.js";
 
@@ -10,11 +11,20 @@ export type AstOf<Case> = Extract<Ast["exprKind"], { case: Case }>["value"];
 
 const require = createRequire(import.meta.url);
 const programs = new Map<string, Program>();
+let parser: Pick<Cel, "parse"> | undefined;
 let loaded: Cel | undefined;
 let environment: CelEnv | undefined;
 
-/** Loaded on first use: it takes longer than planning does, and many catalogs hold only plain paths. */
-export function cel(): Cel {
+/**
+ * The parser's file is loaded alone: the package's entry brings all of Protocol Buffers, which takes longer than planning
+ * does. The package does not export that file, so its version is pinned.
+ */
+export function parseSource(source: string): Ast {
+  parser ??= require(join(require.resolve("@bufbuild/cel"), "../parse.js")) as Pick<Cel, "parse">;
+  return parser.parse(source).expr as Ast;
+}
+
+function cel(): Cel {
   loaded ??= require("@bufbuild/cel") as Cel;
   return loaded;
 }

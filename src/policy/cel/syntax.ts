@@ -1,7 +1,7 @@
 import { Decimal, exactNumber, isJsonNumber } from "../../model/decimal.js";
 import { messageOf } from "../../model/diagnostic.js";
 import { ExpressionError } from "./failure.js";
-import { type Ast, cel } from "./library.js";
+import { type Ast, parseSource } from "./library.js";
 
 export const MAX_SOURCE_LENGTH = 10_000;
 export const MAX_NESTING = 32;
@@ -54,7 +54,7 @@ export function parseCel(source: string): Ast {
   checkNesting(source);
   try {
     // The parser wants a line break after a comment.
-    return cel().parse(`${/\d[\d.]{15}/.test(source) ? withLongLiteralsKept(source) : source}\n`).expr as Ast;
+    return parseSource(`${/\d[\d.]{15}/.test(source) ? withLongLiteralsKept(source) : source}\n`);
   } catch (error) {
     if (error instanceof RangeError) throw new ExpressionError("the expression is nested too deeply");
     const problem = messageOf(error).replace(/^<input>:(\d+):(\d+):/, "at $1:$2,");
