@@ -14,7 +14,7 @@ export interface Setup {
   remove(): Promise<void>;
 }
 
-/** One row of the throughput table. */
+/** One row of a table. */
 export interface Backend {
   name: string;
   /** Why it cannot be measured here, if it cannot. */
@@ -50,7 +50,7 @@ export const postgres: Backend = {
   },
 };
 
-/** The worker shares the server's process, so the CPU time is of both. The library beside it uses no Temporal. */
+/** The worker shares the server's process, so the CPU time is of both. */
 export const temporal: Backend = {
   name: "Temporal, one worker",
   missing: TEMPORAL ? postgres.missing : "RUMO_TEST_TEMPORAL holds no address",
@@ -62,5 +62,3 @@ export const temporal: Backend = {
     return { options, remove: () => worker.close().then(database.remove) };
   },
 };
-
-export const BACKENDS: readonly Backend[] = [sqlite, postgres, temporal];

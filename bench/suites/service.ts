@@ -1,15 +1,15 @@
 // The service over HTTP on loopback, with load from other processes. Each request is a whole seven-step run.
 // RUMO_TEST_POSTGRES adds PostgreSQL, and RUMO_TEST_TEMPORAL Temporal: scripts/with-servers.ts sets both.
-// RUMO_BENCH_PART runs only throughput, flood or memory. RUMO_BENCH_RUNS sets the length of the last (default 100000).
+// RUMO_BENCH_PART runs only throughput, cluster, flood or memory. RUMO_BENCH_RUNS sets the length of the last (default 100000).
 import { createClient } from "../../dist/client/index.js";
 import { createRumo, type Rumo } from "../../dist/index.js";
 import { createLog, startServer } from "../../dist/server/index.js";
 import { createKey } from "../../dist/store/api-keys.js";
 import { Work } from "../runs/contender.js";
 import { median } from "../runs/measure.js";
-import { BACKENDS, type Backend, sqlite } from "../service/backends.js";
+import { type Backend, postgres, sqlite, temporal } from "../service/backends.js";
 import { benchCatalog, LIMITED_RATE } from "../service/catalog.js";
-import { LoadProcess, percentile } from "../service/load.js";
+import { type Load, LoadProcess, percentile } from "../service/load.js";
 
 const CONNECTIONS = 64;
 const ROUNDS = 3;
@@ -54,25 +54,36 @@ async function runInProcess(rumo: Rumo): Promise<number> {
   return runs;
 }
 
+type Served = Awaited<ReturnType<typeof timed>> & { latencies: number[] };
+
+async function served(load: Load): Promise<Served> {
+  let latencies: number[] = [];
+  const figures = await timed(async () => {
+    ({ latencies } = await loader.apply(load));
+    return latencies.length;
+  });
+  return { ...figures, latencies };
+}
+
+function summaryOf(rounds: readonly Served[]): { rate: number; cpu: number; times: string[] } {
+  const latencies = rounds.flatMap((round) => round.latencies);
+  const times = [0.5, 0.99].map((share) => percentile(latencies, share).toFixed(1));
+  return { rate: median(rounds.map(({ rate }) => rate)), cpu: median(rounds.map(({ cpu }) => cpu)), times };
+}
+
 /** The library and the service take turns on one database, so that the machine's load falls on both alike. */
 async function throughput(name: string, access: Access, db: string): Promise<void> {
   const library = await createRumo({ catalog, db });
   const load = { ...(await access("bench")), connections: CONNECTIONS, ms: LONGEST_ROUND_MS, runs: ROUND_RUNS };
   const rounds = [];
   for (let round = 0; round <= ROUNDS; round++) {
-    let latencies: number[] = [];
     const own = await timed(() => runInProcess(library));
-    const http = await timed(async () => {
-      ({ latencies } = await loader.apply(load));
-      return latencies.length;
-    });
-    if (round > 0) rounds.push({ own, http, latencies });
+    const http = await served(load);
+    if (round > 0) rounds.push({ own, http });
   }
   await library.close();
-  const latencies = rounds.flatMap((round) => round.latencies);
-  const [rate, ownRate] = [median(rounds.map(({ http }) => http.rate)), median(rounds.map(({ own }) => own.rate))];
-  const [cpu, ownCpu] = [median(rounds.map(({ http }) => http.cpu)), median(rounds.map(({ own }) => own.cpu))];
-  const times = [0.5, 0.99].map((share) => percentile(latencies, share).toFixed(1));
+  const { rate, cpu, times } = summaryOf(rounds.map(({ http }) => http));
+  const [ownRate, ownCpu] = [median(rounds.map(({ own }) => own.rate)), median(rounds.map(({ own }) => own.cpu))];
   row(
     name,
     rate.toFixed(0),
@@ -82,6 +93,26 @@ async function throughput(name: string, access: Access, db: string): Promise<voi
     cpu.toFixed(0),
     ownCpu.toFixed(0),
   );
+}
+
+/** The two services take turns, each on a database of its own. */
+async function cluster(sides: readonly { name: string; access: Access }[]): Promise<void> {
+  const measured = [];
+  for (const { name, access } of sides) {
+    const load = { ...(await access("bench")), connections: CONNECTIONS, ms: LONGEST_ROUND_MS, runs: ROUND_RUNS };
+    measured.push({ name, load, rounds: [] as Served[] });
+  }
+  for (let round = -1; round <= ROUNDS; round++) {
+    for (const { load, rounds } of measured) {
+      const figures = await served(load);
+      if (round > 0) rounds.push(figures);
+    }
+  }
+  const alone = median(measured[0]?.rounds.map(({ rate }) => rate) ?? []);
+  for (const { name, rounds } of measured) {
+    const { rate, cpu, times } = summaryOf(rounds);
+    row(name, rate.toFixed(0), ...times, (rate / alone).toFixed(2), cpu.toFixed(0));
+  }
 }
 
 async function flood(access: Access): Promise<void> {
@@ -143,10 +174,23 @@ const PARTS: Record<string, () => Promise<void>> = {
   async throughput() {
     const columns = ["Runs/s", "p50 ms", "p99 ms", "Library's runs/s", "Share of it", "CPU µs a run", "Library's"];
     table(`Throughput, ${CONNECTIONS} at once`, "Backend", ...columns);
-    for (const backend of BACKENDS) {
+    for (const backend of [sqlite, postgres]) {
       if (backend.missing !== undefined) row(backend.name, `skipped: ${backend.missing}`);
       else await withService(backend, (access, db) => throughput(backend.name, access, db));
     }
+  },
+  async cluster() {
+    const columns = ["Runs/s", "p50 ms", "p99 ms", "Share of PostgreSQL alone", "CPU µs a run"];
+    table(`A cluster, ${CONNECTIONS} at once`, "Backend", ...columns);
+    if (temporal.missing !== undefined) return row(temporal.name, `skipped: ${temporal.missing}`);
+    await withService(postgres, (alone) =>
+      withService(temporal, (access) =>
+        cluster([
+          { name: "PostgreSQL alone", access: alone },
+          { name: temporal.name, access },
+        ]),
+      ),
+    );
   },
   async flood() {
     const columns = ["Its runs/s", "Calm p50 ms", "Calm p99 ms", "Against none"];

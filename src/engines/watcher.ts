@@ -4,6 +4,7 @@ import { viewRun } from "../runtime/view/run.js";
 import { showRun } from "../store/load-run.js";
 import type { RunKey, Store } from "../store/store.js";
 import type { LocalEngine } from "./local/engine.js";
+import { RunningRuns } from "./running-runs.js";
 
 /** Another process's events bring no notice, so the store is asked: soon at first, and then less often. */
 const FIRST_LOOK_MS = 20;
@@ -13,6 +14,7 @@ const LONGEST_LOOK_MS = 200;
 export class RunWatcher {
   private readonly store: Store;
   private readonly local: LocalEngine;
+  private readonly running: RunningRuns;
   /** Ends each wait for the local engine. */
   private readonly waits = new Set<() => void>();
   private readonly listeners = new Map<string, Set<() => void>>();
@@ -22,6 +24,7 @@ export class RunWatcher {
   constructor(store: Store, local: LocalEngine) {
     this.store = store;
     this.local = local;
+    this.running = new RunningRuns(store);
   }
 
   get isClosed(): boolean {
@@ -85,7 +88,7 @@ export class RunWatcher {
     const session = await this.releasedWithin(key, ms);
     if (session !== undefined && session.state.status !== "RUNNING") return viewRun(session.state, session.vault);
     return this.until(key, endsAt - Date.now(), async () =>
-      (await this.store.summary(key))?.status === "RUNNING" ? undefined : showRun(this.store, key),
+      (await this.running.has(key)) ? undefined : showRun(this.store, key),
     );
   }
 

@@ -21,7 +21,16 @@ import { deleteRecord, getRecord, listRecords, putRecord, recordsOn, tenantSecre
 import { postRequest, readRequests, refusalOf } from "./operations/requests.js";
 import { forgetOldWrites, resourceScope, withdrawEvidence, writeCounter } from "./operations/resource-writes.js";
 import { forgetThePresent } from "./operations/restore.js";
-import { findByKey, findRun, listRuns, loadRun, readDocuments, readEvents, summaryOf } from "./operations/runs.js";
+import {
+  findByKey,
+  findRun,
+  listRuns,
+  loadRun,
+  readDocuments,
+  readEvents,
+  runningAmong,
+  summaryOf,
+} from "./operations/runs.js";
 import { totalsOn } from "./operations/totals.js";
 import type { Owner } from "./owner.js";
 import type { Pruner } from "./pruning.js";
@@ -140,6 +149,10 @@ export class SqlStore implements Store {
   async summary(run: RunKey): Promise<RunSummary | undefined> {
     const row = await this.driver.read(() => findRun(run));
     return row && summaryOf(row);
+  }
+
+  running(tenant: string, runIds: readonly string[]): Promise<ReadonlySet<string>> {
+    return this.driver.read(() => runningAmong(tenant, runIds));
   }
 
   findByKey(tenant: string, key: string): Promise<string | undefined> {

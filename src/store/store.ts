@@ -182,6 +182,8 @@ export interface Store {
   /** Checks each against its digest. */
   documents(tenant: string, refs: readonly DocumentRef[]): Promise<ReadonlyMap<DocumentRef, string>>;
   summary(run: RunKey): Promise<RunSummary | undefined>;
+  /** Those of these runs that are `RUNNING`. */
+  running(tenant: string, runIds: readonly string[]): Promise<ReadonlySet<string>>;
   findByKey(tenant: string, key: string): Promise<string | undefined>;
   /** Newest first. */
   list(tenant: string, filter: RunFilter): Promise<{ runs: RunSummary[]; next?: string }>;

@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { Client, Connection, type WorkflowHandle } from "@temporalio/client";
-import { expect, it, onTestFinished } from "vitest";
+import type { WorkflowHandle } from "@temporalio/client";
+import { expect, it } from "vitest";
 import type { CatalogDefinition } from "../../src/index.js";
 import { revokeKey } from "../../src/store/api-keys.js";
 import { callsOf, newClient, noticeIn, Shop } from "../gateway/harness.js";
@@ -11,21 +11,10 @@ import { ALLOW_ALL, deferred, logged, open } from "../runs/harness.js";
 import { approve, Plant, refusalOf, serve, start } from "../server/harness.js";
 import { tempProject } from "../support/cli.js";
 import { freePort } from "../support/servers.js";
-import { type Cluster, describeCluster, eventually, work } from "./harness.js";
+import { type Cluster, clientOf, describeCluster, eventually, payloadsIn, work } from "./harness.js";
 
-async function workflowOf({ temporal }: Cluster, runId: string): Promise<WorkflowHandle> {
-  const connection = await Connection.connect({ address: temporal.address });
-  onTestFinished(() => connection.close());
-  return new Client({ connection }).workflow.getHandle(`${temporal.taskQueue}/${runId}`);
-}
-
-/** Every payload in a history, decoded. */
-function payloadsIn(value: unknown): unknown[] {
-  if (typeof value !== "object" || value === null) return [];
-  if ("data" in value && value.data instanceof Uint8Array && value.data.length > 0) {
-    return [JSON.parse(Buffer.from(value.data).toString())];
-  }
-  return value instanceof Uint8Array ? [] : Object.values(value).flatMap(payloadsIn);
+async function workflowOf(cluster: Cluster, runId: string): Promise<WorkflowHandle> {
+  return (await clientOf(cluster)).workflow.getHandle(`${cluster.temporal.taskQueue}/${runId}`);
 }
 
 describeCluster("a cluster", (newCluster) => {

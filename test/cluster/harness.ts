@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { Client, Connection } from "@temporalio/client";
 import { describe, it, onTestFinished, vi } from "vitest";
 import type { TemporalOptions } from "../../src/index.js";
 import { type ClusterWorker, startWorker, type WorkerOptions } from "../../src/server/cluster/worker.js";
@@ -27,6 +28,21 @@ export async function work(options: WorkerOptions): Promise<ClusterWorker> {
   const worker = await startWorker({ upkeepMs: 200, ...options });
   onTestFinished(() => worker.close());
   return worker;
+}
+
+export async function clientOf({ temporal }: Cluster): Promise<Client> {
+  const connection = await Connection.connect({ address: temporal.address });
+  onTestFinished(() => connection.close());
+  return new Client({ connection });
+}
+
+/** Every payload in a history, decoded. */
+export function payloadsIn(value: unknown): unknown[] {
+  if (typeof value !== "object" || value === null) return [];
+  if ("data" in value && value.data instanceof Uint8Array && value.data.length > 0) {
+    return [JSON.parse(Buffer.from(value.data).toString())];
+  }
+  return value instanceof Uint8Array ? [] : Object.values(value).flatMap(payloadsIn);
 }
 
 export function eventually<Value>(check: () => Value | Promise<Value>, timeout = 90_000): Promise<Value> {

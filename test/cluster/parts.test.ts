@@ -2,10 +2,12 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { approverOf } from "../../src/engines/consent.js";
 import { Slots } from "../../src/engines/queued/slots.js";
+import { RunningRuns } from "../../src/engines/running-runs.js";
+import type { RunGroup } from "../../src/engines/temporal/protocol.js";
 import { withSdk } from "../../src/engines/temporal/sdk.js";
 import { Waker } from "../../src/engines/temporal/waker.js";
 import type { JournalEvent } from "../../src/model/events.js";
-import type { Store } from "../../src/store/store.js";
+import type { RunKey, Store } from "../../src/store/store.js";
 import { deferred, open, tempDb } from "../runs/harness.js";
 import { runCli } from "../support/cli.js";
 
@@ -13,6 +15,15 @@ const CATALOG = {
   capabilities: [{ id: "one", provides: ["a"], run: { expr: "1" } }],
   goals: [{ id: "main", achieve: ["a"] }],
 };
+
+/** Temporal names each workflow by its number. */
+function wakerOf(due: readonly RunKey[]) {
+  const sent: RunGroup[] = [];
+  const isQueued = vi.fn(async (_workflowId: string) => false);
+  const workflows = { wake: async (group: RunGroup) => String(sent.push(group)), isQueued, close: vi.fn() };
+  const store = { due: async () => due } as unknown as Store;
+  return { ...workflows, sent, waker: new Waker(workflows, { store, shareOf: () => 1, onError: vi.fn() }) };
+}
 
 afterEach(() => void vi.useRealTimers());
 
@@ -57,35 +68,71 @@ describe("a sweep", () => {
     };
     expect([await sweepAfter(0), await sweepAfter(5000), await sweepAfter(1)]).toEqual([0, 0, 0]);
     expect([wake.mock.calls.length, onError.mock.calls.length]).toEqual([2, 1]);
-    wake.mockResolvedValue(undefined);
+    wake.mockResolvedValue("workflow");
     const woken = [await sweepAfter(1), await sweepAfter(1), await sweepAfter(15_000), await sweepAfter(15_000)];
     expect(woken).toEqual([1, 0, 1, 0]);
   });
 
-  it("adds no signal to a backlog, and still finds the lost run behind it", async () => {
-    const due = Array.from({ length: 25 }, (_, index) => ({ tenant: "t", runId: String(index) }));
-    const store = { due: async () => due } as unknown as Store;
-    const wake = vi.fn().mockResolvedValue(undefined);
-    const isQueued = async ({ runId }: { runId: string }): Promise<boolean> => runId !== "24";
-    const means = { store, shareOf: () => 1, graceMs: 0, onError: vi.fn() };
-    const waker = new Waker({ wake, isQueued, close: async () => undefined }, means);
-    expect([await waker.sweep(100), await waker.sweep(100), await waker.sweep(100)]).toEqual([0, 0, 1]);
-    expect(wake.mock.calls).toEqual([[due[24], 1]]);
+  it("offers each tenant's runs in groups, adds none to a backlog, and still finds the lost group behind it", async () => {
+    vi.useFakeTimers();
+    const due = Array.from({ length: 1230 }, (_, index) => ({ tenant: index % 41 ? "t" : "u", runId: String(index) }));
+    const { waker, sent, isQueued } = wakerOf(due);
+    expect(await waker.sweep(2000)).toBe(due.length);
+    expect(sent.map(({ tenant, runIds }) => tenant + runIds.length)).toEqual(["u30", ...Array(24).fill("t50")]);
+    expect(sent.flatMap(({ runIds }) => runIds.map(Number)).sort((a, b) => a - b)).toEqual([...due.keys()]);
+
+    vi.advanceTimersByTime(15_000);
+    isQueued.mockImplementation(async (workflowId) => workflowId !== "25");
+    expect([await waker.sweep(2000), await waker.sweep(2000), await waker.sweep(2000)]).toEqual([0, 0, 50]);
+    expect([sent.slice(25), isQueued.mock.calls.length]).toEqual([[sent[24]], 25]);
   });
 
   it("keeps the connection open until its question to Temporal has ended", async () => {
-    const store = { due: async () => [{ tenant: "t", runId: "r" }] } as unknown as Store;
+    vi.useFakeTimers({ toFake: ["Date"] });
+    const { waker, sent, isQueued, close } = wakerOf([{ tenant: "t", runId: "r" }]);
     const answer = deferred<boolean>();
-    const workflows = { wake: vi.fn(), isQueued: vi.fn(() => answer.promise), close: vi.fn() };
-    const waker = new Waker(workflows, { store, shareOf: () => 1, graceMs: 0, onError: vi.fn() });
+    isQueued.mockReturnValue(answer.promise);
+    await waker.sweep(10);
+    vi.advanceTimersByTime(15_000);
     const sweeping = waker.sweep(10);
-    await vi.waitFor(() => expect(workflows.isQueued).toHaveBeenCalled());
+    await vi.waitFor(() => expect(isQueued).toHaveBeenCalled());
     const closing = waker.close();
     await nextTurn();
-    expect(workflows.close).not.toHaveBeenCalled();
+    expect(close).not.toHaveBeenCalled();
     answer.resolve(false);
     await Promise.all([sweeping, closing]);
-    expect([workflows.close.mock.calls.length, workflows.wake.mock.calls.length]).toEqual([1, 0]);
+    expect([close.mock.calls.length, sent.length]).toEqual([1, 1]);
+  });
+});
+
+describe("new runs", () => {
+  it("go at once if alone, and otherwise with their tenant's next, or at the close", async () => {
+    const { waker, sent } = wakerOf([]);
+    const offer = (...runIds: string[]): void => {
+      for (const runId of runIds) waker.offer({ tenant: runId.charAt(0), runId });
+    };
+    const groups = (): string[] => sent.map(({ runIds }) => runIds.join());
+    offer("a1", "a2", "b1", "a3");
+    expect(groups()).toEqual(["a1", "b1"]);
+    await vi.waitFor(() => expect(groups()).toEqual(["a1", "b1", "a2,a3"]));
+    offer("c1", "c2", "c3");
+    await waker.close();
+    expect(groups().slice(3)).toEqual(["c1", "c2,c3"]);
+  });
+});
+
+describe("callers that wait for runs", () => {
+  it("share one question for each tenant, and none gets an answer from before it asked", async () => {
+    const answer = deferred<ReadonlySet<string>>();
+    const running = vi.fn((_tenant: string, _runIds: readonly string[]) => answer.promise);
+    const runs = new RunningRuns({ running });
+    const has = (runId: string): Promise<boolean> => runs.has({ tenant: runId.charAt(0), runId });
+    const early = ["a1", "a2", "b1"].map(has);
+    await vi.waitFor(() => expect(running).toHaveBeenCalledTimes(2));
+    const late = has("a1");
+    answer.resolve(new Set(["a2"]));
+    expect(await Promise.all([...early, late])).toEqual([false, true, false, false]);
+    expect(running.mock.calls.map(([, runIds]) => runIds.join())).toEqual(["a1,a2", "b1", "a1"]);
   });
 });
 
@@ -108,6 +155,22 @@ describe("a worker's slots", () => {
     const [low, high] = [slots.take("t", 1), slots.take("t", 5)];
     first?.free();
     (await high)?.free();
-    expect(await low).toMatchObject({ queued: true });
+    expect(await low).toBeDefined();
+  });
+
+  it("let a whole group wait in one of its tenant's places, and give the place back", async () => {
+    const slots = new Slots({ total: () => 1, of: () => ({ share: 1 }) }, 1);
+    const group = {};
+    let slot = await slots.take("t", 0);
+    const waiting = [slots.take("t", 0, group), slots.take("t", 0, group)];
+    for (const next of waiting) {
+      expect(await slots.take("t", 0)).toBeUndefined();
+      slot?.free();
+      slot = await next;
+      expect(slot).toBeDefined();
+    }
+    const other = slots.take("t", 0);
+    slot?.free();
+    expect(await other).toBeDefined();
   });
 });

@@ -132,6 +132,12 @@ export class LocalEngine {
     }
   }
 
+  /** Carries on a run that the caller has loaded and found due. Nothing if it has been taken or has moved since. */
+  async carryOn(key: RunKey, loaded: LoadedRun, drive: Drive): Promise<Run | undefined> {
+    this.refuseIfClosed();
+    return (await this.vetAndTake(key, loaded, undefined, drive))?.();
+  }
+
   /** Waits with a run that is under way, and carries it on whenever no live process does. */
   async join(key: RunKey, run: Run, drive: Drive): Promise<Run> {
     if (drive.until === "settled") return this.sleepThrough(key, run, drive);

@@ -11,24 +11,42 @@ type Waiter = (slot: Slot | undefined) => boolean;
 export class Slots {
   private readonly queue: FairQueue<{ tenant: string; offer: Waiter }>;
   private readonly waiting = new Set<Waiter>();
+  /** For each tenant, how many turns wait in each of its places. */
+  private readonly places = new Map<string, Map<object, number>>();
   private readonly mostWaitingEach: number;
   private closed = false;
 
-  /** A turn that waits here holds a place at Temporal, so one tenant may have only so many waiting. */
+  /** Turns that wait here hold a place at Temporal, alone or as a group, so one tenant may have only so many places waiting. */
   constructor(limits: QueueLimits, mostWaitingEach: number) {
     this.queue = new FairQueue(limits);
     this.mostWaitingEach = mostWaitingEach;
   }
 
-  async take(tenant: string, priority: number): Promise<Slot | undefined> {
+  async take(tenant: string, priority: number, place: object = {}): Promise<Slot | undefined> {
     if (this.closed) return undefined;
     // A reloaded catalog may have made room.
     this.drain();
     if (this.queue.hasRoom(tenant)) {
       this.queue.occupy(tenant);
-      return this.slotOf(tenant, false);
+      return this.slotOf(tenant);
     }
-    if (this.queue.loadOf(tenant).queued >= this.mostWaitingEach) return undefined;
+    const places = this.places.get(tenant) ?? new Map<object, number>();
+    if (places.size >= this.mostWaitingEach && !places.has(place)) return undefined;
+    this.places.set(tenant, places.set(place, (places.get(place) ?? 0) + 1));
+    const slot = await this.waitFor(tenant, priority);
+    const left = (places.get(place) ?? 0) - 1;
+    if (left > 0) places.set(place, left);
+    else places.delete(place);
+    if (places.size === 0) this.places.delete(tenant);
+    return slot;
+  }
+
+  close(): void {
+    this.closed = true;
+    for (const offer of this.waiting) offer(undefined);
+  }
+
+  private waitFor(tenant: string, priority: number): Promise<Slot | undefined> {
     return new Promise((resolve) => {
       const timer = setTimeout(() => offer(undefined), PATIENCE_MS);
       const offer: Waiter = (slot) => {
@@ -41,22 +59,17 @@ export class Slots {
     });
   }
 
-  close(): void {
-    this.closed = true;
-    for (const offer of this.waiting) offer(undefined);
-  }
-
-  private slotOf(tenant: string, queued: boolean): Slot {
+  private slotOf(tenant: string): Slot {
     const free = (): void => {
       this.queue.free(tenant);
       this.drain();
     };
-    return { queued, free };
+    return { free };
   }
 
   private drain(): void {
     for (let next = this.queue.next(); next !== undefined; next = this.queue.next()) {
-      if (!next.offer(this.slotOf(next.tenant, true))) this.queue.free(next.tenant);
+      if (!next.offer(this.slotOf(next.tenant))) this.queue.free(next.tenant);
     }
   }
 }

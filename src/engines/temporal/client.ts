@@ -1,15 +1,17 @@
+import { randomUUID } from "node:crypto";
 import { Client, Connection } from "@temporalio/client";
 import { RumoError } from "../../model/diagnostic.js";
 import { sha256 } from "../../model/digest.js";
-import type { RunKey } from "../../store/store.js";
 import type { TemporalSettings } from "./options.js";
-import { type RunReference, WAKE_SIGNAL, WORKFLOW_TYPE } from "./protocol.js";
+import { GROUP_WORKFLOW, RUN_WORKFLOW, type RunGroup, type RunReference, WAKE_SIGNAL } from "./protocol.js";
 
 const DEADLINE_MS = 10_000;
 /** gRPC's own pauses grow to two minutes, which would outlast most restarts of Temporal. */
 const CHANNEL = { "grpc.max_reconnect_backoff_ms": 2000 };
+/** Of `PendingActivityState`: no worker has it. */
+const SCHEDULED = 1;
 
-/** Starts and signals runs' workflows. It connects when first used, so Temporal may be down when it is made. */
+/** Starts and signals workflows. It connects when first used, so Temporal may be down when it is made. */
 export class WorkflowClient {
   private readonly settings: TemporalSettings;
   private readonly connection: Connection;
@@ -23,20 +25,11 @@ export class WorkflowClient {
   }
 
   /** `share` is the tenant's weight in Temporal's own queue. */
-  async wake({ tenant, runId }: RunKey, share: number): Promise<void> {
-    const { address, namespace, taskQueue } = this.settings;
-    const run: RunReference = { tenant, runId };
+  async wake(group: RunGroup, share: number): Promise<string> {
+    const { address, namespace } = this.settings;
     try {
-      await this.connection.withDeadline(Date.now() + DEADLINE_MS, () =>
-        this.client.workflow.signalWithStart(WORKFLOW_TYPE, {
-          workflowId: this.workflowIdOf(runId),
-          taskQueue,
-          args: [run],
-          signal: WAKE_SIGNAL,
-          signalArgs: [],
-          priority: { fairnessKey: fairnessKeyOf(tenant), fairnessWeight: Math.min(Math.max(share, 0.001), 1000) },
-        }),
-      );
+      const started = await this.connection.withDeadline(Date.now() + DEADLINE_MS, () => this.start(group, share));
+      return started.workflowId;
     } catch (error) {
       const where = `Temporal at ${address}, namespace "${namespace}"`;
       const message = `${where}, did not take the run (${causeOf(error)}). It is stored, and will be offered again.`;
@@ -44,11 +37,12 @@ export class WorkflowClient {
     }
   }
 
-  async isQueued({ runId }: RunKey): Promise<boolean> {
-    const workflow = this.client.workflow.getHandle(this.workflowIdOf(runId));
+  async isQueued(workflowId: string): Promise<boolean> {
+    const workflow = this.client.workflow.getHandle(workflowId);
     try {
       const { status, raw } = await this.connection.withDeadline(Date.now() + DEADLINE_MS, () => workflow.describe());
-      return status.name === "RUNNING" && Boolean(raw.pendingWorkflowTask || raw.pendingActivities?.length);
+      const hasTurn = raw.pendingActivities?.some(({ state }) => state === SCHEDULED);
+      return status.name === "RUNNING" && Boolean(raw.pendingWorkflowTask || hasTurn);
     } catch {
       // There is no such workflow, or no answer. A needless signal does no harm.
       return false;
@@ -59,8 +53,28 @@ export class WorkflowClient {
     return this.connection.close();
   }
 
-  private workflowIdOf(runId: string): string {
-    return `${this.settings.taskQueue}/${runId}`;
+  private start({ tenant, runIds }: RunGroup, share: number): Promise<{ workflowId: string }> {
+    const { taskQueue } = this.settings;
+    const priority = { fairnessKey: fairnessKeyOf(tenant), fairnessWeight: Math.min(Math.max(share, 0.001), 1000) };
+    const [runId] = runIds;
+    if (runId === undefined || runIds.length > 1) {
+      const workflowId = `${taskQueue}/group/${randomUUID()}`;
+      return this.client.workflow.start(GROUP_WORKFLOW, {
+        workflowId,
+        taskQueue,
+        priority,
+        args: [{ tenant, runIds }],
+      });
+    }
+    const run: RunReference = { tenant, runId };
+    return this.client.workflow.signalWithStart(RUN_WORKFLOW, {
+      workflowId: `${taskQueue}/${runId}`,
+      taskQueue,
+      priority,
+      args: [run],
+      signal: WAKE_SIGNAL,
+      signalArgs: [],
+    });
   }
 }
 

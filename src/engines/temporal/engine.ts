@@ -35,7 +35,7 @@ export class TemporalEngine implements Engine {
     const stored = await this.consents.before(key, drive.autoApprover, () =>
       this.local.start({ ...run, queued: true }, compiled, startKey, { ...HAND_OFF, asked: drive.asked }),
     );
-    this.waker.wake(key);
+    this.waker.offer(key);
     return this.follow(stored, drive.until);
   }
 

@@ -1,6 +1,7 @@
 /** What passes through Temporal. Its histories keep these names and shapes, and hold nothing but ids and times. */
 
-export const WORKFLOW_TYPE = "rumoRun";
+export const RUN_WORKFLOW = "rumoRun";
+export const GROUP_WORKFLOW = "rumoGroup";
 
 /** It has no arguments: it only says that the store is worth a look. */
 export const WAKE_SIGNAL = "wake";
@@ -8,6 +9,12 @@ export const WAKE_SIGNAL = "wake";
 export interface RunReference {
   tenant: string;
   runId: string;
+}
+
+/** Runs that take one turn each, side by side on one worker. */
+export interface RunGroup {
+  tenant: string;
+  runIds: string[];
 }
 
 /** Where a turn left the run. */
@@ -21,4 +28,6 @@ export type TurnResult =
 
 export interface Activities {
   takeTurn(run: RunReference): Promise<TurnResult>;
+  /** Fails unless each run that needs another turn has been passed to a workflow of its own. */
+  takeTurns(group: RunGroup): Promise<void>;
 }

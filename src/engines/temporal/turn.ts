@@ -10,15 +10,13 @@ import type { CompiledCatalog } from "../compiled-catalog.js";
 import { approverOf, Consents } from "../consent.js";
 import type { LocalEngine } from "../local/engine.js";
 import { canCarryOn, isLeftToAnother } from "../wrong-catalog.js";
-import type { TurnResult } from "./protocol.js";
+import type { RunGroup, TurnResult } from "./protocol.js";
 
 /** Nodes notice a changed catalog at different moments, within about this long. */
 const CATALOG_LAG_MS = 3000;
 const BLOCKED: TurnResult = { run: "blocked" };
 
 export interface Slot {
-  /** It had to be waited for. */
-  queued: boolean;
   free(): void;
 }
 
@@ -28,61 +26,79 @@ export interface TurnMeans {
   compiled(): CompiledCatalog;
   /** Reads the catalog again. A broken one leaves the one in force. */
   reload(): Promise<unknown>;
-  /** Nothing if none came soon. */
-  takeSlot(tenant: string, priority: number): Promise<Slot | undefined>;
+  /** Nothing if none came soon. Turns with the same `place` are one activity at Temporal. */
+  takeSlot(tenant: string, priority: number, place: object): Promise<Slot | undefined>;
+  /** Signals the run's own workflow, and says whether Temporal has heard. */
+  wake(run: RunKey): Promise<boolean>;
   onError(error: unknown, run: RunKey): void;
 }
 
+/**
+ * Gives each run a turn. One that needs another goes to a workflow of its own at once, whatever the rest are doing.
+ * One that waits for a person needs none: their action starts it. Returns false if Temporal missed any.
+ */
+export async function takeTurns(means: TurnMeans, group: RunGroup): Promise<boolean> {
+  const areSafe = group.runIds.map(async (runId) => {
+    const key = { tenant: group.tenant, runId };
+    const { run } = await takeTurn(means, key, group);
+    return run === "ended" || run === "waiting" || means.wake(key);
+  });
+  return (await Promise.all(areSafe)).every(Boolean);
+}
+
 /** Drives a run until it next waits, sleeps or ends. It never rejects: an error's text must not reach Temporal. */
-export async function takeTurn(means: TurnMeans, key: RunKey): Promise<TurnResult> {
+export async function takeTurn(means: TurnMeans, key: RunKey, place: object = key): Promise<TurnResult> {
   try {
-    return await driveIfDue(means, key);
+    // If another process got there first, a second look finds what it left.
+    return (await driveIfDue(means, key, place)) ?? (await driveIfDue(means, key, place)) ?? BLOCKED;
   } catch (error) {
     if (!isLeftToAnother(error)) means.onError(error, key);
     return error instanceof RumoError && error.code === "RUN_NOT_FOUND" ? { run: "ended" } : BLOCKED;
   }
 }
 
-async function driveIfDue(means: TurnMeans, key: RunKey): Promise<TurnResult> {
+async function driveIfDue(means: TurnMeans, key: RunKey, place: object): Promise<TurnResult | undefined> {
   const { store } = means;
   const consents = new Consents(store);
-  const [loaded, requests, consent] = await Promise.all([loadRun(store, key), store.requests(key), consents.find(key)]);
+  const [loaded, consent] = await Promise.all([loadRun(store, key), consents.find(key)]);
   const autoApprover = approverOf(consent, loaded.stored.events);
-  const result = resultWithoutDriving(loaded, requests.length > 0) ?? (await drive(means, key, loaded, autoApprover));
+  const result =
+    (await resultWithoutDriving(store, key, loaded)) ?? (await drive(means, key, place, loaded, autoApprover));
   // Only at the end: while the run waits, a new consent may be taking this one's place.
-  if (consent !== undefined && result.run === "ended") await consents.forget(key);
+  if (consent !== undefined && result?.run === "ended") await consents.forget(key);
   return result;
 }
 
 /** A signal proves nothing, so the store decides whether there is anything to do. */
-function resultWithoutDriving({ stored, state }: LoadedRun, hasMail: boolean): TurnResult | undefined {
+async function resultWithoutDriving(store: Store, key: RunKey, loaded: LoadedRun): Promise<TurnResult | undefined> {
+  const { stored, state } = loaded;
   if (hasEnded(state.status)) return { run: "ended" };
   // Only a program that governs the tool can carry its call on, and that finds it by itself.
   if (isToolCall(state)) return { run: "ended" };
   if (stored.owned) return BLOCKED;
-  if (hasMail) return undefined;
-  if (state.status === "PAUSED" && stored.wakeAt !== undefined) return undefined;
-  if (state.status !== "RUNNING") return { run: "waiting" };
   const forMs = (stored.wakeAt ?? 0) - Date.now();
-  return forMs > 0 ? { run: "sleeping", forMs } : undefined;
+  const isDue = state.status === "RUNNING" ? forMs <= 0 : state.status === "PAUSED" && stored.wakeAt !== undefined;
+  if (isDue || (await store.requests(key)).length > 0) return undefined;
+  return state.status === "RUNNING" ? { run: "sleeping", forMs } : { run: "waiting" };
 }
 
+/** Nothing if the run is no longer as it was loaded. */
 async function drive(
   means: TurnMeans,
   key: RunKey,
+  place: object,
   loaded: LoadedRun,
   autoApprover: Principal | undefined,
-): Promise<TurnResult> {
+): Promise<TurnResult | undefined> {
   if (hasFreshSignal(loaded.stored.events)) await means.reload();
   else if (mayBeBehind(means.compiled(), loaded)) return BLOCKED;
   if (!canCarryOn(loaded.state, means.compiled().catalog)) return BLOCKED;
 
-  const slot = await means.takeSlot(key.tenant, loaded.state.created.priority ?? 0);
+  const slot = await means.takeSlot(key.tenant, loaded.state.created.priority ?? 0, place);
   if (slot === undefined) return BLOCKED;
   try {
-    // While it queued for the slot, another process may have moved the run on.
-    if (slot.queued && (await means.store.events(key, loaded.stored.head.position)).length > 0) return BLOCKED;
-    return resultOf(await means.local.resume(key, undefined, { until: "idle", autoApprover }));
+    const run = await means.local.carryOn(key, loaded, { until: "idle", autoApprover });
+    return run && resultOf(run);
   } finally {
     slot.free();
   }

@@ -1,24 +1,37 @@
 import type { RunKey, Store } from "../../store/store.js";
+import { Gathering } from "./gathering.js";
 import type { TemporalSettings } from "./options.js";
+import type { RunGroup } from "./protocol.js";
 import { withSdk } from "./sdk.js";
 
 const FIRST_REMINDER_MS = 15_000;
 const LONGEST_REMINDER_MS = 300_000;
+/** A group goes to one worker, so a larger one would load the workers unevenly. */
+const LARGEST_GROUP = 50;
 const SWEPT_AT_ONCE = 10;
 
 export interface WakerMeans {
   store: Store;
   shareOf(tenant: string): number;
-  /** How long a sweep leaves a due run to whoever made it due. */
-  graceMs: number;
+  /** How long a sweep leaves a due run to whoever made it due. Default: no time. */
+  graceMs?: number;
   onError(error: unknown, run: RunKey): void;
 }
 
 export interface Workflows {
-  wake(run: RunKey, share: number): Promise<void>;
-  /** Whether the run's workflow already has a task that awaits a worker. False if that cannot be told. */
-  isQueued(run: RunKey): Promise<boolean>;
+  /** One run is given to its own workflow, and several to a new one that they share. Returns the workflow's id. */
+  wake(group: RunGroup, share: number): Promise<string>;
+  /** Whether the workflow has a task that awaits a worker. False if that cannot be told. */
+  isQueued(workflowId: string): Promise<boolean>;
   close(): Promise<void>;
+}
+
+interface Reminder {
+  run: RunKey;
+  at: number;
+  pauseMs: number;
+  /** Where the last sweep put the run. */
+  workflowId?: string;
 }
 
 /**
@@ -28,7 +41,10 @@ export interface Workflows {
 export class Waker {
   private readonly workflows: Workflows;
   private readonly means: WakerMeans;
-  private readonly reminders = new Map<string, { at: number; pauseMs: number }>();
+  private readonly reminders = new Map<string, Reminder>();
+  private readonly gathering = new Gathering((runs) =>
+    Promise.all(groupsOf(runs, ({ tenant }) => tenant).map((group) => this.send(group))),
+  );
   private readonly underWay = new Set<Promise<unknown>>();
   private isFailing = false;
   private closed = false;
@@ -43,29 +59,36 @@ export class Waker {
     this.means = means;
   }
 
-  /** Says whether Temporal has heard. It never rejects, and need not be awaited. */
-  wake(run: RunKey): Promise<boolean> {
-    return this.closed ? Promise.resolve(false) : this.holdOpenFor(this.signal(run));
+  /** For a run that has no workflow yet, and may never need one of its own. */
+  offer(run: RunKey): void {
+    this.gathering.add(run);
+  }
+
+  /** Signals the run's own workflow, and says whether Temporal has heard. It never rejects, and need not be awaited. */
+  async wake(run: RunKey): Promise<boolean> {
+    return (await this.send([run])) !== undefined;
   }
 
   /** Wakes the due runs that seem forgotten, and returns how many. */
   async sweep(limit: number): Promise<number> {
     const due = await this.means.store.due(limit + this.reminders.size);
-    const forgotten = this.forgottenAmong(due);
+    const groups = groupsOf(this.forgottenAmong(due), ({ run, workflowId }) => `${workflowId}\0${run.tenant}`);
     let count = 0;
-    for (let start = 0; start < forgotten.length; start += SWEPT_AT_ONCE) {
-      const heard = await Promise.all(forgotten.slice(start, start + SWEPT_AT_ONCE).map((run) => this.remind(run)));
-      count += heard.filter(Boolean).length;
+    for (let start = 0; start < groups.length; start += SWEPT_AT_ONCE) {
+      const heard = await Promise.all(groups.slice(start, start + SWEPT_AT_ONCE).map((group) => this.remind(group)));
+      const woken = heard.reduce((sum, each) => sum + each, 0);
       // Temporal is down, or has a backlog. Either way the rest can wait for the next sweep.
-      if (!heard.includes(true)) break;
+      if (woken === 0) break;
+      count += woken;
     }
     return count;
   }
 
   async close(): Promise<void> {
     if (this.closed) return;
+    this.gathering.flush();
     this.closed = true;
-    await Promise.all(this.underWay);
+    await Promise.allSettled(this.underWay);
     await this.workflows.close();
   }
 
@@ -76,37 +99,66 @@ export class Waker {
     return held;
   }
 
-  private forgottenAmong(due: readonly RunKey[]): RunKey[] {
+  private forgottenAmong(due: readonly RunKey[]): Reminder[] {
     const now = Date.now();
     const dueIds = new Set(due.map(({ runId }) => runId));
     for (const runId of this.reminders.keys()) if (!dueIds.has(runId)) this.reminders.delete(runId);
-    return due.filter(({ runId }) => {
-      const reminder = this.reminders.get(runId) ?? { at: now + this.means.graceMs, pauseMs: FIRST_REMINDER_MS };
-      this.reminders.set(runId, reminder);
-      return reminder.at <= now;
+    return due.flatMap((run) => {
+      const reminder = this.reminders.get(run.runId) ?? {
+        run,
+        at: now + (this.means.graceMs ?? 0),
+        pauseMs: FIRST_REMINDER_MS,
+      };
+      this.reminders.set(run.runId, reminder);
+      return reminder.at <= now ? [reminder] : [];
     });
   }
 
-  /** It looks first: signals to runs that only queue would add to the very backlog that delays them. */
-  private async remind(run: RunKey): Promise<boolean> {
-    if (this.closed) return false;
-    const isQueued = !this.isFailing && (await this.holdOpenFor(this.workflows.isQueued(run)));
-    if (!isQueued && !(await this.wake(run))) return false;
-    const pauseMs = this.reminders.get(run.runId)?.pauseMs ?? FIRST_REMINDER_MS;
-    this.reminders.set(run.runId, { at: Date.now() + pauseMs, pauseMs: Math.min(pauseMs * 2, LONGEST_REMINDER_MS) });
-    return !isQueued;
+  /** It looks first: offering again runs that only queue would add to the very backlog that delays them. */
+  private async remind(group: readonly Reminder[]): Promise<number> {
+    if (this.closed) return 0;
+    const last = group[0]?.workflowId;
+    const isQueued = last !== undefined && !this.isFailing && (await this.holdOpenFor(this.workflows.isQueued(last)));
+    const workflowId = isQueued ? last : await this.send(group.map(({ run }) => run));
+    if (workflowId === undefined) return 0;
+    for (const reminder of group) {
+      reminder.workflowId = workflowId;
+      reminder.at = Date.now() + reminder.pauseMs;
+      reminder.pauseMs = Math.min(reminder.pauseMs * 2, LONGEST_REMINDER_MS);
+    }
+    return isQueued ? 0 : group.length;
   }
 
-  private async signal(run: RunKey): Promise<boolean> {
+  /** The runs are one tenant's. Returns the id of the workflow that has them, or nothing if Temporal did not hear. */
+  private async send(runs: readonly RunKey[]): Promise<string | undefined> {
+    const [first] = runs;
+    if (first === undefined || this.closed) return undefined;
+    const group = { tenant: first.tenant, runIds: runs.map(({ runId }) => runId) };
     try {
-      await this.workflows.wake(run, this.means.shareOf(run.tenant));
+      const workflowId = await this.holdOpenFor(this.workflows.wake(group, this.means.shareOf(first.tenant)));
       this.isFailing = false;
-      return true;
+      return workflowId;
     } catch (error) {
       // One report for an outage, however many runs meet it.
-      if (!this.isFailing) this.means.onError(error, run);
+      if (!this.isFailing) this.means.onError(error, first);
       this.isFailing = true;
-      return false;
+      return undefined;
     }
   }
+}
+
+/** The items of each group have the same key. The groups are in the order of their first items. */
+function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
+  const groups: Item[][] = [];
+  const open = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = open.get(keyOf(item));
+    if (group !== undefined && group.length < LARGEST_GROUP) group.push(item);
+    else {
+      const next = [item];
+      groups.push(next);
+      open.set(keyOf(item), next);
+    }
+  }
+  return groups;
 }

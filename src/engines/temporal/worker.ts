@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { Context } from "@temporalio/activity";
+import { ApplicationFailure, Context } from "@temporalio/activity";
 import {
   bundleWorkflowCode,
   DefaultLogger,
@@ -12,7 +12,7 @@ import {
 } from "@temporalio/worker";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
 import type { TemporalSettings } from "./options.js";
-import type { Activities, RunReference, TurnResult } from "./protocol.js";
+import type { Activities, RunGroup, RunReference, TurnResult } from "./protocol.js";
 
 const HEARTBEAT_MS = 2000;
 /** How long a stopping worker waits for Temporal, which may be down, to hear of its last turns. */
@@ -21,6 +21,8 @@ const CACHED_WORKFLOWS = 500;
 
 export interface PollerMeans {
   takeTurn(run: RunReference): Promise<TurnResult>;
+  /** Says whether each of them that needs another turn is sure to get one. */
+  takeTurns(group: RunGroup): Promise<boolean>;
   mostTurns: number;
   /** Hears the SDK's own warnings. */
   warn(message: string): void;
@@ -78,7 +80,13 @@ async function createWorker(
   // A bundle holds part of the SDK and must match the installed version exactly, so none can be shipped.
   const workflowsPath = fileURLToPath(new URL(`workflow${extname(import.meta.url)}`, import.meta.url));
   bundle ??= bundleWorkflowCode({ workflowsPath, logger });
-  const activities: Activities = { takeTurn: (run) => withHeartbeat(() => means.takeTurn(run)) };
+  const activities: Activities = {
+    takeTurn: (run) => withHeartbeat(() => means.takeTurn(run)),
+    async takeTurns(group) {
+      if (await withHeartbeat(() => means.takeTurns(group))) return;
+      throw ApplicationFailure.retryable("A run of the group could not be given a workflow of its own.");
+    },
+  };
   return Worker.create({
     connection,
     namespace,
@@ -93,7 +101,7 @@ async function createWorker(
 }
 
 /** Temporal's cancellation is not heeded: a turn that it has given up on still owns the run, in the journal. */
-async function withHeartbeat(turn: () => Promise<TurnResult>): Promise<TurnResult> {
+async function withHeartbeat<Result>(turn: () => Promise<Result>): Promise<Result> {
   const context = Context.current();
   const timer = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
   try {

@@ -1,5 +1,6 @@
 import {
   ActivityFailure,
+  type ActivityOptions,
   condition,
   continueAsNew,
   defineSignal,
@@ -8,7 +9,7 @@ import {
   setHandler,
   workflowInfo,
 } from "@temporalio/workflow";
-import { type Activities, type RunReference, type TurnResult, WAKE_SIGNAL } from "./protocol.js";
+import { type Activities, type RunGroup, type RunReference, type TurnResult, WAKE_SIGNAL } from "./protocol.js";
 
 // This runs in Temporal's sandbox and is replayed. Change the order of its commands only behind `patched()`.
 
@@ -18,15 +19,25 @@ const LONGEST_PAUSE_MS = 10_000;
 const LOOK_WHILE_WAITING_MS = 6 * 3_600_000;
 const LONGEST_HISTORY = 1000;
 
-const { takeTurn } = proxyActivities<Activities>({
+const TURN: ActivityOptions = {
   // A turn lasts as long as its run has work. Its heartbeat is what tells of a worker that has died.
   startToCloseTimeout: "365 days",
   heartbeatTimeout: "15 seconds",
-  // Temporal repeats nothing. Each turn starts from the journal, which alone says what may be sent.
-  retry: { maximumAttempts: 1 },
   // Or every turn would go to the worker that has the workflow cached, which may lack the run's goal.
   allowEagerDispatch: false,
+};
+
+// Another turn repeats nothing. Each starts from the journal, which alone says what may be sent.
+const { takeTurn } = proxyActivities<Activities>({ ...TURN, retry: { maximumAttempts: 1 } });
+const { takeTurns } = proxyActivities<Activities>({
+  ...TURN,
+  retry: { initialInterval: FIRST_PAUSE_MS, maximumInterval: LONGEST_PAUSE_MS },
 });
+
+/** Lasts until each of its runs has ended, waits for a person, or has a workflow of its own. */
+export function rumoGroup(group: RunGroup): Promise<void> {
+  return takeTurns(group);
+}
 
 /** Owns one run's waits, timers and signals. */
 export async function rumoRun(run: RunReference): Promise<void> {

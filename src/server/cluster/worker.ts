@@ -1,7 +1,8 @@
 import { Slots } from "../../engines/queued/slots.js";
 import { settingsOf, type TemporalOptions } from "../../engines/temporal/options.js";
 import { withSdk } from "../../engines/temporal/sdk.js";
-import { type TurnMeans, takeTurn } from "../../engines/temporal/turn.js";
+import { type TurnMeans, takeTurn, takeTurns } from "../../engines/temporal/turn.js";
+import { Waker } from "../../engines/temporal/waker.js";
 import type { Poller } from "../../engines/temporal/worker.js";
 import { CatalogWatcher } from "../catalog-watcher.js";
 import { describeError } from "../observe/log.js";
@@ -11,7 +12,7 @@ import { repeat } from "../repeat.js";
 import { openService, type Service } from "../service.js";
 
 const DEFAULT_UPKEEP_MS = 1000;
-/** Turns that may wait for a slot, beyond those that have one. */
+/** Activities that may wait for a slot, beyond those that have one. */
 const MOST_WAITING = 512;
 const MOST_WAITING_EACH = 128;
 
@@ -37,18 +38,25 @@ export async function startWorker(options: WorkerOptions): Promise<ClusterWorker
   const slots = new Slots(limits, MOST_WAITING_EACH);
   const stopUpkeep = startUpkeep(service, options.upkeepMs ?? DEFAULT_UPKEEP_MS);
   let poller: Poller | undefined;
+  let waker: Waker | undefined;
 
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
     slots.close();
-    closing ??= stop(service, poller, stopUpkeep);
+    closing ??= stop(service, poller, () => Promise.all([waker?.close(), stopUpkeep()]));
     return closing;
   };
   try {
     const settings = settingsOf(options.temporal, service.context.storage.db);
-    const means = await turnMeansOf(service, slots);
+    waker = await Waker.open(settings, {
+      store: service.store,
+      shareOf: (tenant) => quotas.of(tenant).share,
+      onError: (error, run) => service.context.report(error, run),
+    });
+    const means = await turnMeansOf(service, slots, waker);
     poller = await startPolling(settings, {
       takeTurn: ({ tenant, runId }) => takeTurn(means, { tenant, runId }),
+      takeTurns: (group) => takeTurns(means, group),
       mostTurns: quotas.node.maxActiveRuns + MOST_WAITING,
       warn: (message) => log.warn({ from: "temporal" }, message),
     });
@@ -60,14 +68,15 @@ export async function startWorker(options: WorkerOptions): Promise<ClusterWorker
   }
 }
 
-async function turnMeansOf(service: Service, slots: Slots): Promise<TurnMeans> {
+async function turnMeansOf(service: Service, slots: Slots, waker: Waker): Promise<TurnMeans> {
   const { context, store } = service;
   return {
     local: await context.engines.local(),
     store,
     compiled: () => context.catalogs.inForce,
     reload: () => reloadCatalog(service).catch(() => undefined),
-    takeSlot: (tenant, priority) => slots.take(tenant, priority),
+    takeSlot: (tenant, priority, place) => slots.take(tenant, priority, place),
+    wake: (run) => waker.wake(run),
     onError: (error, run) => context.report(error, run),
   };
 }
@@ -85,10 +94,10 @@ function startUpkeep(service: Service, everyMs: number): () => Promise<unknown> 
   return () => Promise.all(stops.map((stopOne) => stopOne()));
 }
 
-async function stop(service: Service, poller: Poller | undefined, stopUpkeep: () => Promise<unknown>): Promise<void> {
+async function stop(service: Service, poller: Poller | undefined, stopRest: () => Promise<unknown>): Promise<void> {
   const local = await service.context.engines.local();
   await poller?.stop(() => local.close());
-  await Promise.all([service.conductor.close(), stopUpkeep()]);
+  await Promise.all([service.conductor.close(), stopRest()]);
   await service.planners.close();
   await service.ledger.sync().catch(() => service.log.error("the last spending could not be stored"));
   await service.rumo.close();

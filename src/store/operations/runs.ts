@@ -54,6 +54,12 @@ export function findRun(run: RunKey): Work<RunRow | undefined> {
   return first<RunRow>("SELECT * FROM runs WHERE tenant = ? AND run_id = ?", run.tenant, run.runId);
 }
 
+export function* runningAmong(tenant: string, runIds: readonly string[]): Work<Set<string>> {
+  const sql = "SELECT run_id, status FROM runs WHERE tenant = ? AND run_id IN (?...)";
+  const rows = yield* all<Pick<RunRow, "run_id" | "status">>(sql, tenant, runIds);
+  return new Set(rows.filter((row) => row.status === "RUNNING").map((row) => row.run_id));
+}
+
 export function summaryOf(row: RunRow): RunSummary {
   return {
     runId: row.run_id,
