@@ -130,6 +130,8 @@ export interface EventData {
     facts: FactRefs;
     resources?: readonly ValueRef[];
     agentId?: string;
+    /** Of a read: the store had counted at least this many writes before it began. */
+    writeMark?: number;
     write?: {
       effect: Effect;
       idempotencyKey: string;

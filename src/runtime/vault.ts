@@ -2,6 +2,8 @@ import { decodeValue, encodeValue } from "../model/codec.js";
 import { RumoError } from "../model/diagnostic.js";
 import { keyedDigest } from "../model/digest.js";
 import type { ValueRef } from "../model/events.js";
+import { KEPT_AT_HAND } from "./items/sizes.js";
+import { Shelf, type Slot } from "./shelf.js";
 
 /**
  * A run's values, by digest. Every value is read back through the codec, also the first time,
@@ -9,16 +11,24 @@ import type { ValueRef } from "../model/events.js";
  */
 export class Vault {
   private readonly secret: string;
-  private readonly texts: Map<ValueRef, string>;
-  private readonly decoded = new Map<ValueRef, unknown>();
+  /** Those past the first few thousand are on the shelf. */
+  private readonly texts = new Map<ValueRef, string | Slot>();
+  private shelf: Shelf | undefined;
+  private decoded = new Map<ValueRef, unknown>();
+  /** What was decoded before `decoded` last filled up. A value that is in steady use is thus never decoded twice. */
+  private decodedEarlier: Map<ValueRef, unknown> | undefined;
   private unsaved: [ValueRef, string][] = [];
 
-  /** Checks every stored value, so that a corrupt one stops the run before anything is done. */
-  constructor(secret: string, stored: ReadonlyMap<ValueRef, string> = new Map()) {
+  constructor(secret: string, stored: Iterable<readonly [ValueRef, string]> = []) {
     this.secret = secret;
-    this.texts = new Map(stored);
+    this.load(stored);
+  }
+
+  /** Checks every stored value, so that a corrupt one stops the run before anything is done. */
+  load(stored: Iterable<readonly [ValueRef, string]>): void {
     for (const [ref, text] of stored) {
       if (this.digest(text) !== ref) throw corrupt(ref, "does not match its digest");
+      if (!this.texts.has(ref)) this.keep(ref, text);
     }
   }
 
@@ -30,7 +40,7 @@ export class Vault {
     const text = encodeValue(value);
     const ref = this.digest(text);
     if (!this.texts.has(ref)) {
-      this.texts.set(ref, text);
+      this.keep(ref, text);
       this.unsaved.push([ref, text]);
     }
     return ref;
@@ -39,14 +49,15 @@ export class Vault {
   text(ref: ValueRef): string {
     const text = this.texts.get(ref);
     if (text === undefined) throw corrupt(ref, "is missing");
-    return text;
+    return typeof text === "string" ? text : (this.shelf as Shelf).get(text);
   }
 
   /** Shared between callers: for expressions, which change nothing. */
   get(ref: ValueRef): unknown {
     let value = this.decoded.get(ref);
     if (value === undefined) {
-      value = decodeValue(this.text(ref));
+      value = this.decodedEarlier?.get(ref) ?? decodeValue(this.text(ref));
+      if (this.decoded.size >= KEPT_AT_HAND) [this.decodedEarlier, this.decoded] = [this.decoded, new Map()];
       this.decoded.set(ref, value);
     }
     return value;
@@ -56,6 +67,11 @@ export class Vault {
     const values = this.unsaved;
     this.unsaved = [];
     return values;
+  }
+
+  private keep(ref: ValueRef, text: string): void {
+    if (this.texts.size >= KEPT_AT_HAND) this.shelf ??= new Shelf();
+    this.texts.set(ref, this.shelf === undefined ? text : this.shelf.put(text));
   }
 }
 

@@ -44,7 +44,7 @@ describe("the simulator catches a machine that", () => {
   it("forgets a write's idempotency key", async () => {
     const real = launch.launch;
     vi.spyOn(launch, "launch").mockImplementation((session, what) => {
-      for (const { step } of what.members) step.idempotencyKey = `key ${step.id} ${step.calls}`;
+      for (const { step } of what.members) step.edit().idempotencyKey = `key ${step.id} ${step.calls}`;
       real(session, what);
     });
     expect(await isCaughtBy("repeated")).toBe(true);

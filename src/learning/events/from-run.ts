@@ -13,7 +13,7 @@ export interface RecordedRun {
   events: readonly JournalEvent[];
   catalog: Catalog | undefined;
   /** Needed only to name a step that was denied before it started. */
-  steps?: ReadonlyMap<string, { capabilityId: string }>;
+  steps?: { get(stepId: string): { capabilityId: string } | undefined };
   /** Nothing, once the run's values are erased. */
   value(ref: ValueRef): unknown;
 }

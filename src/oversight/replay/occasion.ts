@@ -42,7 +42,11 @@ export function beside(occasion: Occasion, step: Step): Occasion {
 function unplannedStep({ session, worlds }: Scene, capabilityId: string, { facts, untrusted = false }: Entry): Step {
   const effect = worlds.recorded.capabilities.get(capabilityId)?.effect ?? "write";
   const step = new Step("", capabilityId, effect, session.state.root);
-  step.sources = facts.map(([name, ref]) => ({ name, fact: name, fixed: { name, ref, revision: 0, untrusted } }));
+  step.relink().sources = facts.map(([name, ref]) => ({
+    name,
+    fact: name,
+    fixed: { name, ref, revision: 0, untrusted },
+  }));
   return step;
 }
 

@@ -16,9 +16,9 @@ export function askPolicyAgain(occasion: Occasion, retrial: Retrial): Judgement 
   const write = occasion.step.compensates;
   if (write?.approvedUndo !== undefined && !wereAskedAgain(occasion, write.approvedUndo.confirmations)) {
     const { approvedUndo } = write;
-    write.approvedUndo = undefined;
+    write.edit().approvedUndo = undefined;
     const judged = askPolicyAgain(occasion, retrial);
-    write.approvedUndo = approvedUndo;
+    write.edit().approvedUndo = approvedUndo;
     return judged;
   }
   const agents = occasion.step.id === "" ? retrial.capability.agents : [];

@@ -62,7 +62,7 @@ export function sendingsIn(
       const sending = latest.get(write);
       if (sending === undefined) continue;
       // A write that was in no total may be in one of the tried catalog.
-      write.counted ??= { at: event.at, uses: "" };
+      write.edit().counted ??= { at: event.at, uses: "" };
       sending.until = isCounted(write) ? undefined : (sending.until ?? mark);
     }
   }

@@ -3,6 +3,7 @@ import type { Binding, Plan, PlanStep } from "../../model/plan.js";
 import { addStep, setStatus, unwire, wire } from "./graph.js";
 import type { RunState } from "./run-state.js";
 import { type Source, Step } from "./step.js";
+import { prefixOf } from "./step-index.js";
 import type { Track } from "./track.js";
 
 type Carried = Pick<PlanChange, "kept" | "promised">;
@@ -33,18 +34,18 @@ export function adoptPlan(state: RunState, track: Track, plan: Plan, carried?: C
   }
   for (const planned of plan.steps) {
     const step = byPlanId.get(planned.id) as Step;
-    step.wasDenied = false;
-    step.sources = planned.bindings.map(sourceOf);
-    step.sameValues = planned.sameValues?.map(([first, second]) => [sourceOf(first), sourceOf(second)]);
+    const links = step.relink();
+    links.sources = planned.bindings.map(sourceOf);
+    links.sameValues = planned.sameValues?.map(([first, second]) => [sourceOf(first), sourceOf(second)]);
     connect(state, step, planned, byPlanId);
   }
-  track.outputs = plan.outputs.map(sourceOf);
-  track.branches = plan.branches.map((branch) => ({
+  const branches = plan.branches.map((branch) => ({
     expression: branch.expression,
     step: branch.stepId === undefined ? undefined : byPlanId.get(branch.stepId),
     fact: branch.fact,
     sources: branch.bindings.map(sourceOf),
   }));
+  track.setEnds(plan.outputs.map(sourceOf), branches);
 
   if (spare !== undefined) discard(state, track, [...spare.values()].flat());
   // In a plan from elsewhere, another source of the same name may be about something else.
@@ -60,7 +61,7 @@ function followProviders(state: RunState, check: Step, plan: Plan, sourceOf: (bi
   if (check.verifies === undefined || check.status !== "PENDING" || !check.dependsOn.some(isGone)) return;
 
   const bindings = [...plan.steps.flatMap((step) => step.bindings), ...plan.outputs];
-  check.sources = check.sources.map((source) => {
+  check.relink().sources = check.sources.map((source) => {
     if (!isGone(source.step)) return source;
     const binding = bindings.find(({ name, fact = name }) => fact === source.fact) ?? { name: source.fact };
     return { ...source, step: sourceOf(binding).step ?? source.step };
@@ -92,10 +93,9 @@ function spareSteps(track: Track, kept: ReadonlySet<string>): Map<string, Step[]
 }
 
 function newStep(state: RunState, track: Track, planned: PlanStep): Step {
-  const prefix = track.item === undefined ? "" : `i${track.item}.`;
-  let id = prefix + planned.id + (track.generation === 1 ? "" : `.${track.generation}`);
+  let id = prefixOf(track) + planned.id + (track.generation === 1 ? "" : `.${track.generation}`);
   // A plan from elsewhere names its own steps, and may have used this very name.
-  while (state.steps.has(id)) id += "'";
+  while (state.steps.get(id) !== undefined) id += "'";
   const step = new Step(id, planned.capabilityId, planned.effect, track);
   addStep(state, step);
   return step;
@@ -109,12 +109,15 @@ function connect(state: RunState, step: Step, planned: PlanStep, byPlanId: Reado
   const earlier = [...dependsOn];
   step.planned = planned;
   step.afterWrite = earlier.some((other) => other.isWrite || other.afterWrite);
-  step.attempts = 0;
   step.reopened = undefined;
-  step.pollingSince = undefined;
-  step.verifier = undefined;
-  step.verifies = planned.verifies === undefined ? undefined : byPlanId.get(planned.verifies);
-  if (step.verifies !== undefined) step.verifies.verifier = step;
+  const record = step.edit();
+  record.attempts = 0;
+  record.wasDenied = false;
+  record.pollingSince = undefined;
+  const links = step.relink();
+  links.verifier = undefined;
+  links.verifies = planned.verifies === undefined ? undefined : byPlanId.get(planned.verifies);
+  if (links.verifies !== undefined) links.verifies.relink().verifier = step;
 
   // Reads that no write precedes run first, even where the schedule gave a write the pool first.
   const leads = !step.isWrite && !step.afterWrite;

@@ -10,19 +10,20 @@ export function readsCopied(state: RunState, { stepId, readIds, facts, at }: Run
   for (const read of readIds.map((id) => state.step(id))) {
     const copy = new Step(`${stepId}.read${state.position}.${copies.size}`, read.capabilityId, "read", write.track);
     const { planned, used, outputs, observedAt, checkedAfterWaits, endedAt = at } = read;
-    Object.assign(copy, { planned, used, outputs, observedAt, checkedAfterWaits });
+    copy.planned = planned;
+    Object.assign(copy.edit(), { used, outputs, observedAt, checkedAfterWaits });
     copy.copyFor = write;
     copy.afterWrite = true;
     // What was read before a write is no evidence of what that write left.
     copy.reopened = write.compensates === undefined ? "ifStale" : "always";
-    copy.earlierCall = { used, endedAt };
+    copy.edit().earlierCall = { used, endedAt };
     copies.set(read, copy);
-    state.steps.set(copy.id, copy);
+    state.steps.add(copy);
     write.track.unfinished++;
   }
   for (const [read, copy] of copies) {
     // What is not copied is taken as it stands, whatever becomes of its step.
-    copy.sources = (read?.sources ?? []).map((source) =>
+    copy.relink().sources = (read?.sources ?? []).map((source) =>
       source.step === undefined || copies.has(source.step)
         ? { ...source, step: copies.get(source.step) }
         : { ...source, step: undefined, fixed: source.step.output(source.fact) },

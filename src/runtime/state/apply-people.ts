@@ -83,7 +83,7 @@ export function reviewRequested(state: RunState, event: RunEvent<"REVIEW_REQUEST
     return;
   }
   const track = state.track(event.item);
-  track.reviews.push(openReview(state, event));
+  track.reviews = [...track.reviews, openReview(state, event)];
   state.dirty.add(track);
   if (event.error.code !== "VERIFICATION_FAILED" || event.error.stepId === undefined) return;
 
@@ -109,14 +109,14 @@ export function reviewSettled(state: RunState, event: RunEvent<"REVIEW_SETTLED">
 
   const step = event.stepId === undefined ? undefined : state.step(event.stepId);
   if (step !== undefined && needsOwnVerdict(step)) {
-    step.retriedBy = event.by.user;
+    step.edit().retriedBy = event.by.user;
     restart(state, step);
     if (step.verifier !== undefined) restart(state, step.verifier);
     return;
   }
   track.excluded = [];
   track.replans = 0;
-  track.replansBySlot.clear();
+  track.replansBySlot = new Map();
 }
 
 /** Whether a review of this step is about what became of a write, and not about the plan. */
@@ -125,7 +125,7 @@ export function needsOwnVerdict(step: Step): boolean {
 }
 
 function restart(state: RunState, step: Step): void {
-  step.attempts = 0;
+  step.edit().attempts = 0;
   setDoubt(step, false);
   setStatus(state, step, "PENDING");
 }

@@ -1,8 +1,9 @@
 import type { FactRefs, RunEvent } from "../../model/events.js";
 import { adoptPlan } from "./adopt-plan.js";
 import { addUsage } from "./apply-step.js";
+import { ItemList } from "./item-list.js";
 import type { RunState } from "./run-state.js";
-import { Track } from "./track.js";
+import type { Track } from "./track.js";
 
 export function setInputs(track: Track, inputs: FactRefs, untrusted: (name: string) => boolean): void {
   for (const [name, ref] of inputs) {
@@ -28,13 +29,14 @@ export function itemsFound(state: RunState, event: RunEvent<"ITEMS_FOUND">): voi
   state.duplicates = event.duplicates;
   state.sensitive = event.sensitive ?? [];
   state.dirty.add(state.root);
-  state.items = event.items.map((inputs, item) => {
-    const track = new Track(item, event.goalId, event.onFailure);
-    setInputs(track, inputs, () => event.untrusted === true);
-    adoptPlan(state, track, plan);
+  const list = new ItemList(state, plan);
+  for (const inputs of event.items) setInputs(list.add(event), inputs, () => event.untrusted === true);
+  state.items = list.tracks;
+  state.steps.items = list.tracks;
+  for (const track of list.tracks) {
     state.openItems.add(track);
-    return track;
-  });
+    state.dirty.add(track);
+  }
 }
 
 export function itemRefused(state: RunState, event: RunEvent<"ITEM_REFUSED">): void {
@@ -57,7 +59,7 @@ export function planInvalidated(state: RunState, event: RunEvent<"PLAN_INVALIDAT
   if (track.invalid === undefined || event.reason !== "BRANCH") {
     track.invalid = { reason: event.reason, cause, slot: event.slot };
   }
-  if (event.exclude !== undefined) track.excluded.push(event.exclude);
+  if (event.exclude !== undefined) track.excluded = [...track.excluded, event.exclude];
   track.invalidations++;
   state.dirty.add(track);
 }
@@ -68,7 +70,8 @@ export function planChanged(state: RunState, event: RunEvent<"PLAN_REPLANNED" | 
     state.replans++;
     if (!state.isPlanningAmendment) track.replans++;
     const slot = track.invalid?.slot;
-    if (slot !== undefined) track.replansBySlot.set(slot, (track.replansBySlot.get(slot) ?? 0) + 1);
+    if (slot !== undefined)
+      track.replansBySlot = new Map(track.replansBySlot).set(slot, (track.replansBySlot.get(slot) ?? 0) + 1);
   }
   track.invalid = undefined;
   addUsage(state, event.usage);

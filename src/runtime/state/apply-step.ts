@@ -1,9 +1,10 @@
 import type { RunEvent } from "../../model/events.js";
 import type { Usage } from "../../model/failure.js";
-import { addStep, putToSleep, releaseWaiters, setDoubt, setStatus, wire } from "./graph.js";
+import { addStep, appended, putToSleep, releaseWaiters, setDoubt, setStatus, wire } from "./graph.js";
 import { noteSending, noteUnanswered, noteUnsent } from "./key-age.js";
 import type { RunState } from "./run-state.js";
 import { type FactInstance, type Source, Step } from "./step.js";
+import { NONE } from "./step-record.js";
 
 export function addUsage(state: RunState, usage: Usage | undefined): void {
   if (usage === undefined) return;
@@ -16,28 +17,30 @@ export function addUsage(state: RunState, usage: Usage | undefined): void {
 export function stepStarted(state: RunState, event: RunEvent<"PLAN_STEP_STARTED">): void {
   const step = state.step(event.stepId);
   setStatus(state, step, "RUNNING");
-  step.attempts = event.attempt;
+  const record = step.edit();
+  record.attempts = event.attempt;
+  record.markAtStart = event.writeMark;
   step.calls++;
-  step.used = event.facts;
-  step.resources = event.resources ?? [];
-  step.policies = event.policies;
-  step.startedAt = event.at;
-  step.endedAt = undefined;
-  step.checkedAtPosition = state.position;
-  step.shown = event.write?.shown;
-  step.idempotencyKey = event.write?.idempotencyKey;
+  record.used = event.facts;
+  record.resources = event.resources ?? NONE;
+  record.policies = event.policies;
+  record.startedAt = event.at;
+  record.endedAt = undefined;
+  record.checkedAtPosition = state.position;
+  record.shown = event.write?.shown;
+  record.idempotencyKey = event.write?.idempotencyKey;
   noteSending(state, step);
   noteGrant(step, event.write?.grant);
-  if (!step.doubt) step.counted = event.write?.totals ? { at: event.at, uses: event.write.totals } : undefined;
+  if (!step.doubt) record.counted = event.write?.totals ? { at: event.at, uses: event.write.totals } : undefined;
   step.batchKey = event.write?.batch;
-  step.needsReceipt = event.write?.needsReceipt === true;
-  step.receipt = undefined;
-  step.sentUnder = event.write && { pin: event.write.pin, compensation: event.write.compensation };
-  step.appliedAtPosition = undefined;
+  record.needsReceipt = event.write?.needsReceipt === true;
+  record.receipt = undefined;
+  record.sentUnder = event.write && { pin: event.write.pin, compensation: event.write.compensation };
+  record.appliedAtPosition = undefined;
   if (step.approval !== undefined && !step.doubt) {
     const { write, confirmations } = step.approval;
     const pin = write.compensation === undefined ? undefined : step.track.plan?.pins.capabilities[write.compensation];
-    step.approvedUndo = { pin, confirmations };
+    record.approvedUndo = { pin, confirmations };
   }
 }
 
@@ -49,33 +52,35 @@ function noteGrant(step: Step, grantId: string | undefined): void {
 
 /** A write keeps the date of a resend only from here on, so one that is interrupted goes back to the date it had. */
 function endCall(step: Step, at: number): void {
-  step.endedAt = at;
-  if (step.counted !== undefined) step.counted = { ...step.counted, at: step.startedAt ?? at };
+  step.edit().endedAt = at;
+  if (step.counted !== undefined) step.edit().counted = { ...step.counted, at: step.startedAt ?? at };
 }
 
 export function receiptRecorded(state: RunState, event: RunEvent<"RECEIPT_RECORDED">): void {
   const { receipt: ref, outputs, untrusted } = event;
-  state.step(event.stepId).receipt = { ref, completion: { outputs, untrusted }, inquiries: 0 };
+  state.step(event.stepId).edit().receipt = { ref, completion: { outputs, untrusted }, inquiries: 0 };
 }
 
 export function receiptChecked(state: RunState, event: RunEvent<"RECEIPT_CHECKED">): void {
   const step = state.step(event.stepId);
-  step.receipt = undefined;
+  step.edit().receipt = undefined;
   if (event.finding !== "notApplied") return;
-  step.firstSending = undefined;
+  step.edit().firstSending = undefined;
   setDoubt(step, false);
 }
 
 export function stepCompleted(state: RunState, event: RunEvent<"PLAN_STEP_COMPLETED">): void {
   const step = state.step(event.stepId);
+  // An earlier reading that is kept keeps its mark.
+  if (step.status === "RUNNING" || event.by === "answer") step.edit().markOfValue = step.markAtStart;
   if (step.status === "RUNNING") endCall(step, event.at);
-  else step.checkedAtPosition = state.position;
-  step.observedAt = event.observedAt ?? step.startedAt ?? event.at;
-  step.completedBy = event.by ?? "call";
+  else step.edit().checkedAtPosition = state.position;
+  step.edit().observedAt = event.observedAt ?? step.startedAt ?? event.at;
+  step.edit().completedBy = event.by ?? "call";
   if (step.pollingSince !== undefined && step.reopened === undefined) step.track.polls++;
   provide(state, step, event);
   for (const id of event.leavesUnchecked ?? []) state.step(id).hasOtherSubject = true;
-  step.receipt = undefined;
+  step.edit().receipt = undefined;
   setDoubt(step, false);
   setStatus(state, step, "COMPLETED");
   if (step.isWrite && step.compensates === undefined) addToApplied(state, step);
@@ -86,8 +91,9 @@ export function stepCompleted(state: RunState, event: RunEvent<"PLAN_STEP_COMPLE
 function addToApplied(state: RunState, write: Step): void {
   const { applied } = write.track;
   const position = write.appliedAtPosition ?? state.position;
-  write.appliedAtPosition = position;
-  applied.splice(applied.findLastIndex((other) => (other.appliedAtPosition ?? 0) < position) + 1, 0, write);
+  write.edit().appliedAtPosition = position;
+  const place = applied.findLastIndex((other) => (other.appliedAtPosition ?? 0) < position) + 1;
+  write.track.applied = place === applied.length ? appended(applied, write) : applied.toSpliced(place, 0, write);
 }
 
 export function stepSkipped(state: RunState, event: RunEvent<"PLAN_STEP_SKIPPED">): void {
@@ -104,8 +110,9 @@ type Provided = Pick<
 function provide(state: RunState, step: Step, provided: Provided): void {
   const { outputs, removes, untrusted = false, byTimeAlone, firstPageOf } = provided;
   const { track } = step;
-  const revision = ++step.revision;
-  step.outputs = outputs.map(([name, stored]): FactInstance => {
+  const record = step.edit();
+  const revision = ++record.revision;
+  record.outputs = outputs.map(([name, stored]): FactInstance => {
     const instance = { name, ref: stored ?? undefined, revision, untrusted, firstPageOf };
     const earlier = step.output(name);
     if (earlier === undefined) return instance;
@@ -113,19 +120,19 @@ function provide(state: RunState, step: Step, provided: Provided): void {
     if (!byTimeAlone?.includes(name)) return instance;
     return { ...instance, sameButForTime: [...(earlier.sameButForTime ?? []), earlier.ref] };
   });
-  step.checkedAfterWaits = state.waitsOf(track);
-  step.error = undefined;
-  step.pollingSince = undefined;
+  record.checkedAfterWaits = state.waitsOf(track);
+  record.error = undefined;
+  record.pollingSince = undefined;
   // Reading again renews values. It does not bring back a fact that a later step removed.
   if (step.reopened !== undefined) {
     step.reopened = undefined;
     return;
   }
   for (const name of removes ?? []) {
-    track.providers.delete(name);
-    track.removed.add(name);
+    track.setProvider(name, undefined);
+    track.removed = new Set(track.removed).add(name);
   }
-  for (const [name] of outputs) track.providers.set(name, step);
+  for (const [name] of outputs) track.setProvider(name, step);
 }
 
 export function stepFailed(state: RunState, event: RunEvent<"PLAN_STEP_FAILED">): void {
@@ -133,9 +140,9 @@ export function stepFailed(state: RunState, event: RunEvent<"PLAN_STEP_FAILED">)
   if (step.status === "RUNNING") endCall(step, event.at);
   if (event.delivery === "unsent") noteUnsent(step);
   if (event.inDoubt) noteUnanswered(step);
-  step.error = { class: event.class, message: event.message, details: event.details };
+  step.edit().error = { class: event.class, message: event.message, details: event.details };
   setDoubt(step, event.inDoubt === true);
-  step.receipt = step.doubt && step.receipt ? { ...step.receipt, crashed: event.crashed } : undefined;
+  step.edit().receipt = step.doubt && step.receipt ? { ...step.receipt, crashed: event.crashed } : undefined;
   addUsage(state, event.usage);
   if (event.delivery === "partial" && !step.doubt) {
     step.partial = true;
@@ -157,18 +164,19 @@ export function stepFailed(state: RunState, event: RunEvent<"PLAN_STEP_FAILED">)
 export function stepDeferred(state: RunState, event: RunEvent<"PLAN_STEP_DEFERRED">): void {
   const step = state.step(event.stepId);
   if (event.reason === "poll") {
-    step.pollingSince ??= step.startedAt;
-    step.endedAt = event.at;
-    step.attempts = 0;
+    step.edit().pollingSince ??= step.startedAt;
+    step.edit().endedAt = event.at;
+    step.edit().attempts = 0;
   }
-  if (step.receipt !== undefined) step.receipt.inquiries++;
+  const { receipt } = step.edit();
+  if (receipt !== undefined) receipt.inquiries++;
   // The write may yet be sent again, so the run waits for it as for a retry.
   putToSleep(state, step, { until: event.until, reason: event.reason === "inquiry" ? "retry" : event.reason });
 }
 
 export function stepInterrupted(state: RunState, event: RunEvent<"PLAN_STEP_INTERRUPTED">): void {
   const step = state.step(event.stepId);
-  step.attempts = Math.max(0, step.attempts - 1);
+  step.edit().attempts = Math.max(0, step.attempts - 1);
   if (event.withheld) step.withheld++;
   if (event.withheld && step.granted?.firstCall === step.calls) step.granted = undefined;
   noteUnsent(step);
@@ -189,8 +197,8 @@ export function readsReopened(state: RunState, event: RunEvent<"READS_REOPENED">
   for (const id of event.stepIds) {
     const step = state.step(id);
     step.reopened = event.force ? "always" : "ifStale";
-    step.earlierCall = { used: step.used, endedAt: step.endedAt ?? event.at };
-    step.attempts = 0;
+    step.edit().earlierCall = { used: step.used, endedAt: step.endedAt ?? event.at };
+    step.edit().attempts = 0;
     setStatus(state, step, "PENDING");
   }
 }
@@ -213,7 +221,7 @@ export function compensationPlanned(state: RunState, event: RunEvent<"COMPENSATI
     ([name, ref]): Source => ({ name, fact: name, fixed: { name, ref: ref ?? undefined, revision: 0, untrusted } }),
   );
   const step = new Step(event.stepId, event.capabilityId, event.effect, write.track);
-  step.sources = sources;
+  step.relink().sources = sources;
   step.compensates = write;
   step.afterWrite = true;
   write.compensation = step;
@@ -222,10 +230,10 @@ export function compensationPlanned(state: RunState, event: RunEvent<"COMPENSATI
   if (event.verify === undefined) return;
 
   const check = new Step(`${event.stepId}.verify`, event.verify, "read", write.track);
-  check.sources = sources;
-  check.verifies = step;
+  check.relink().sources = sources;
+  check.relink().verifies = step;
   check.afterWrite = true;
-  step.verifier = check;
+  step.relink().verifier = check;
   addStep(state, check);
   wire(state, check, [step], []);
 }

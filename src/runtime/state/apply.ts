@@ -6,7 +6,6 @@ import * as plans from "./apply-plan.js";
 import * as steps from "./apply-step.js";
 import { timeBetween } from "./key-age.js";
 import { RunState } from "./run-state.js";
-import { noteWriteMark } from "./write-marks.js";
 
 /** A run's state from its events alone: no catalog, no policy and no values are needed. */
 export function replay(runId: string, events: readonly RunEvent[], plansByRef: Map<string, Plan>): RunState {
@@ -21,7 +20,6 @@ export function applyEvent(state: RunState, event: RunEvent): void {
   state.position++;
   state.elapsedMs += timeBetween(state.updatedAt, event.at);
   state.updatedAt = event.at;
-  noteWriteMark(state, event);
   // The table is keyed by type, so the entry found always takes this event.
   const apply = APPLY[event.type] as ((state: RunState, event: RunEvent) => void) | null;
   apply?.(state, event);
@@ -59,7 +57,7 @@ const APPLY: { [Type in RunEvent["type"]]: ((state: RunState, event: RunEvent<Ty
 
   PLAN_STEP_STARTED: steps.stepStarted,
   STEP_DENIED(state, { stepId }) {
-    if (stepId !== undefined) state.step(stepId).wasDenied = true;
+    if (stepId !== undefined) state.step(stepId).edit().wasDenied = true;
   },
   RECEIPT_RECORDED: steps.receiptRecorded,
   RECEIPT_CHECKED: steps.receiptChecked,
@@ -74,7 +72,7 @@ const APPLY: { [Type in RunEvent["type"]]: ((state: RunState, event: RunEvent<Ty
   FACTS_WITHDRAWN: steps.factsWithdrawn,
   COMPENSATION_PLANNED: steps.compensationPlanned,
   DRY_RUN_ENDED(state, { stepId, key, ok, result }) {
-    state.step(stepId).dryRun = { key, ok, result };
+    state.step(stepId).edit().dryRun = { key, ok, result };
   },
 
   QUESTION_ASKED: people.questionAsked,

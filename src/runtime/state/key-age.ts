@@ -24,17 +24,18 @@ export function timeBetween(earlier: number, later: number): number {
 /** Call when a step starts. Sending a key again does not make its service keep it longer, whoever asked for that. */
 export function noteSending({ elapsedMs }: RunState, step: Step): void {
   const { idempotencyKey: key, calls: call } = step;
-  if (key !== undefined && key !== step.firstSending?.key) step.firstSending = { key, elapsedMs, call };
+  if (key !== undefined && key !== step.firstSending?.key) step.edit().firstSending = { key, elapsedMs, call };
 }
 
 /** Call when a step's call has ended in doubt. */
-export function noteUnanswered({ firstSending }: Step): void {
+export function noteUnanswered(step: Step): void {
+  const { firstSending } = step.edit();
   if (firstSending !== undefined) firstSending.unanswered = true;
 }
 
 /** Call when a step's latest call is known never to have left. */
 export function noteUnsent(step: Step): void {
-  if (step.status === "RUNNING" && step.firstSending?.call === step.calls) step.firstSending = undefined;
+  if (step.status === "RUNNING" && step.firstSending?.call === step.calls) step.edit().firstSending = undefined;
 }
 
 /** How long before `at` a write's key was first sent. */

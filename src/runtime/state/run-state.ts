@@ -7,6 +7,7 @@ import type { Released, Trial } from "../../model/released.js";
 import type { Health, RunStatus } from "../../model/run.js";
 import { TOOL_MARK, toolOfGoalId } from "../../model/tool-call.js";
 import type { Step } from "./step.js";
+import { StepIndex } from "./step-index.js";
 import { Track } from "./track.js";
 
 export interface ConfirmationState {
@@ -58,7 +59,7 @@ export class RunState {
   /** Which of the list and the items' inputs are not to be shown. */
   sensitive: readonly string[] = [];
   readonly openItems = new Set<Track>();
-  readonly steps = new Map<string, Step>();
+  readonly steps = new StepIndex();
 
   /** Tracks that have changed since the machine last looked at them. */
   readonly dirty = new Set<Track>();

@@ -48,7 +48,7 @@ export function keepsEarlierReading(session: Session, step: Step): boolean {
 function mayKeep(session: Session, step: Step, capability: Capability, gathered: Gathered): boolean {
   // Not what its latest call took, which may be an attempt at this very reading that failed.
   const used = step.earlierCall?.used ?? step.used;
-  if (wouldOnlyAnswerAnew(session, { ...step, used }, capability, gathered))
+  if (wouldOnlyAnswerAnew(session, { sources: step.sources, track: step.track, used }, capability, gathered))
     return judge(session, step).verdict === "allowed";
   if (step.reopened === "always" || !sameRefs(gathered.refs, used)) return false;
   if (step.checkedAfterWaits === session.state.waitsOf(step.track)) return true;
