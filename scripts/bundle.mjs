@@ -15,6 +15,7 @@ const BUNDLED = ["canonicalize", "commander", "js-yaml", "zod"];
 const GROUPS = {
   cli: ["cli/cli.ts", "cli/lifetime.ts", "cli/program.ts"],
   library: ["index.ts"],
+  files: ["catalog/reading/json.ts", "catalog/reading/yaml.ts"],
   cedar: ["policy/cedar/rules.ts", "policy/cedar/engine.ts", "policy/cedar/lint.ts"],
   sqlite: ["store/sqlite/open.ts"],
 };

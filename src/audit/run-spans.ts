@@ -1,13 +1,6 @@
-import {
-  type Attributes,
-  type Context,
-  context,
-  type Span,
-  SpanStatusCode,
-  type Tracer,
-  trace,
-} from "@opentelemetry/api";
+import type { Attributes, Context, Span, Tracer } from "@opentelemetry/api";
 import type { RunEvent } from "../model/events.js";
+import { openTelemetry } from "./open-telemetry.js";
 
 /** A step's id is never empty. */
 const CONFIRMATION = "";
@@ -22,6 +15,7 @@ export class RunSpans {
     private readonly tracer: Tracer,
     private readonly root: Span,
   ) {
+    const { trace, context } = openTelemetry();
     this.parent = trace.setSpan(context.active(), root);
   }
 
@@ -120,5 +114,5 @@ export class RunSpans {
 }
 
 function fail(span: Span | undefined, code: string): void {
-  span?.setAttribute("error.type", code).setStatus({ code: SpanStatusCode.ERROR });
+  span?.setAttribute("error.type", code).setStatus({ code: openTelemetry().SpanStatusCode.ERROR });
 }

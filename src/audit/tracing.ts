@@ -1,5 +1,6 @@
-import { type Tracer, trace } from "@opentelemetry/api";
+import type { Tracer } from "@opentelemetry/api";
 import type { RunEvent } from "../model/events.js";
+import { registeredTracer } from "./open-telemetry.js";
 import { RunSpans } from "./run-spans.js";
 
 /** No event says that a run went to sleep or to another process, so one silent for this long is let go. */
@@ -31,7 +32,8 @@ export function traceRuns(tracer?: Tracer): RunTracer {
   const begin = (key: string, at: number, tenant: string, runId: string): void => {
     turns.get(key)?.end("RUNNING");
     turns.delete(key);
-    const source = tracer ?? trace.getTracer("rumo");
+    const source = tracer ?? registeredTracer();
+    if (source === undefined) return;
     const root = source.startSpan("rumo.run", {
       startTime: at,
       attributes: { "rumo.tenant": tenant, "rumo.run.id": runId },

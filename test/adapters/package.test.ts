@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
@@ -52,4 +52,53 @@ it.each([
       await rumo.close();`,
   });
   expect(node(folder, ["main.mjs"])).toEqual({ status: 0, output: "AWAITING_CONFIRMATION\n" });
+});
+
+it("loads no package for an import, and only SQLite and Cedar for a first governed call", () => {
+  const folder = project("ai", {
+    "hooks.mjs": `import { writeSync } from "node:fs";
+      export function load(url, context, next) {
+        if (url.includes("/node_modules/")) writeSync(1, url + "\\n");
+        return next(url, context);
+      }`,
+    "main.mjs": `import { createRequire, register } from "node:module";
+      register("./hooks.mjs", import.meta.url);
+      const { createRumo } = await import("rumo");
+      if (process.argv[2] === "call") {
+        const rumo = await createRumo({ catalog: { policies: [{ text: "permit (principal, action, resource);" }] } });
+        await rumo.governFunction("pay", () => 1)({});
+        await rumo.close();
+      }
+      console.log(Object.keys(createRequire(import.meta.url).cache).join("\\n"));`,
+  });
+  const packagesOf = (...args: string[]): Set<string> => {
+    const { status, output } = node(folder, ["main.mjs", ...args]);
+    expect(status).toBe(0);
+    return new Set(output.match(/(?<=node_modules.)[@\w.-]+/g));
+  };
+  expect(packagesOf()).toEqual(new Set());
+  // Cedar is kept out of the cache of modules.
+  expect(packagesOf("call")).toEqual(new Set(["better-sqlite3", "bindings", "file-uri-to-path"]));
+});
+
+it("has one copy of each class, whichever entry throws or checks it", () => {
+  const folder = project("ai", {
+    "main.mjs": `import { createRumo, RumoError } from "rumo";
+      import * as langchain from "rumo/langchain";
+      import * as agents from "rumo/openai-agents";
+      const rumo = await createRumo();
+      for (const { govern } of [langchain, agents]) {
+        try { govern(rumo, [], { usr: "ana" }); } catch (error) { console.log(error instanceof RumoError); }
+      }`,
+  });
+  expect(node(folder, ["main.mjs"])).toEqual({ status: 0, output: "true\ntrue\n" });
+});
+
+it("ships the licence of each package that it bundles", () => {
+  const chunks = join(ROOT, "dist/chunks");
+  const code = readdirSync(chunks).map((file) => readFileSync(join(chunks, file), "utf8"));
+  const bundled = new Set(code.flatMap((text) => text.match(/(?<=^\/\/ \S*node_modules\/)(@[^/]+\/)?[^/]+/gm) ?? []));
+  const licensed = readFileSync(join(ROOT, "dist/licenses.md"), "utf8").match(/(?<=^## )\S+(?= \d)/gm);
+  expect(licensed).toEqual([...bundled].sort());
+  expect(licensed).toContain("zod");
 });

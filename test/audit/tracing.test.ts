@@ -1,6 +1,6 @@
-import { SpanStatusCode } from "@opentelemetry/api";
+import { SpanStatusCode, trace } from "@opentelemetry/api";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
-import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { SILENCE_MS, traceRuns } from "../../src/audit/tracing.js";
 import type { RunEvent } from "../../src/model/events.js";
 import {
@@ -38,6 +38,16 @@ function outline(exporter: InMemorySpanExporter): string[] {
 describe("tracing", () => {
   beforeEach(() => void vi.useFakeTimers({ now: T0, toFake: ["Date", "setInterval", "clearInterval"] }));
   afterEach(() => void vi.useRealTimers());
+
+  it("uses a provider that the program registers later", () => {
+    const listener = traceRuns();
+    for (const each of soundRun()) listener(each, RUN);
+    const exporter = new InMemorySpanExporter();
+    trace.setGlobalTracerProvider(new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }));
+    onTestFinished(() => trace.disable());
+    for (const each of soundRun()) listener(each, RUN);
+    expect(outline(exporter).filter((span) => span.startsWith("rumo.run"))).toEqual(["rumo.run COMPLETED"]);
+  });
 
   it("gives each turn of a run its spans, with no values", () => {
     const parked = [

@@ -4,12 +4,9 @@ import { isRecord } from "../../model/facts.js";
 import type { Document, Place } from "../place.js";
 import type { Problems } from "../problems.js";
 import { catalogDigits, type Rewritten } from "./catalog-digits.js";
-import { parseJsonFile } from "./json.js";
 import { importCatalog, locateInModule } from "./module.js";
-import { locatorOf } from "./outline.js";
 import { readText } from "./text.js";
 import { Unreadable } from "./unreadable.js";
-import { parseYaml } from "./yaml.js";
 
 interface Visit {
   document: Document;
@@ -87,7 +84,9 @@ async function readDocument(file: string, problems: Problems, includedAt?: Place
       return { file, folder, data, locate: (path) => locateInModule(text, data, path) };
     }
     const rewritten: Rewritten[] = [];
-    const parse = extension === ".json" ? parseJsonFile : parseYaml;
+    const parse =
+      extension === ".json" ? (await import("./json.js")).parseJsonFile : (await import("./yaml.js")).parseYaml;
+    const { locatorOf } = await import("./outline.js");
     const { data, repeats } = parse(
       text,
       catalogDigits((found) => rewritten.push(found)),

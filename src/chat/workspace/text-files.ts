@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { getBOMEncoding } from "@exodus/bytes/encoding.js";
 import { Refused } from "../../model/failure.js";
-import { decodeText } from "../../model/text.js";
+import { decodeText, encodings } from "../../model/text.js";
+
+type MarkedEncoding = "utf-8" | "utf-16le" | "utf-16be" | null;
 
 export const LARGEST_FILE = 2 * 1024 * 1024;
 const BYTE_ORDER_MARK = "\ufeff";
@@ -28,24 +29,24 @@ export function readText(place: string, path: string): string {
     if (text === undefined || text.includes("\0")) {
       throw new Refused(`${path} is not text in UTF-8, or in UTF-16 with a byte-order mark.`);
     }
-    return getBOMEncoding(bytes) === null ? text : BYTE_ORDER_MARK + text;
+    return encodings().getBOMEncoding(bytes) === null ? text : BYTE_ORDER_MARK + text;
   } finally {
     fs.closeSync(descriptor);
   }
 }
 
-function encodingOf(place: string): ReturnType<typeof getBOMEncoding> {
+function encodingOf(place: string): MarkedEncoding {
   const descriptor = fs.openSync(place, READING);
   try {
     const head = Buffer.alloc(2);
     fs.readSync(descriptor, head);
-    return getBOMEncoding(head);
+    return encodings().getBOMEncoding(head);
   } finally {
     fs.closeSync(descriptor);
   }
 }
 
-function encoded(text: string, encoding: ReturnType<typeof getBOMEncoding>): Buffer {
+function encoded(text: string, encoding: MarkedEncoding): Buffer {
   if (encoding !== "utf-16le" && encoding !== "utf-16be") return Buffer.from(text);
   const bytes = Buffer.from(text.startsWith(BYTE_ORDER_MARK) ? text : BYTE_ORDER_MARK + text, "utf16le");
   return encoding === "utf-16be" ? bytes.swap16() : bytes;

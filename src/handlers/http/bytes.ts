@@ -1,11 +1,10 @@
-import { normalizeEncoding } from "@exodus/bytes/encoding.js";
-import { createMultibyteEncoder } from "@exodus/bytes/multi-byte.js";
-import { createSinglebyteEncoder } from "@exodus/bytes/single-byte.js";
-import { utf8fromString } from "@exodus/bytes/utf8.js";
-import { utf16fromString } from "@exodus/bytes/utf16.js";
+import { createRequire } from "node:module";
+import { encodings } from "../../model/text.js";
 import { unsent } from "../call-error.js";
 import { charsetOf } from "./media-type.js";
 import { hasFields } from "./url.js";
+
+const require = createRequire(import.meta.url);
 
 const FILE_FIELDS = new Set(["base64", "filename", "type"]);
 const BASE64 = /^[\w+/-]*={0,2}$/;
@@ -43,12 +42,20 @@ export function encodeText(text: string, type: string | undefined, where: string
 }
 
 function encode(text: string, charset: string): Uint8Array {
-  const name = normalizeEncoding(charset) ?? charset;
-  if (name === "utf-8") return utf8fromString(text);
+  const name = charset === "utf-8" ? charset : (encodings().normalizeEncoding(charset) ?? charset);
+  if (name !== "utf-8") return encodeOther(text, charset, name);
+  if (/\p{Surrogate}/u.test(text)) throw new RangeError("half of a character");
+  return Buffer.from(text);
+}
+
+function encodeOther(text: string, charset: string, name: string): Uint8Array {
+  const { utf16fromString }: typeof import("@exodus/bytes/utf16.js") = require("@exodus/bytes/utf16.js");
+  const multi: typeof import("@exodus/bytes/multi-byte.js") = require("@exodus/bytes/multi-byte.js");
+  const single: typeof import("@exodus/bytes/single-byte.js") = require("@exodus/bytes/single-byte.js");
   // Without a byte order in its name, UTF-16 needs the mark.
   if (name === "utf-16le") return utf16fromString(charset === name ? text : `\ufeff${text}`, "uint8-le");
   if (name === "utf-16be") return utf16fromString(text, "uint8-be");
-  if (MULTI_BYTE.test(name)) return createMultibyteEncoder(name)(text);
+  if (MULTI_BYTE.test(name)) return multi.createMultibyteEncoder(name)(text);
   if (charset.includes("ascii") && /[^\0-\x7f]/.test(text)) throw new RangeError("not ASCII");
-  return createSinglebyteEncoder(/125\d|874/.test(charset) ? name : (ISO_PARTS[name] ?? name))(text);
+  return single.createSinglebyteEncoder(/125\d|874/.test(charset) ? name : (ISO_PARTS[name] ?? name))(text);
 }
