@@ -8,6 +8,7 @@ import { usualStore } from "./stores.js";
 import type { Output } from "./terminal/output.js";
 import { commandLineFor } from "./terminal/shell.js";
 import type { Screen } from "./views/screen.js";
+import { optimiseWasmLater } from "./wasm-tiering.js";
 
 type Cleanup = () => void | Promise<void>;
 
@@ -77,6 +78,7 @@ export class Cli {
       throw usageError(`There is no ${file}, so there is no database beside it.`, "Name the database with --db.");
     }
     const { assemble, openParts } = await import("../rumo.js");
+    optimiseWasmLater();
     const parts = await openParts({
       catalog: need === "unread" ? undefined : file,
       db: this.flags.db ?? usualStore(file),

@@ -7,6 +7,7 @@ import type { CommonFlags } from "../flags/common.js";
 import { count } from "../terminal/figures.js";
 import { green, type Text, yellow } from "../terminal/text.js";
 import { diagnosticView, shortPath } from "../views/diagnostics.js";
+import { optimiseWasmLater } from "../wasm-tiering.js";
 
 function verdict(file: string, catalog: Catalog, warnings: number): Text {
   const size = `${count(catalog.capabilities.size, "capability", "capabilities")}, ${count(catalog.goals.size, "goal")}`;
@@ -25,6 +26,7 @@ export const check: CommandDefinition<CommonFlags & { all?: boolean }> = {
   async run(cli, { all }) {
     const file = await cli.requireCatalog();
     const { checkCatalog } = await import("../../catalog/load.js");
+    optimiseWasmLater();
     const { valid, diagnostics, leftOut, catalog } = await checkCatalog(file, { all });
     if (!valid || catalog === undefined) {
       const errors = diagnostics.filter(({ severity }) => severity !== "warning").length;
