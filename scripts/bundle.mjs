@@ -48,11 +48,36 @@ function groupNamer() {
   };
 }
 
-function* placesOfModuleUrl(node) {
-  if (node?.type === "MemberExpression" && node.object.type === "MetaProperty") yield node;
-  else if (typeof node === "object" && node !== null)
-    for (const child of Object.values(node)) yield* placesOfModuleUrl(child);
+/** The nodes of the code that pass the test, last first, so that an edit of one moves none of the rest. */
+function placesIn(code, test) {
+  const found = [];
+  const visit = (node) => {
+    if (typeof node !== "object" || node === null) return;
+    if (test(node)) found.push(node);
+    for (const key in node) visit(node[key]);
+  };
+  visit(parseAst(code, { lang: "ts" }));
+  return found.sort((a, b) => b.start - a.start);
 }
+
+const isModuleUrl = (node) => node.type === "MemberExpression" && node.object.type === "MetaProperty";
+const extendsSpread = ({ type, properties }) =>
+  type === "ObjectExpression" && properties.length > 1 && properties[0].type === "SpreadElement";
+
+/**
+ * Node.js 20 makes `{ ...a, b }` by cloning `a`, and then gives each clone a hidden class of its own for `b`. That takes
+ * twenty times as long as `{ ...null, ...a, b }`, which means the same, and slows all code that reads the object.
+ */
+const quickSpreads = {
+  name: "quick-spreads",
+  renderChunk: (code) => {
+    const cuts = placesIn(code, extendsSpread).map(({ properties }) => properties[0].start);
+    return [...cuts, 0]
+      .map((start, index) => code.slice(start, cuts[index - 1]))
+      .reverse()
+      .join("...null, ");
+  },
+};
 
 const URL_MARK = /__urlInDist\("([^"]+)"\)/g;
 
@@ -64,12 +89,10 @@ const keepModuleUrls = {
     handler(code, id) {
       if (!isOwn(id)) return null;
       const mark = `__urlInDist("${pathInSrc(id).replace(/ts$/, "js")}")`;
-      return [...placesOfModuleUrl(parseAst(code, { lang: "ts" }))]
-        .sort((a, b) => b.start - a.start)
-        .reduce((text, { start, end, property }) => {
-          if (property.name !== "url") throw new Error(`${id} uses import.meta.${property.name}. Use its url.`);
-          return text.slice(0, start) + mark + text.slice(end);
-        }, code);
+      return placesIn(code, isModuleUrl).reduce((text, { start, end, property }) => {
+        if (property.name !== "url") throw new Error(`${id} uses import.meta.${property.name}. Use its url.`);
+        return text.slice(0, start) + mark + text.slice(end);
+      }, code);
     },
   },
   renderChunk(code, { fileName }) {
@@ -99,11 +122,13 @@ export async function bundle(entries) {
     platform: "node",
     external: (specifier) => isPackage(specifier) && !BUNDLED.includes(packageOf(specifier)),
     preserveEntrySignatures: "allow-extension",
-    plugins: [keepModuleUrls],
+    plugins: [keepModuleUrls, quickSpreads],
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },
     output: {
       dir: join(root, "dist"),
       chunkFileNames: "chunks/[name]-[hash].js",
+      // Even the removal of dead code would undo `quickSpreads`.
+      minify: false,
       minifyInternalExports: false,
       comments: { legal: true, annotation: false, jsdoc: false },
       codeSplitting: { groups: [{ name: groupNamer(), debugName: "groups", includeDependenciesRecursively: false }] },
