@@ -1,5 +1,5 @@
 import { digestOf } from "../model/digest.js";
-import { isRecord } from "../model/facts.js";
+import { isPlainRecord, isRecord } from "../model/facts.js";
 import { hasEnded, type Run, type RunStatus } from "../model/run.js";
 
 /** A result that the conversation holds. Errors are left out: a framework writes those for calls that were cut off. */
@@ -44,33 +44,49 @@ function endingNamedIn(shown: unknown): string | undefined {
   return isEnding ? output.runId : undefined;
 }
 
+interface Endings {
+  /** By run: the first step that names its ending. */
+  named: Map<string, number>;
+  /** The runs whose ending is named in answer to an alike call, or again in a later step. */
+  retold: Set<string>;
+}
+
+function endingsIn(answers: readonly Answer[], alike: ReadonlySet<Answer>): Endings {
+  const endings: Endings = { named: new Map(), retold: new Set() };
+  for (const answer of answers) {
+    const runId = answer.endedRun ?? endingNamedIn(answer.output);
+    if (runId === undefined) continue;
+    const first = endings.named.get(runId) ?? answer.step;
+    endings.named.set(runId, first);
+    if (alike.has(answer) || answer.step > first) endings.retold.add(runId);
+  }
+  return endings;
+}
+
 /** What one conversation shows of one series of alike calls. */
 export class Evidence {
-  /** By run: the first step that names its ending. */
-  readonly #named = new Map<string, number>();
-  /** The runs whose ending is named in answer to an alike call, or again in a later step. */
-  readonly #retold = new Set<string>();
+  readonly #answers: readonly Answer[];
   readonly #alike: Answer[];
   readonly #digest: (text: string) => string;
+  #endings: Endings | undefined;
 
   /** `digest` is keyed, since a short result could be guessed from a plain one. */
   constructor(conversation: Conversation, tool: string, input: unknown, digest: (text: string) => string) {
-    const answers = conversation.answers();
-    const wanted = fingerprintOf(input);
-    this.#alike = answers.filter((answer) => answer.tool === tool && fingerprintOf(answer.input) === wanted);
-    const alike = new Set(this.#alike);
-    for (const answer of answers) {
-      const runId = answer.endedRun ?? endingNamedIn(answer.output);
-      if (runId === undefined) continue;
-      const first = this.#named.get(runId) ?? answer.step;
-      this.#named.set(runId, first);
-      if (alike.has(answer) || answer.step > first) this.#retold.add(runId);
-    }
+    this.#answers = conversation.answers();
+    const near = this.#answers.filter((answer) => answer.tool === tool && !plainlyDiffer(input, answer.input));
+    const wanted = near.length > 0 ? fingerprintOf(input) : undefined;
+    this.#alike = near.filter((answer) => fingerprintOf(answer.input) === wanted);
     this.#digest = digest;
   }
 
+  /** Found when first needed: it reads every result, and a new write has no use for it. */
+  get #told(): Endings {
+    this.#endings ??= endingsIn(this.#answers, new Set(this.#alike));
+    return this.#endings;
+  }
+
   get namedRuns(): string[] {
-    return [...this.#named.keys()];
+    return [...this.#told.named.keys()];
   }
 
   /** The call ids under which it holds a bare result. */
@@ -84,14 +100,14 @@ export class Evidence {
   }
 
   countOf({ mark, after }: Omit<Receipt, "count">): number {
-    const since = after === undefined ? Number.NEGATIVE_INFINITY : this.#named.get(after);
+    const since = after === undefined ? Number.NEGATIVE_INFINITY : this.#told.named.get(after);
     if (since === undefined) return 0;
     return this.#alike.filter(({ step, callId, output }) => step > since && this.markOf(callId, output) === mark)
       .length;
   }
 
   showsEnding(runId: string, receipt: Receipt | undefined): boolean {
-    return this.#named.has(runId) || (receipt !== undefined && this.countOf(receipt) >= receipt.count);
+    return this.#told.named.has(runId) || (receipt !== undefined && this.countOf(receipt) >= receipt.count);
   }
 
   /**
@@ -99,7 +115,7 @@ export class Evidence {
    * wish to write twice. Any later one counts, since a schema's defaults can keep an alike call from being recognised.
    */
   showsRepeatOf(runId: string): boolean {
-    return this.#retold.has(runId);
+    return this.#told.retold.has(runId);
   }
 }
 
@@ -111,6 +127,17 @@ function asData(output: unknown): unknown {
   } catch {
     return output;
   }
+}
+
+/** Spares most inputs of a long conversation their fingerprints. False if it cannot tell at a glance. */
+export function plainlyDiffer(one: unknown, other: unknown): boolean {
+  if (typeof one === "string" || typeof one === "boolean" || Number.isFinite(one))
+    return other === undefined || (typeof other === typeof one && other !== one);
+  if (Array.isArray(one) && Array.isArray(other))
+    return one.length !== other.length || one.some((part, index) => plainlyDiffer(part, other[index]));
+  if (!isPlainRecord(one) || !isPlainRecord(other) || "toJSON" in other) return false;
+  for (const key in one) if (plainlyDiffer(one[key], other[key])) return true;
+  return false;
 }
 
 /** Equal for a value and what is left of it once a conversation has been saved as JSON. */

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { AIMessage, type BaseMessage, type ToolCall, ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
-import type { Answer, Conversation } from "../../calls/conversation.js";
+import { type Answer, type Conversation, plainlyDiffer } from "../../calls/conversation.js";
 import { isRecord } from "../../model/facts.js";
 
 /** In a call's config: its arguments before the tool's schema has parsed them. */
@@ -73,7 +73,7 @@ export function conversationOf(config: RunConfig, tool: string, input: unknown):
   if (!isInMessages(config)) return undefined;
   // Messages hold arguments as the model wrote them, before the schema's defaults.
   const isThisCall = ({ tool: other, input: args }: Answer): boolean =>
-    other === tool && isDeepStrictEqual(args, config.toolCall?.args);
+    other === tool && !plainlyDiffer(args, config.toolCall?.args) && isDeepStrictEqual(args, config.toolCall?.args);
   const answers = (): Answer[] =>
     answersIn(messagesOf(config)).map((answer) => (isThisCall(answer) ? { ...answer, input } : answer));
   return { callId: config.toolCall?.id, answers };
