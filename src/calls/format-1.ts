@@ -1,7 +1,7 @@
 import { canonicalText } from "../model/codec.js";
 import { keyedDigest, sha256 } from "../model/digest.js";
 import { hasEnded } from "../model/run.js";
-import type { FiledCall } from "../store/call-index.js";
+import { type FiledCall, FORMER_CALLS } from "../store/call-index.js";
 import type { Store } from "../store/store.js";
 import type { Call } from "./call.js";
 import type { Evidence } from "./conversation.js";
@@ -25,7 +25,7 @@ export async function formerRunOf(
     await store.tenantSecret(tenant),
     sha256(canonicalText([tenant, user, former?.tool ?? tool, former?.input ?? input])),
   );
-  const record = (await store.getRecord<CallRecord>(tenant, "tool-call", id))?.body;
+  const record = (await store.getRecord<CallRecord>(tenant, FORMER_CALLS, id))?.body;
   const runId = record && (await store.findByKey(tenant, record.key));
   const run = runId === undefined ? undefined : await store.calls.find({ tenant, runId });
   if (record === undefined || run === undefined || run.struck) return undefined;

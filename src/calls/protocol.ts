@@ -99,13 +99,17 @@ async function findOrStart(context: Context, call: Call, series: Series | undefi
     const planned = await call.plan();
     const filing: CallFiling = { tool: call.toolId };
     if (series !== undefined && place !== undefined) {
-      const amended = await series.amendedAlike(planned);
-      if (amended !== undefined) return { run: await join(context, call, amended), isRepeat: true };
-      const cleared = await clearOfDoubts(context, call, planned);
+      const amended = await series.amendedInto(planned);
+      const alike = await series.amendedAlike(planned, amended);
+      if (alike !== undefined) return { run: await join(context, call, alike), isRepeat: true };
+      const [cleared, wasStopped] = await Promise.all([
+        clearOfDoubts(context, call, planned),
+        series.wasStopped(place, amended),
+      ]);
       if ("blockedBy" in cleared) return cleared;
       filing.lane = cleared.lane;
       filing.place = { series: series.id, family: series.family, ordinal: place.ordinal };
-      if (await series.wasStopped(place, planned)) planned.run.wasStopped = true;
+      if (wasStopped) planned.run.wasStopped = true;
     }
     const run = await start(context, { ...call, key }, planned, filing);
     if (run !== undefined) return { run, isRepeat: false, ordinal: place?.ordinal };

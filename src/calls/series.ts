@@ -64,7 +64,12 @@ export class Series {
   }
 
   async latest(): Promise<FiledCall | undefined> {
-    return (await this.#store.calls.at(this.#tenant, this.id)) ?? this.#former();
+    const { calls } = this.#store;
+    const [latest, hasFormer] = await Promise.all([
+      calls.at(this.#tenant, this.id),
+      calls.hasFormerCalls(this.#tenant),
+    ]);
+    return latest ?? (hasFormer ? this.#former() : undefined);
   }
 
   async placeOfCall(): Promise<Place> {
@@ -86,27 +91,31 @@ export class Series {
     }
   }
 
+  /** Latest first: the runs of its family that an approver made into this write. */
+  amendedInto(planned: PlannedRun): Promise<FiledCall[]> {
+    return this.#store.calls.amendedTo(this.#tenant, this.family, () => this.#digestOf(planned));
+  }
+
   /**
    * A model that hears of an approver's value may well ask for that value itself. So a call that has a free place joins
    * a run that was amended to its input, until the caller has been told that this call too is a repeat of it.
    */
-  async amendedAlike({ run: { principal, goalId, inputs } }: PlannedRun): Promise<string | undefined> {
-    const { repeatOf } = this.#call;
-    const digest = inputDigest(this.#secret, principal.user, goalId, inputs);
+  async amendedAlike(planned: PlannedRun, amended: readonly FiledCall[]): Promise<string | undefined> {
+    const { repeatOf, principal } = this.#call;
+    const alike = amended.filter(({ struck }) => !struck);
     if (repeatOf !== undefined) {
       const named = await ownFiledCall(this.#store, { tenant: this.#tenant, runId: repeatOf }, principal.user);
       if (!this.isAmendedKin(named)) return undefined;
-      if (!named.amendedTo.includes(digest)) throw notTheSameCall(repeatOf);
+      if (!named.amendedTo.includes(this.#digestOf(planned))) throw notTheSameCall(repeatOf);
       // Its successor may have been asked with the first input, and amended in turn.
-      const amended = await this.#store.calls.amendedTo(this.#tenant, this.family, digest);
-      return amended.find(({ series, order }) => series === named.series && order > named.order)?.runId;
+      return alike.find(({ series, order }) => series === named.series && order > named.order)?.runId;
     }
-    const alike = await this.#store.calls.amendedTo(this.#tenant, this.family, digest);
-    const latest = alike.length > 0 ? await this.latest() : undefined;
+    if (alike.length === 0) return undefined;
+    const latest = await this.latest();
     const standing = alike.filter(({ status }) => !hasEnded(status));
     const [last] = alike.filter(({ order }) => order > (latest?.order ?? 0));
     // A run that was started before the latest may have been amended after it.
-    const named = new Set(alike.length > 0 ? this.#shown()?.namedRuns : []);
+    const named = new Set(this.#shown()?.namedRuns);
     const heardOf = alike.filter((run) => run === last || named.has(run.runId));
     const unknown = heardOf.find(
       (run) => !this.#hasLapsed(run) && !this.#isRepeatable(run) && !this.#shown()?.showsRepeatOf(run.runId),
@@ -115,12 +124,12 @@ export class Series {
   }
 
   /** Whether a person has rejected or cancelled this write, as it was asked or as it was amended, and none has followed. */
-  async wasStopped({ ordinal }: Place, { run: { principal, goalId, inputs } }: PlannedRun): Promise<boolean> {
+  async wasStopped({ ordinal }: Place, amended: readonly FiledCall[]): Promise<boolean> {
     const { calls } = this.#store;
     if (await calls.wasStoppedAt(this.#tenant, this.id, ordinal)) return true;
-    const digest = inputDigest(this.#secret, principal.user, goalId, inputs);
-    const latest = ordinal > 1 ? await calls.at(this.#tenant, this.id) : undefined;
-    return calls.wasStoppedAsAmended(this.#tenant, this.family, digest, latest?.order ?? 0);
+    const stopped = amended.find(({ status }) => status === "CANCELLED");
+    if (stopped === undefined) return false;
+    return ordinal === 1 || stopped.order > ((await calls.at(this.#tenant, this.id))?.order ?? 0);
   }
 
   /** Whether it was asked for with another input, and an approver may have made it this call. */
@@ -134,8 +143,9 @@ export class Series {
     const evidence = !repeatable && conversation?.outputOf && wasCarriedOut(run) ? this.#shown() : undefined;
     if (evidence === undefined) return undefined;
     const mark = evidence.markOf(conversation?.callId, await conversation?.outputOf?.(run));
+    if (ordinal === 1) return { mark, count: evidence.countOf({ mark }) + 1 };
     const which = { from: ordinal - MOST_LOOKALIKES, runIds: evidence.namedRuns, mark };
-    const related = ordinal === 1 ? [] : await this.#store.calls.among(this.#tenant, this.id, which);
+    const related = await this.#store.calls.among(this.#tenant, this.id, which);
     const earlier = related.filter((other) => other.ordinal < ordinal);
     const marked = earlier.filter((other) => decode(other.receipt)?.mark === mark);
     if (marked.length === 0 && evidence.countOf({ mark }) === 0) return { mark, count: 1 };
@@ -149,6 +159,10 @@ export class Series {
 
   get #tenant(): string {
     return this.#call.principal.tenant;
+  }
+
+  #digestOf({ run: { principal, goalId, inputs } }: PlannedRun): string {
+    return inputDigest(this.#secret, principal.user, goalId, inputs);
   }
 
   /** A run has one successor, and naming it again joins that. */

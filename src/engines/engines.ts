@@ -1,7 +1,6 @@
 import type { RunEvent } from "../model/events.js";
 import type { Principal } from "../model/principal.js";
 import { hasLostKey } from "../store/api-keys.js";
-import { LostKeys } from "../store/lost-keys.js";
 import type { RunKey } from "../store/store.js";
 import type { RemainderPlanner } from "./answers.js";
 import type { Catalogs } from "./catalogs.js";
@@ -62,7 +61,6 @@ export class Engines {
       catalogs,
       tools,
       planRemainder,
-      lostKeys: new LostKeys(memory.store),
       currentRoles: async (principal) => {
         // A key's revocation holds in every process that opens this store.
         if (await hasLostKey(memory.store, principal)) return undefined;

@@ -89,6 +89,12 @@ export async function hasLostKey(store: Store, { tenant, credentialId = "" }: Pr
   return stored === undefined || stored.apiKey.revokedAt !== undefined;
 }
 
+/** The ids of these people's keys that have been revoked. */
+export async function lostKeysAmong(store: Store, people: readonly Principal[]): Promise<ReadonlySet<string>> {
+  const isLost = await Promise.all(people.map((person) => hasLostKey(store, person)));
+  return new Set(people.flatMap(({ credentialId = "" }, index) => (isLost[index] ? [credentialId] : [])));
+}
+
 async function readKey(store: Store, tenant: string, id: string): Promise<StoredKey | undefined> {
   const record = KEY_ID.test(id) ? await store.getRecord<StoredKey>(tenant, KEYS, id) : undefined;
   return record && readable(record.body);

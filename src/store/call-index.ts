@@ -45,6 +45,9 @@ export interface DueCall extends RunKey {
 /** What stands for any tool and any lane, on a run that was stored before those were kept. */
 export const UNRECORDED = "";
 
+/** The kind of the records in which format 1 kept calls. */
+export const FORMER_CALLS = "tool-call";
+
 export function isOfTool({ tool }: OpenCall, toolId: string | undefined): boolean {
   return identityOfTool(tool) === identityOfTool(toolId) || tool === UNRECORDED;
 }
@@ -60,12 +63,12 @@ export interface CallIndex {
     series: string,
     which: { from: number; runIds: readonly string[]; mark: string },
   ): Promise<FiledCall[]>;
-  /** Latest first: the runs of a family that were amended to the input with that digest, and are not struck. */
-  amendedTo(tenant: string, family: string, digest: string): Promise<FiledCall[]>;
+  /** Latest first: the runs of a family that were amended to the input with that digest. Few families have any. */
+  amendedTo(tenant: string, family: string, digest: () => string): Promise<FiledCall[]>;
   /** Whether a person has rejected or cancelled a run at that place. */
   wasStoppedAt(tenant: string, series: string, ordinal: number): Promise<boolean>;
-  /** The same of a run of that family, later in `order` than `after`, that was amended to the input with that digest. */
-  wasStoppedAsAmended(tenant: string, family: string, digest: string, after: number): Promise<boolean>;
+  /** Whether it has any record of the kind `FORMER_CALLS`. */
+  hasFormerCalls(tenant: string): Promise<boolean>;
   openIn(tenant: string, user: string, lane: string): Promise<OpenCall[]>;
   /** Across tenants: the calls of governed tools that are due, and that no live process drives. */
   due(): Promise<DueCall[]>;

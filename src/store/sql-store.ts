@@ -82,7 +82,6 @@ export class SqlStore implements Store {
   private readonly opened: OpenedStore;
   private readonly freedListeners = new Set<() => void>();
   private readonly secrets = new Map<string, string>();
-  private readonly marks = new Map<string, Promise<number>>();
   private announcing = false;
   private hasOwned = false;
   private prunedAt = 0;
@@ -147,7 +146,7 @@ export class SqlStore implements Store {
   }
 
   async summary(run: RunKey): Promise<RunSummary | undefined> {
-    const row = await this.driver.read(() => findRun(run));
+    const row = await this.driver.lookUp(findRun(run));
     return row && summaryOf(row);
   }
 
@@ -156,7 +155,7 @@ export class SqlStore implements Store {
   }
 
   findByKey(tenant: string, key: string): Promise<string | undefined> {
-    return this.driver.read(() => findByKey(tenant, key));
+    return this.driver.lookUp(findByKey(tenant, key));
   }
 
   list(tenant: string, filter: RunFilter): Promise<{ runs: RunSummary[]; next?: string }> {
@@ -190,19 +189,15 @@ export class SqlStore implements Store {
   }
 
   requests(run: RunKey): Promise<readonly { id: string; body: string }[]> {
-    return this.driver.read(() => readRequests(run));
+    return this.driver.lookUp(readRequests(run));
   }
 
   refusalOf(run: RunKey, id: string): Promise<string | undefined> {
-    return this.driver.read(() => refusalOf(run, id));
+    return this.driver.lookUp(refusalOf(run, id));
   }
 
-  /** The runs that start together share one look. */
-  writeMark(tenant: string): Promise<number> {
-    if (this.marks.size === 0) process.nextTick(() => this.marks.clear());
-    const mark = this.marks.get(tenant) ?? this.driver.read(() => writeCounter(tenant)).then((row) => row.mark);
-    this.marks.set(tenant, mark);
-    return mark;
+  async writeMark(tenant: string): Promise<number> {
+    return (await this.driver.lookUp(writeCounter(tenant))).mark;
   }
 
   lock(request: LockRequest): Promise<LockResult> {
@@ -257,7 +252,7 @@ export class SqlStore implements Store {
   }
 
   getRecord<Body>(tenant: string, kind: string, id: string): Promise<StoredRecord<Body> | undefined> {
-    return this.driver.read(() => getRecord<Body>([tenant, kind, id]));
+    return this.driver.lookUp(getRecord<Body>([tenant, kind, id]));
   }
 
   listRecords<Body>(tenant: string, kind: string): Promise<readonly StoredRecord<Body>[]> {

@@ -75,6 +75,8 @@ export interface Append {
    * sleeps until `wakeAt`: then they last until a lease's length after that.
    */
   release?: { wakeAt?: number };
+  /** The run has never asked for a lock or a unit, so there is none to free. */
+  holdsNothing?: boolean;
 }
 
 export type AppendResult =

@@ -1,8 +1,8 @@
 import { describe, expect, it, vi } from "vitest";
 import type { Run } from "../../src/model/run.js";
-import { revokeKey } from "../../src/store/api-keys.js";
-import { LostKeys } from "../../src/store/lost-keys.js";
+import { lostKeysAmong, revokeKey } from "../../src/store/api-keys.js";
 import { openStore } from "../../src/store/open.js";
+import { Connection } from "../../src/store/sqlite/connection.js";
 import { describePostgres } from "../store/databases.js";
 import { eventually, type Holder, newDb, PATIENTLY, Plant, type Site, serve } from "./harness.js";
 
@@ -96,13 +96,13 @@ describe("a key revoked while its run is driven", () => {
     const { store } = site.service;
     const { keyId } = await site.as("ana");
     const people = [{ tenant: "acme", user: "ana", roles: [], credentialId: keyId }];
-    const lostKeys = new LostKeys(store);
-    const getRecord = vi.spyOn(store, "getRecord");
-    const answers = Promise.all([lostKeys.among(people), lostKeys.among(people)]);
-    expect(getRecord).toHaveBeenCalledOnce();
-    expect(await answers).toEqual([new Set(), new Set()]);
+    const answer = vi.spyOn(Connection.prototype, "answer");
+    const answers = await Promise.all([lostKeysAmong(store, people), lostKeysAmong(store, people)]);
+    expect(answer.mock.calls.filter(([query]) => query.parameters?.includes(keyId))).toHaveLength(1);
+    answer.mockRestore();
+    expect(answers).toEqual([new Set(), new Set()]);
     await revokeKey(store, "acme", keyId);
-    expect(await lostKeys.among(people)).toEqual(new Set([keyId]));
+    expect(await lostKeysAmong(store, people)).toEqual(new Set([keyId]));
   });
 });
 

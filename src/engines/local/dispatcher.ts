@@ -44,6 +44,10 @@ export class Dispatcher {
     this.holdings = new Holdings({ store: host.memory.store, queue: host.queue, lease, tenantSecret, ...inbox });
   }
 
+  get holdsNothing(): boolean {
+    return this.holdings.areNone;
+  }
+
   dispatch(command: Command): void {
     const { deliver, fail } = this.inbox;
     const { memory, planRemainder } = this.host;

@@ -17,6 +17,7 @@ import {
 import { type Command, type Input, RECEIPT_NOT_RECORDED, type Ticket } from "../../runtime/protocol.js";
 import { type Authority, principalsOf } from "../../runtime/reconcile.js";
 import type { Session } from "../../runtime/session.js";
+import { lostKeysAmong } from "../../store/api-keys.js";
 import type { Answer, Append, Lease } from "../../store/store.js";
 import { type CompiledCatalog, inPlaceOf } from "../compiled-catalog.js";
 import { canCarryOn } from "../wrong-catalog.js";
@@ -301,7 +302,11 @@ export class Driver {
       this.stopTimers();
     }
     const startedAt = performance.now();
-    const saved = await this.recorder.save(release, clearanceOf(this.session, afterSave, Date.now));
+    const saved = await this.recorder.save(
+      release,
+      clearanceOf(this.session, afterSave, Date.now),
+      this.dispatcher.holdsNothing,
+    );
     if (saved.outcome !== "stored") {
       const withheld = saved.outcome === "withheld" ? afterSave.filter(isWrite) : [];
       this.afterSave.unshift(...afterSave.filter((command) => !withheld.includes(command)));
@@ -348,7 +353,7 @@ export class Driver {
 
   /** Just before a write is sent, so that none starts on a key that has been revoked. */
   private async noticeRevocations(): Promise<void> {
-    const lost = await this.host.lostKeys.among(principalsOf(this.session.state));
+    const lost = await lostKeysAmong(this.host.memory.store, principalsOf(this.session.state));
     if (lost.size === 0) return;
     const authority: Authority = ({ credentialId = "", roles }) => (lost.has(credentialId) ? undefined : roles);
     this.step((now) => changeAuthority(this.session, authority, now));

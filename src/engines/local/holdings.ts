@@ -18,15 +18,19 @@ export class Holdings {
   private readonly context: HoldingsContext;
   private readonly tickets = new Map<Ticket, { waiter: Waiter; giveBack(): Promise<unknown> }>();
   private holdsLocks: boolean;
+  /** The store has no lock or unit of this run's, held or awaited. */
+  areNone: boolean;
 
   constructor(context: HoldingsContext) {
     this.context = context;
     // A run keeps its locks through a sleep or a crash, so a resumed one may hold some already.
     this.holdsLocks = context.lease.epoch > 1;
+    this.areNone = !this.holdsLocks;
   }
 
   lock({ ticket, resources, readSince }: Extract<Command, { type: "lock" }>): void {
     const { store, lease, tenantSecret, deliver, fail } = this.context;
+    this.areNone = false;
     const byDigest = new Map(resources.map((resource) => [resourceDigest(tenantSecret, resource), resource]));
     const digests = [...byDigest.keys()];
     const ask = async (): Promise<Standing> => {
@@ -52,6 +56,7 @@ export class Holdings {
 
   takeUnits({ ticket, units }: Extract<Command, { type: "takeUnits" }>, catalog: Catalog): void {
     const { store, lease, deliver, fail } = this.context;
+    this.areNone = false;
     const wanted = Object.entries(units).map(([pool, amount]) => ({
       pool,
       units: amount,

@@ -1,5 +1,4 @@
 import type { RunEvent } from "../../model/events.js";
-import type { LostKeys } from "../../store/lost-keys.js";
 import type { RemainderPlanner } from "../answers.js";
 import type { Catalogs } from "../catalogs.js";
 import type { Memory } from "../conditions.js";
@@ -9,7 +8,6 @@ import type { CapacityQueue } from "./capacity.js";
 export interface Host {
   readonly memory: Memory;
   readonly queue: CapacityQueue;
-  readonly lostKeys: LostKeys;
   readonly planRemainder: RemainderPlanner | undefined;
   readonly catalogs: Catalogs;
   publish(events: readonly RunEvent[], run: { tenant: string; runId: string }): void;

@@ -71,7 +71,7 @@ export class Recorder {
    * Resolves once all that the session has recorded is on disk. Only one call may be under way. It stores nothing
    * if the run would end, wait or be given up past a request that has been accepted, or if the clearance is refused.
    */
-  async save(release: Append["release"], clearance: Clearance | undefined): Promise<Saved> {
+  async save(release: Append["release"], clearance: Clearance | undefined, holdsNothing: boolean): Promise<Saved> {
     const { lease, head, create, tenantSecret } = this.place;
     const { status, health, replans, pause, created } = this.session.state;
     const { grantee = "" } = created;
@@ -95,6 +95,7 @@ export class Recorder {
       answers,
       unlessRequested: release !== undefined || status !== "RUNNING",
       release,
+      holdsNothing,
     });
     if (result.outcome === "requested" || result.outcome === "withheld") {
       this.session.returnRecords(records);

@@ -90,7 +90,7 @@ export function* storeAppend(opened: OpenedStore, transaction: Transaction, seal
   if (append.amendedTo !== undefined) yield* noteAmended(row.id, append.amendedTo);
   yield* storeAnswers(row.id, append.answers ?? []);
   if (append.written !== undefined) yield* noteWrites(transaction, tenant, row.id, append.written);
-  if (append.release !== undefined && append.create === undefined) {
+  if (append.release !== undefined && append.create === undefined && !append.holdsNothing) {
     yield* freeHoldings(opened, transaction, row.id, { keepLocks: append.release.wakeAt !== undefined });
   }
   return { outcome: "stored", head: sealed.head, hasRequests: row.requests > 0 };
@@ -150,7 +150,7 @@ function newDocuments({ storedDocuments }: OpenedStore, transaction: Transaction
   const rows: SqlValue[] = [];
   for (const [ref, body] of append.documents) {
     const key = `${ref} ${tenant}`;
-    if (storedDocuments.has(key)) continue;
+    if (storedDocuments.has(key) || !transaction.isFirst(key)) continue;
     rows.push(tenant, ref, body);
     transaction.afterCommit(() => {
       if (storedDocuments.size >= REMEMBERED_DOCUMENTS) storedDocuments.clear();

@@ -17,9 +17,8 @@ const IN_FORCE = "expires_at >= ? AND revoked_at IS NULL";
 const MOST_LISTED = 1000;
 
 export function grantsOn(driver: Driver): Grants {
-  // One statement sees one moment, so it needs no transaction. Every run that may write asks.
   const select = async (sql: string, ...parameters: (string | number)[]): Promise<StoredGrant[]> =>
-    ((await driver.select({ kind: "all", sql, parameters })) as Row[]).map(grantIn);
+    (await driver.lookUp(all<Row>(sql, ...parameters))).map(grantIn);
   return {
     inForceFor: (tenant, grantee, now) => select(`${GRANTS} AND grantee = ? AND ${IN_FORCE}`, tenant, grantee, now),
     inForce: (tenant, now) => select(`${GRANTS} AND ${IN_FORCE}`, tenant, now),

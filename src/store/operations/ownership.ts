@@ -1,7 +1,7 @@
 import { RumoError } from "../../model/diagnostic.js";
 import { describeOwner } from "../owner.js";
 import type { Clock, Transaction } from "../sql/driver.js";
-import { all, first, run, type Work } from "../sql/work.js";
+import { all, first, run, together, type Work } from "../sql/work.js";
 import type { ClaimResult, Lease, RunKey, Served } from "../store.js";
 import { isOwned, mayYetRenew, OWNED_BY, type Ownership } from "./liveness.js";
 import type { OpenedStore } from "./opened-store.js";
@@ -65,8 +65,10 @@ export function* freeHoldings(
   id: number,
   { keepLocks }: { keepLocks: boolean },
 ): Work<void> {
-  const locks = yield* run("DELETE FROM locks WHERE run = ? AND place >= ?", id, keepLocks ? 1 : 0);
-  const units = yield* run("DELETE FROM pool_units WHERE run = ?", id);
+  const [locks, units] = yield* together([
+    run("DELETE FROM locks WHERE run = ? AND place >= ?", id, keepLocks ? 1 : 0),
+    run("DELETE FROM pool_units WHERE run = ?", id),
+  ]);
   if (locks + units > 0) transaction.afterCommit(opened.announceFreed);
 }
 

@@ -20,7 +20,7 @@ export function pausesOn(driver: Driver): Pauses {
   const change = <Result>(scope: string, work: () => Work<Result>): Promise<Result> =>
     driver.write({ work, durable: true, scope });
   return {
-    list: (tenant) => driver.read(() => pausesOf(tenant)),
+    list: (tenant) => driver.lookUp(pausesOf(tenant)),
     async add(tenant, pause) {
       await change(pauseScope(tenant), () => putRecord([tenant, IN_FORCE, pause.id], JSON.stringify(pause), undefined));
     },

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Ask } from "../sql/driver.js";
-import { all, first, run, type Work } from "../sql/work.js";
+import { all, first, perform, run, type Work } from "../sql/work.js";
 import type { RecordStore, StoredRecord } from "../store.js";
 
 export type RecordKey = readonly [tenant: string, kind: string, id: string];
@@ -39,17 +39,12 @@ export function* deleteRecord(key: RecordKey): Work<void> {
 
 /** The records, as one open transaction sees and changes them. */
 export function recordsOn(ask: Ask): RecordStore {
-  async function perform<Result>(work: Work<Result>): Promise<Result> {
-    let step = work.next();
-    while (!step.done) step = work.next(await ask(step.value));
-    return step.value;
-  }
   return {
-    getRecord: (...key) => perform(getRecord(key)),
-    listRecords: (tenant, kind) => perform(listRecords(tenant, kind)),
+    getRecord: (...key) => perform(getRecord(key), ask),
+    listRecords: (tenant, kind) => perform(listRecords(tenant, kind), ask),
     putRecord: (tenant, kind, id, body, ifRevision) =>
-      perform(putRecord([tenant, kind, id], JSON.stringify(body ?? null), ifRevision)),
-    deleteRecord: (...key) => perform(deleteRecord(key)),
+      perform(putRecord([tenant, kind, id], JSON.stringify(body ?? null), ifRevision), ask),
+    deleteRecord: (...key) => perform(deleteRecord(key), ask),
   };
 }
 

@@ -1,15 +1,11 @@
 import type { Job, Transaction } from "../sql/driver.js";
-import type { Connection } from "./connection.js";
+import { type Connection, whenAllEnd } from "./connection.js";
 
 /**
  * Runs a batch's jobs side by side where they touch nothing in common, so that a batch takes a few
  * round trips however long it is. A job that does not say what it touches runs by itself.
  */
-export async function runJobs(
-  connection: Connection,
-  transaction: Transaction,
-  jobs: readonly Job[],
-): Promise<unknown[]> {
+export function runJobs(connection: Connection, transaction: Transaction, jobs: readonly Job[]): Promise<unknown[]> {
   const results: Promise<unknown>[] = [];
   const lastToTouch = new Map<string, Promise<unknown>>();
   let sinceBarrier: Promise<unknown>[] = [];
@@ -26,7 +22,5 @@ export async function runJobs(
       sinceBarrier.push(result);
     }
   }
-  // A job still running after the rollback would write outside the transaction.
-  await Promise.allSettled(results);
-  return Promise.all(results);
+  return whenAllEnd(results);
 }

@@ -1,53 +1,40 @@
-import type { ClientBase, QueryResult } from "pg";
-import { type InsertTarget, insertSql, type Query, type Work } from "../sql/work.js";
+import type { Client, PoolClient, QueryResult } from "pg";
+import { LookUps } from "../sql/look-ups.js";
+import type { InsertTarget, Query, Work } from "../sql/work.js";
 import type { SqlValue } from "../tables.js";
+import { isStatementError } from "./errors.js";
+import { insertsOf, type Statement, statementFor } from "./statements.js";
 
-const NAMED_STATEMENTS = 500;
-const PARAMETERS_PER_INSERT = 12_000;
-const TEXT_PER_INSERT = 16_000_000;
-const PLACEHOLDERS = /'[^']*'|"[^"]*"|IN \(\?\.\.\.\)|\?/g;
-
-const statements = new Map<string, { name: string; text: string }>();
-
-function translate(sql: string): string {
-  let count = 0;
-  return sql.replace(PLACEHOLDERS, (found) => {
-    if (found === "?") return `$${++count}`;
-    return found.startsWith("IN") ? `= ANY ($${++count})` : found;
-  });
-}
-
-/** A named statement is parsed once for each connection, and stays until it closes. */
-function statementFor(sql: string): { name?: string; text: string } {
-  const known = statements.get(sql);
-  if (known !== undefined) return known;
-  if (statements.size >= NAMED_STATEMENTS) return { text: translate(sql) };
-  const statement = { name: `rumo_${statements.size}`, text: translate(sql) };
-  statements.set(sql, statement);
-  return statement;
-}
-
-/** Answers the queries of one transaction. The client is pipelined: it sends each at once, and in order. */
+/** Answers the queries of one transaction, or some look-ups. The client is pipelined: it sends each at once, and in order. */
 export class Connection {
-  /** The first failure. Those after it only say that the transaction is aborted. */
+  /** The first failure. In a transaction, those after it only say that it is aborted. */
   failure: unknown;
+  hasAnswered = false;
+  /** It is of no more use. */
+  isLost = false;
   private readonly heldBack = new Map<InsertTarget, SqlValue[]>();
   private readonly unanswered: Promise<unknown>[] = [];
+  /** Jobs that run side by side often ask the same. */
+  private readonly selects = new LookUps(async (asked) => {
+    for (const { query, resolve, reject } of asked) this.answer(query).then(resolve, reject);
+  });
 
-  constructor(private readonly client: ClientBase) {}
+  constructor(private readonly client: PoolClient) {}
 
   async perform<Result>(work: Work<Result>): Promise<Result> {
     let step = work.next();
     while (!step.done) {
       const query = step.value;
       if (query.kind === "insert") step = work.next(this.holdBack(query.target, query.values));
-      else step = work.next(query.isUnread ? this.awaitLater(this.answer(query)) : await this.answer(query));
+      else if (query.kind === "run" && query.isUnread) step = work.next(this.awaitLater(this.answer(query)));
+      else step = work.next(await (isSelect(query) ? this.selects.ask(query) : this.answer(query)));
     }
     return step.value;
   }
 
   async answer(query: Query): Promise<unknown> {
     if (query.kind === "insert") return this.insert(query.target, query.values);
+    if (query.kind === "together") return whenAllEnd(query.works.map((work) => this.perform(work)));
     this.sendHeldBack((table) => query.sql.includes(table));
     const statement = query.parameters.length === 0 ? { text: query.sql } : statementFor(query.sql);
     const result = await this.send(statement, query.parameters);
@@ -55,20 +42,50 @@ export class Connection {
     return query.kind === "all" ? result.rows : result.rows[0];
   }
 
-  async send(statement: { name?: string; text: string }, values: readonly unknown[] = []): Promise<QueryResult> {
+  async send({ name, text }: Statement, values: readonly unknown[] = []): Promise<QueryResult> {
+    this.gatherWrites();
     try {
-      return await this.client.query({ name: statement.name, text: statement.text, values: values as unknown[] });
+      const result = await this.client.query({ name, text, values: values as unknown[] });
+      this.hasAnswered = true;
+      return result;
     } catch (error) {
       this.failure ??= error;
+      this.isLost ||= !isStatementError(error);
       throw error;
     }
   }
 
-  /** Rejects if anything in the transaction failed: PostgreSQL would answer its COMMIT with a quiet rollback. */
-  async finish(): Promise<void> {
-    this.sendHeldBack(() => true);
+  begin(opening: string): void {
+    this.awaitLater(this.send({ text: opening }));
+  }
+
+  /** Resolves when all that was sent has been answered, and rejects if any of it failed. */
+  async settled(): Promise<void> {
     await Promise.all(this.unanswered);
     if (this.failure !== undefined) throw this.failure;
+  }
+
+  /** PostgreSQL answers the COMMIT of a failed transaction with a quiet rollback, so each answer before it is checked. */
+  async commit(): Promise<void> {
+    // Work on a connection that has answered nothing is done again on another, so it must not have been committed.
+    if (!this.hasAnswered || this.failure !== undefined) await this.settled();
+    this.sendHeldBack(() => true);
+    this.awaitLater(this.send({ text: "COMMIT" }));
+    await this.settled();
+  }
+
+  async rollBack(): Promise<void> {
+    await this.client.query("ROLLBACK").catch(() => {
+      this.isLost = true;
+    });
+  }
+
+  /** The statements of one moment leave in one packet. */
+  private gatherWrites(): void {
+    const { stream } = (this.client as PoolClient & Pick<Client, "connection">).connection;
+    if (stream.writableCorked > 0) return;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
   }
 
   /** The rows of many appends then travel in one statement. */
@@ -87,30 +104,25 @@ export class Connection {
   }
 
   private awaitLater(sent: Promise<unknown>): void {
-    this.unanswered.push(sent.catch(() => "kept as the failure"));
+    this.unanswered.push(
+      sent.catch((error: unknown) => {
+        this.failure ??= error;
+      }),
+    );
   }
 
   private async insert(target: InsertTarget, values: readonly SqlValue[]): Promise<number> {
-    const width = target.columns.length;
-    const sent = [...partsOf(values, width)].map((part) =>
-      this.send({ text: translate(insertSql(target, part.length / width)) }, part),
-    );
+    const sent = [...insertsOf(target, values)].map(([statement, rows]) => this.send(statement, rows));
     return (await Promise.all(sent)).reduce((sum, result) => sum + (result.rowCount ?? 0), 0);
   }
 }
 
-/** Whole rows, within what one statement may carry. */
-function* partsOf(values: readonly SqlValue[], width: number): Generator<SqlValue[]> {
-  let part: SqlValue[] = [];
-  let text = 0;
-  for (const value of values) {
-    part.push(value);
-    if (typeof value === "string") text += value.length;
-    if (part.length % width === 0 && (part.length >= PARAMETERS_PER_INSERT || text >= TEXT_PER_INSERT)) {
-      yield part;
-      part = [];
-      text = 0;
-    }
-  }
-  if (part.length > 0) yield part;
+function isSelect(query: Query): boolean {
+  return (query.kind === "all" || query.kind === "first") && query.sql.startsWith("SELECT");
+}
+
+/** Rejects only once none is left: work that went on after the rollback would write outside its transaction. */
+export async function whenAllEnd(results: readonly Promise<unknown>[]): Promise<unknown[]> {
+  await Promise.allSettled(results);
+  return Promise.all(results);
 }

@@ -1,20 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Pool, PoolClient } from "pg";
+import type { Pool } from "pg";
 import { sha256 } from "../../model/digest.js";
-import type { Ask, Clock, Driver, Job } from "../sql/driver.js";
+import { type Ask, type Clock, type Driver, type Job, newTransaction } from "../sql/driver.js";
 import { closedError, endedTransactionError } from "../sql/errors.js";
 import { type BatchOutcome, GroupCommit } from "../sql/group-commit.js";
-import type { Query, Work } from "../sql/work.js";
+import { type Asked, LookUps } from "../sql/look-ups.js";
+import { perform, type Query, type Work } from "../sql/work.js";
 import { runJobs } from "./batch.js";
+import { ServerClock } from "./clock.js";
 import { Connection } from "./connection.js";
 import { isStatementError, lostRace, type Place, postgresError } from "./errors.js";
 
 const READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
-const WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED";
+/** Its statements follow without waiting. Should it fail, they find a session that is read-only. */
+const WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE";
 const NO_FSYNC = "SET LOCAL synchronous_commit = off";
-/** A plan is kept for the life of a connection, and one made while a table was empty would scan it ever after. */
-const BY_INDEX = "SET LOCAL enable_seqscan = off";
-const CLOCK = "SELECT (EXTRACT(EPOCH FROM clock_timestamp()) * 1000)::float8 AS now";
+/** The session keeps to indexes. A feature's own queries may have good reason to scan. */
+const MAY_SCAN = "SET LOCAL enable_seqscan = on";
 const RACE_ATTEMPTS = 5;
 
 type Scopes = readonly (string | undefined)[];
@@ -23,6 +25,8 @@ type Body<Result> = (connection: Connection, clock: Clock) => Promise<Result>;
 export class PostgresDriver implements Driver {
   readonly dialect = "postgres";
   private readonly queue = new GroupCommit((jobs) => this.commit(jobs));
+  private readonly lookUps = new LookUps((asked) => this.beside(() => this.answerAll(asked)));
+  private readonly clock = new ServerClock();
   private readonly underWay = new Set<Promise<unknown>>();
   private closed = false;
 
@@ -32,7 +36,16 @@ export class PostgresDriver implements Driver {
   ) {}
 
   read<Result>(work: (clock: Clock) => Work<Result>): Promise<Result> {
-    return this.beside([READ, BY_INDEX], (connection, clock) => connection.perform(work(clock)));
+    return this.beside(() => this.transact([READ], (connection, clock) => connection.perform(work(clock))));
+  }
+
+  lookUp<Result>(work: Work<Result>): Promise<Result> {
+    return perform(work, this.lookUps.ask);
+  }
+
+  async now(): Promise<Clock> {
+    if (!this.clock.isKnown) await this.beside(() => this.connected((connection) => this.clock.read(connection)));
+    return this.clock.estimate();
   }
 
   write<Result>(job: Job<Result>): Promise<Result> {
@@ -40,12 +53,14 @@ export class PostgresDriver implements Driver {
   }
 
   select(query: Query): Promise<unknown> {
-    return this.beside([READ], (connection) => connection.answer(query));
+    return this.beside(() => this.transact([READ, MAY_SCAN], (connection) => connection.answer(query)));
   }
 
   transaction<Result>(body: (ask: Ask) => Promise<Result>, scope?: string): Promise<Result> {
     let thrown: { error: unknown } | undefined;
-    return this.beside([WRITE, ...lockStatements([scope])], async (connection) => {
+    const onceOpen: Body<Result> = async (connection) => {
+      // Unlike an operation, this body cannot be started again.
+      await connection.settled();
       let isOpen = true;
       const ask: Ask = async (query) => {
         if (!isOpen) throw endedTransactionError();
@@ -59,8 +74,11 @@ export class PostgresDriver implements Driver {
       } finally {
         isOpen = false;
       }
-      // The body's own error reaches its caller as it was thrown.
-    }).catch((error) => Promise.reject(thrown === undefined ? error : thrown.error));
+    };
+    // The body's own error reaches its caller as it was thrown.
+    return this.beside(() => this.transact([WRITE, MAY_SCAN, ...lockStatements([scope])], onceOpen)).catch((error) =>
+      Promise.reject(thrown === undefined ? error : thrown.error),
+    );
   }
 
   /** Deleted rows leave the server's files with its own vacuuming and log rotation. */
@@ -73,9 +91,9 @@ export class PostgresDriver implements Driver {
   }
 
   /** On a connection of its own, beside the group commit. */
-  private async beside<Result>(opening: readonly string[], body: Body<Result>): Promise<Result> {
+  private async beside<Result>(action: () => Promise<Result>): Promise<Result> {
     if (this.closed) throw closedError();
-    const result = this.transact(opening, body);
+    const result = action();
     this.underWay.add(result);
     try {
       return await result;
@@ -86,18 +104,28 @@ export class PostgresDriver implements Driver {
     }
   }
 
+  /** With no transaction, so they take one round trip in all, and one that is refused fails alone. */
+  private answerAll(asked: readonly Asked[]): Promise<void> {
+    return this.connected(async (connection) => {
+      const answer = ({ query, resolve, reject }: Asked): Promise<void> =>
+        connection.answer(query).then(resolve, (error: unknown) => {
+          if (!isStatementError(error)) throw error;
+          reject(postgresError(error, this.place));
+        });
+      await Promise.all(asked.map(answer));
+    });
+  }
+
   private async commit(jobs: readonly Job[]): Promise<BatchOutcome> {
     const syncing = jobs.some((job) => job.durable) ? [] : [NO_FSYNC];
     const [scopes, shared] = [jobs.map((job) => job.scope), jobs.map((job) => job.sharedScope)];
-    const opening = [WRITE, BY_INDEX, ...syncing, ...lockStatements(scopes, shared)];
+    const opening = [WRITE, ...syncing, ...lockStatements(scopes, shared)];
     for (let attempt = 1; ; attempt++) {
-      const actions: (() => void)[] = [];
-      const afterCommit = (action: () => void): void => void actions.push(action);
       try {
-        const results = await this.transact(opening, (connection, clock) =>
-          runJobs(connection, { ...clock, afterCommit }, jobs),
-        );
-        return { committed: true, results, actions };
+        return await this.transact(opening, async (connection, clock) => {
+          const actions: (() => void)[] = [];
+          return { committed: true, results: await runJobs(connection, newTransaction(clock, actions), jobs), actions };
+        });
       } catch (error) {
         // After a lost connection the commit may have happened, so nothing is sent again.
         if (!lostRace(error) || attempt === RACE_ATTEMPTS) {
@@ -108,37 +136,36 @@ export class PostgresDriver implements Driver {
     }
   }
 
-  private async transact<Result>(opening: readonly string[], body: Body<Result>): Promise<Result> {
-    const { client, clock } = await this.begin(opening);
-    const connection = new Connection(client);
-    try {
-      const result = await body(connection, clock);
-      await connection.finish();
-      await connection.send({ text: "COMMIT" });
-      client.release();
-      return result;
-    } catch (error) {
-      await client.query("ROLLBACK").then(
-        () => client.release(),
-        () => client.release(true),
-      );
-      throw connection.failure ?? error;
-    }
+  /** The opening travels with the first queries, and the commit with the last. */
+  private transact<Result>(opening: readonly string[], body: Body<Result>): Promise<Result> {
+    return this.connected(async (connection) => {
+      try {
+        connection.begin(opening.join("; "));
+        if (!this.clock.isKnown) await this.clock.read(connection);
+        const result = await body(connection, this.clock.estimate());
+        await connection.commit();
+        return result;
+      } catch (error) {
+        const failure = connection.failure ?? error;
+        await connection.rollBack();
+        throw failure;
+      }
+    });
   }
 
-  /** A pooled connection may have died unnoticed. Nothing has been written yet, so another can take its place. */
-  private async begin(opening: readonly string[]): Promise<{ client: PoolClient; clock: Clock }> {
+  /** A pooled connection may have died unnoticed. If it has answered nothing, another can take its place. */
+  private async connected<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
     for (let spare = this.pool.idleCount; ; spare--) {
       const client = await this.pool.connect();
+      const connection = new Connection(client);
       const start = performance.now();
       try {
-        const results = [await client.query([...opening, CLOCK].join("; "))].flat();
-        const now: number = results.at(-1)?.rows[0].now;
-        // The answer took time to come back, and `Date.now` rounds down: both err on the early side.
-        return { client, clock: { now, skew: now - Date.now() - 1 } };
+        return await use(connection);
       } catch (error) {
-        client.release(true);
-        if (spare <= 0 || isStatementError(error) || performance.now() - start > 1000) throw error;
+        const wasDead = connection.isLost && !connection.hasAnswered;
+        if (!wasDead || spare <= 0 || performance.now() - start > 1000) throw error;
+      } finally {
+        client.release(connection.isLost);
       }
     }
   }

@@ -64,8 +64,10 @@ function createPool(url: string, leaseMs: number): pg.Pool {
     onConnect: (client) => {
       // Its queries reject too. Unheard, the event would end the process.
       client.on("error", () => undefined);
+      // A plan is kept for the life of a connection, and one made while a table was empty would scan it ever after.
       return client.query(
         `SET search_path = rumo; SET idle_in_transaction_session_timeout = ${idleLimitMs}; SET jit = off;
+        SET enable_seqscan = off; SET default_transaction_read_only = on;
         SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`,
       );
     },

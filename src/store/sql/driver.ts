@@ -9,6 +9,19 @@ export interface Clock {
 
 export interface Transaction extends Clock {
   afterCommit(action: () => void): void;
+  /** True the first time that any of its jobs gives this name, for what one may do for all. */
+  isFirst(name: string): boolean;
+}
+
+/** `actions` gets those that are to follow the commit. */
+export function newTransaction({ now, skew }: Clock, actions: (() => void)[]): Transaction {
+  const done = new Set<string>();
+  return {
+    now,
+    skew,
+    afterCommit: (action) => void actions.push(action),
+    isFirst: (name) => done.size < done.add(name).size,
+  };
 }
 
 export interface Job<Result = unknown> {
@@ -30,6 +43,9 @@ export interface Driver {
   readonly dialect: "sqlite" | "postgres";
   /** Sees one moment of the database. */
   read<Result>(work: (clock: Clock) => Work<Result>): Promise<Result>;
+  /** For a few rows that many callers want. Each query sees a moment of its own, and its rows may be shared. */
+  lookUp<Result>(work: Work<Result>): Promise<Result>;
+  now(): Promise<Clock>;
   /** Jobs run in the order given, and those that wait together share a commit. */
   write<Result>(job: Job<Result>): Promise<Result>;
   /** One read-only query, which sees nothing uncommitted. */

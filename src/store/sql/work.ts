@@ -8,8 +8,16 @@ export interface InsertTarget {
   skipDuplicates?: boolean;
 }
 
+export interface Reading {
+  kind: "all" | "first";
+  sql: string;
+  parameters: readonly Parameter[];
+}
+
 export type Query =
-  | { kind: "all" | "first" | "run"; sql: string; parameters: readonly Parameter[]; isUnread?: true }
+  | Reading
+  | { kind: "run"; sql: string; parameters: readonly Parameter[]; isUnread?: true }
+  | { kind: "together"; works: readonly Work<unknown>[] }
   /** `values` holds the rows one after another. A driver may hold them back until the table is next used. */
   | { kind: "insert"; target: InsertTarget; values: readonly SqlValue[] };
 
@@ -19,6 +27,12 @@ export type Query =
  * and started again, so it changes nothing in memory but through `afterCommit`.
  */
 export type Work<Result> = Generator<Query, Result, unknown>;
+
+export async function perform<Result>(work: Work<Result>, ask: (query: Query) => Promise<unknown>): Promise<Result> {
+  let step = work.next();
+  while (!step.done) step = work.next(await ask(step.value));
+  return step.value;
+}
 
 export function* all<Row>(sql: string, ...parameters: Parameter[]): Work<Row[]> {
   return (yield { kind: "all", sql, parameters }) as Row[];
@@ -36,6 +50,13 @@ export function* run(sql: string, ...parameters: Parameter[]): Work<number> {
 /** For a change whose result nobody reads, which saves a round trip. If it fails, so does its transaction. */
 export function* dispatch(sql: string, ...parameters: Parameter[]): Work<void> {
   yield { kind: "run", sql, parameters, isUnread: true };
+}
+
+/** For operations that do not depend on each other, which then share their round trips. */
+export function* together<const Results extends readonly unknown[]>(
+  works: { [At in keyof Results]: Work<Results[At]> },
+): Work<Results> {
+  return (yield { kind: "together", works }) as Results;
 }
 
 export function* insert(target: InsertTarget, values: readonly SqlValue[]): Work<void> {

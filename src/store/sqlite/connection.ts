@@ -20,6 +20,7 @@ export class Connection {
 
   answer(query: Query): unknown {
     if (query.kind === "insert") return this.insert(query.target, query.values);
+    if (query.kind === "together") return query.works.map((work) => this.perform(work));
     const statement = this.prepared(query.sql);
     const parameters = query.parameters.map(bindable);
     if (query.kind === "all") return statement.all(...parameters);
@@ -31,9 +32,7 @@ export class Connection {
     let statement = this.statements.get(sql);
     if (statement === undefined) {
       if (this.statements.size >= CACHED_STATEMENTS) this.statements.clear();
-      // A write transaction holds the whole database, so rows need no lock.
-      const translated = sql.replaceAll("IN (?...)", "IN (SELECT value FROM json_each(?))").replace(/ FOR UPDATE$/, "");
-      statement = this.database.prepare(translated);
+      statement = this.database.prepare(translate(sql));
       this.statements.set(sql, statement);
     }
     return statement;
@@ -60,6 +59,17 @@ export class Connection {
     }
     return stored;
   }
+}
+
+function translate(sql: string): string {
+  return (
+    sql
+      .replaceAll("IN (?...)", "IN (SELECT value FROM json_each(?))")
+      // A write transaction holds the whole database, so rows need no lock.
+      .replace(/ FOR UPDATE$/, "")
+      // A failure ends the whole transaction anyway, so no statement need copy each page that it changes.
+      .replace(/^(INSERT|UPDATE) (?!OR )/, "$1 OR ROLLBACK ")
+  );
 }
 
 function bindable(parameter: Parameter): SqlValue {

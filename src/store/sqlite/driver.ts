@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { RumoError } from "../../model/diagnostic.js";
-import type { Ask, Clock, Driver, Job, Transaction } from "../sql/driver.js";
+import { type Ask, type Clock, type Driver, type Job, newTransaction } from "../sql/driver.js";
 import { closedError, endedTransactionError } from "../sql/errors.js";
 import { type BatchOutcome, GroupCommit } from "../sql/group-commit.js";
-import type { Query, Work } from "../sql/work.js";
+import { type Asked, LookUps } from "../sql/look-ups.js";
+import { perform, type Query, type Work } from "../sql/work.js";
 import type { Connection } from "./connection.js";
 import { BUSY_LIMIT_MS, codeOf, isBusy, LONGEST_RETRY_MS, sqliteError, whenFree } from "./errors.js";
 
@@ -15,6 +16,7 @@ const LONG_TRANSACTION_MS = 10;
 export class SqliteDriver implements Driver {
   readonly dialect = "sqlite";
   private readonly queue = new GroupCommit((jobs) => this.commit(jobs));
+  private readonly lookUps = new LookUps((asked) => this.attempt(() => this.answerAll(asked)));
   private syncing = true;
   private givesWayUntil = 0;
 
@@ -26,17 +28,15 @@ export class SqliteDriver implements Driver {
   }
 
   read<Result>(work: (clock: Clock) => Work<Result>): Promise<Result> {
-    const { connection } = this;
-    return this.attempt(() => {
-      // A caller's own transaction may be open, and that one touches only its own tables.
-      if (connection.database.inTransaction) return connection.perform(work({ now: Date.now(), skew: 0 }));
-      connection.prepared("BEGIN").run();
-      try {
-        return connection.perform(work({ now: Date.now(), skew: 0 }));
-      } finally {
-        connection.rollBack();
-      }
-    });
+    return this.attempt(() => this.atOneMoment(() => this.connection.perform(work({ now: Date.now(), skew: 0 }))));
+  }
+
+  lookUp<Result>(work: Work<Result>): Promise<Result> {
+    return perform(work, this.lookUps.ask);
+  }
+
+  async now(): Promise<Clock> {
+    return { now: Date.now(), skew: 0 };
   }
 
   write<Result>(job: Job<Result>): Promise<Result> {
@@ -46,7 +46,7 @@ export class SqliteDriver implements Driver {
   select(query: Query): Promise<unknown> {
     return this.queue.alone(() =>
       this.attempt(() => {
-        if (query.kind === "insert" || !this.connection.prepared(query.sql).readonly) {
+        if (!("sql" in query) || !this.connection.prepared(query.sql).readonly) {
           throw new RumoError("invalid", "INVALID_QUERY", "A select outside a transaction cannot write.");
         }
         return this.connection.answer(query);
@@ -109,6 +109,34 @@ export class SqliteDriver implements Driver {
     this.connection.database.close();
   }
 
+  private atOneMoment<Result>(reading: () => Result): Result {
+    const { connection } = this;
+    // A caller's own transaction may be open, and that one touches only its own tables.
+    if (connection.database.inTransaction) return reading();
+    connection.prepared("BEGIN").run();
+    try {
+      return reading();
+    } finally {
+      connection.rollBack();
+    }
+  }
+
+  /** One transaction takes the file's lock once for all of them. */
+  private answerAll(asked: readonly Asked[]): void {
+    const answerEach = (): void => {
+      for (const { query, resolve, reject } of asked) {
+        try {
+          resolve(this.connection.answer(query));
+        } catch (error) {
+          if (isBusy(error)) throw error;
+          reject(sqliteError(error, this.path));
+        }
+      }
+    };
+    if (asked.length === 1) answerEach();
+    else this.atOneMoment(answerEach);
+  }
+
   private async attempt<Result>(action: () => Result): Promise<Result> {
     if (!this.connection.database.open) throw closedError();
     try {
@@ -131,7 +159,7 @@ export class SqliteDriver implements Driver {
     this.begin(jobs.some((job) => job.durable));
     try {
       const actions: (() => void)[] = [];
-      const transaction: Transaction = { now: Date.now(), skew: 0, afterCommit: (action) => void actions.push(action) };
+      const transaction = newTransaction({ now: Date.now(), skew: 0 }, actions);
       const results = jobs.map((job) => this.connection.perform(job.work(transaction)));
       this.connection.prepared("COMMIT").run();
       return { committed: true, results, actions };
