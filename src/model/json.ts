@@ -12,7 +12,11 @@ const MAYBE_LONG = /\d[\d.][\d.][\d.][\d.][\d.][\d.][\d.][\d.]{8}|\d[eE][+-]?\d\
  * becomes a `BigInt` or a `Decimal`.
  */
 export function parseJson(text: string): unknown {
-  const parsed: unknown = JSON.parse(text);
+  return withLongNumbers(text, JSON.parse(text));
+}
+
+/** `parsed` is what `JSON.parse` made of the text. */
+export function withLongNumbers(text: string, parsed: unknown): unknown {
   const marked = markLongNumbers(text);
   return marked === text ? parsed : reviveNumbers(marked);
 }

@@ -2,7 +2,7 @@ import type { Queries } from "../../store/tables.js";
 import { dropSummaries, summariseTasks } from "../tasks/summarise.js";
 import type { StoredEvent } from "./event.js";
 import { change, nextTurn, type TaskMemory } from "./memory.js";
-import { eventsOfPart, eventsOfTasks, writeParts } from "./parts.js";
+import { eventsOfPart, eventsOfTasks, type PartRow, writeEvents } from "./parts.js";
 
 const PAGE = 500;
 const SCAN_PARTS = 20_000;
@@ -32,7 +32,7 @@ async function rewriteTasks(
     await change(memory, async (queries) => {
       const tasks = await eventsOfTasks(queries, memory.tenant, page);
       await removeTasks(queries, memory.tenant, page);
-      await writeParts(queries, memory.tenant, [...tasks.values()].flatMap(keep));
+      await writeEvents(queries, memory.tenant, [...tasks.values()].flatMap(keep));
     });
     await nextTurn();
   }
@@ -49,7 +49,7 @@ async function tasksWith(
   const pattern = `%${fragment.replace(/[!%_]/g, "!$&")}%`;
   const taskIds = new Set<string>();
   for (let after = 0; ; await nextTurn()) {
-    const parts = await store.tables.select<{ sequence: number; task_id: string; body: string }>(
+    const parts = await store.tables.select<PartRow>(
       `SELECT sequence, task_id, body FROM learning_parts WHERE tenant = ? AND sequence > ? AND body LIKE ? ESCAPE '!'
         ORDER BY sequence LIMIT ${SCAN_PARTS}`,
       [tenant, after, pattern],

@@ -12,6 +12,7 @@ import type { TimeReader } from "./time-format.js";
 import { visibleText } from "./words.js";
 
 const LONGEST_ID = 512;
+const REMEMBERED_NAMES = 2000;
 const LONGEST_DURATION_MS = 1e13;
 /** PostgreSQL stores no NUL, and either database would change half of a surrogate pair. */
 const UNSTORABLE = /[\0\p{Surrogate}]/u;
@@ -46,6 +47,8 @@ export class Intake {
   isImport = false;
   /** The last value of each id field, and what it became. Neighbouring events mostly repeat them. */
   private readonly recent = new Map<string, { given: unknown; id: string | undefined }>();
+  /** What each name of an intent or a capability became. There are few of them. */
+  private readonly names = new Map<unknown, string>();
 
   constructor(
     readonly tenant: string,
@@ -59,7 +62,7 @@ export class Intake {
   /** Throws a `BadEvent`. */
   admit(event: unknown): TaskEvent {
     if (!isRecord(event)) throw new BadEvent("it is not a JSON object");
-    const tenant = idText("tenantId", event.tenantId);
+    const tenant = event.tenantId === this.tenant ? undefined : idText("tenantId", event.tenantId);
     if (tenant !== undefined && tenant !== this.tenant) throw new ForeignEvent(tenant, this.tenant);
     const eventId = idText("eventId", event.eventId);
     if (eventId === undefined) throw new BadEvent("it has no eventId");
@@ -82,8 +85,8 @@ export class Intake {
       userId: this.id("userId", event.userId),
       conversationId,
       operationId: this.id("operationId", event.operationId),
-      intentId: nameOf("intentId", event.intentId),
-      capabilityId: nameOf("capabilityId", event.capabilityId),
+      intentId: this.name("intentId", event.intentId),
+      capabilityId: this.name("capabilityId", event.capabilityId),
       durationMs: this.durationOf(event.durationMs),
       outcome,
       payload,
@@ -98,6 +101,18 @@ export class Intake {
     const id = text === undefined ? undefined : this.redactor.identifier(text);
     this.recent.set(field, { given, id });
     return id;
+  }
+
+  private name(field: string, given: unknown): string | undefined {
+    if (given === undefined) return undefined;
+    const known = this.names.get(given);
+    if (known !== undefined) return known;
+    const text = visibleId(field, given);
+    if (text === undefined) return undefined;
+    const name = redactText(text);
+    if (this.names.size >= REMEMBERED_NAMES) this.names.clear();
+    this.names.set(given, name);
+    return name;
   }
 
   private timeOf(given: unknown): Instant {
@@ -146,11 +161,6 @@ function idText(field: string, given: unknown): string | undefined {
 /** Not for a user or a tenant: rights and erasure go by their exact ids. */
 function visibleId(field: string, given: unknown): string | undefined {
   return idText(field, typeof given === "string" ? visibleText(given) : given);
-}
-
-function nameOf(field: string, given: unknown): string | undefined {
-  const text = visibleId(field, given);
-  return text === undefined ? undefined : redactText(text);
 }
 
 function constantOf(value: unknown): string {

@@ -54,13 +54,29 @@ const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun|seg|ter|qua|qui|sex|s[aá]b|dom
 const DAY_THEN_NAME = /^(\d{1,2})(?:st|nd|rd|th|º)?(?: de | of |[-/. ]*)(\p{L}{3,})(?: de |[-/., ]*)(\d{4}|\d\d)$/iu;
 const NAME_THEN_DAY = /^(\p{L}{3,})[-/. ]+(\d{1,2})(?:st|nd|rd|th)?[-/, ]+(\d{4}|\d\d)$/iu;
 
+/** The hour of the last time in UTC, with its colon, and when it began. Neighbouring events mostly share it. */
+let lastHour = { text: "1970-01-01T00:", at: 0 };
+
+/** `Date.parse` of a text that matches `PLAIN_ISO`, and several times quicker where it ends like `:30:00.000Z`. */
+function parseIso(text: string): number {
+  const digit = (index: number): number => text.charCodeAt(index) - 48;
+  // `24:00` is a time, and `24:01` is none.
+  const isUsual =
+    text.length === 24 && text[23] === "Z" && digit(11) * 10 + digit(12) < 24 && digit(14) < 6 && digit(17) < 6;
+  if (!isUsual) return Date.parse(text);
+  const seconds = (digit(14) * 10 + digit(15)) * 60 + digit(17) * 10 + digit(18);
+  const sinceHour = seconds * 1000 + digit(20) * 100 + digit(21) * 10 + digit(22);
+  if (!text.startsWith(lastHour.text)) lastHour = { text: text.slice(0, 14), at: Date.parse(text) - sinceHour };
+  return lastHour.at + sinceHour;
+}
+
 /**
  * Nothing if the text is no time. A time with no zone is UTC, so that a file reads the same on every
  * machine. Throws an `AmbiguousDate` where it would have to guess.
  */
 export function readInstant(given: string, order?: DateOrder): Instant | undefined {
   if (PLAIN_ISO.test(given)) {
-    const at = Date.parse(given);
+    const at = parseIso(given);
     if (Number.isNaN(at)) return undefined;
     return { at, nanos: given.length > 24 ? nanosOf(/\.\d{3}(\d+)/.exec(given)?.[1]) : undefined };
   }

@@ -1,8 +1,11 @@
 const NOT_ASCII = /[\u0080-\uffff]/;
+const LATIN_1 = /[\xc0-\xff]/g;
+/** Each of those without its accent. Most text that is not ASCII needs no more, and normalising it all is slow. */
+const BARE = Array.from({ length: 0x100 }, (_, code) => String.fromCharCode(code).normalize("NFD").charAt(0));
 
 /** Lower case, without accents or punctuation, and one space between words: "Não, é isso!" is "nao e isso". */
 export function plainWords(text: string): string {
-  const lower = text.toLowerCase();
+  const lower = text.toLowerCase().replace(LATIN_1, (letter) => BARE[letter.charCodeAt(0)] ?? letter);
   if (!NOT_ASCII.test(lower)) {
     return lower
       .replaceAll("'", "")

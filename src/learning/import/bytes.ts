@@ -40,12 +40,20 @@ export async function openBytes(file: string): Promise<ByteSource> {
   const handle = await handleOf(file);
   const { size } = await handle.stat();
   const { buffer: magic } = await handle.read(Buffer.alloc(2), 0, 2, 0);
+  const readAt = (position: number): Promise<{ buffer: Buffer; bytesRead: number }> => {
+    const length = Math.min(CHUNK_BYTES, size - position);
+    const reading = handle.read(Buffer.allocUnsafe(length), 0, length, position);
+    // A reader that stops early never asks for it.
+    reading.catch(() => undefined);
+    return reading;
+  };
+  /** Each chunk is read while the one before is being worked on. */
   async function* packed(onProgress?: (bytes: number) => void): AsyncGenerator<Buffer> {
-    for (let position = 0; position < size; ) {
-      const length = Math.min(CHUNK_BYTES, size - position);
-      const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length, position);
+    for (let position = 0, next = readAt(0); position < size; ) {
+      const { buffer, bytesRead } = await next;
       if (bytesRead === 0) throw new Error("it was cut short while it was being read");
       position += bytesRead;
+      if (position < size) next = readAt(position);
       onProgress?.(position);
       yield buffer.subarray(0, bytesRead);
     }

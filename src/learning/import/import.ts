@@ -1,5 +1,4 @@
 import type { Diagnostic } from "../../model/diagnostic.js";
-import { appendEvents } from "../events/append.js";
 import type { Decimals, Intake } from "../events/intake.js";
 import type { TaskMemory } from "../events/memory.js";
 import type { DecimalMark } from "../events/number.js";
@@ -12,8 +11,10 @@ import { Admission } from "./admission.js";
 import { decimalsOf, hasOnlyPoints, hasOpenNumber } from "./decimals.js";
 import type { Entry } from "./entry.js";
 import { readJsonLines } from "./json-lines.js";
+import { Packer } from "./packer.js";
 import { RowIds } from "./row-ids.js";
 import { fileError, openText, type TextSource } from "./source.js";
+import { BatchWriter } from "./writer.js";
 
 export interface ImportProgress {
   stage: "reading" | "summarising";
@@ -43,9 +44,10 @@ export interface ImportSettings extends LogColumns {
   onProgress?: (progress: ImportProgress) => void;
 }
 
-/** A commit takes this many events, or the events of this much text. */
-const BATCH_EVENTS = 35_000;
-const BATCH_CHUNKS = 64;
+/** Events are packed this many at a time. */
+const SLICE = 1000;
+/** A batch counts the bytes of the tasks that have fallen quiet. This bounds the rest, in chunks of text. */
+const BATCH_CHUNKS = 80;
 
 function formatOf(file: string, head: string): LogFormat {
   const start = head.trimStart();
@@ -90,14 +92,19 @@ export async function importFile(
   const admission = new Admission(file, intake);
   const counts = { events: 0, imported: 0, chunks: 0 };
   const tell = (stage: ImportProgress["stage"]): void => {
-    const events = counts.events + admission.admitted.length;
-    settings.onProgress?.({ stage, events, bytes: source.bytes.read, totalBytes: source.bytes.total });
+    settings.onProgress?.({ stage, events: counts.events, bytes: source.bytes.read, totalBytes: source.bytes.total });
   };
-  const commit = async (): Promise<void> => {
-    const events = admission.admitted.splice(0, BATCH_EVENTS);
-    counts.imported += await appendEvents(memory, await ids.identified(events));
-    counts.events += events.length;
-    counts.chunks = 0;
+  const packer = new Packer(memory.tenant);
+  const writer = new BatchWriter(memory);
+  const packAdmitted = async (): Promise<void> => {
+    const admitted = admission.admitted.splice(0);
+    counts.events += admitted.length;
+    for (let start = 0; start < admitted.length; start += SLICE) {
+      packer.add(await ids.identified(admitted.slice(start, start + SLICE)));
+      if (!packer.isFull && counts.chunks < BATCH_CHUNKS) continue;
+      counts.chunks = 0;
+      await writer.write(packer.take());
+    }
   };
   try {
     for await (const entries of entriesOf(file, source, format, settings)) {
@@ -105,15 +112,15 @@ export async function importFile(
         decimals = await surveyed(file, source, format, settings);
       intake.decimals = decimals ?? "unknown";
       for (const entry of entries) admission.take(entry);
-      if (++counts.chunks >= BATCH_CHUNKS) await commit();
-      while (admission.admitted.length >= BATCH_EVENTS) await commit();
+      counts.chunks += 1;
+      await packAdmitted();
       tell("reading");
     }
+    admission.finish();
+    counts.imported = await writer.writeLast(packer.take());
   } finally {
-    await source.close();
+    await Promise.all([source.close(), writer.close()]);
   }
-  admission.finish();
-  await commit();
   const { rejected, problems } = admission;
   const otherTenants = [...admission.otherTenants.values()];
   if (counts.events + rejected === 0 && otherTenants.length > 0) throw allForeign(file, memory.tenant, otherTenants);

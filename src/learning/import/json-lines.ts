@@ -1,5 +1,5 @@
 import { isRecord } from "../../model/facts.js";
-import { parseJson } from "../../model/json.js";
+import { withLongNumbers } from "../../model/json.js";
 import type { Entry } from "./entry.js";
 import { isTrajectory, Trajectories } from "./trajectory.js";
 
@@ -51,10 +51,19 @@ class JsonLines {
 
 function jsonOf(text: string): unknown {
   try {
-    return parseJson(text);
+    // Most events hold no number, and then their text need not be searched for long ones.
+    const value: unknown = JSON.parse(text);
+    return mayHoldNumber(value, 3) ? withLongNumbers(text, value) : value;
   } catch {
     return undefined;
   }
+}
+
+function mayHoldNumber(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return typeof value === "number";
+  if (depth === 0 || Array.isArray(value)) return true;
+  for (const key in value) if (mayHoldNumber((value as Record<string, unknown>)[key], depth - 1)) return true;
+  return false;
 }
 
 export async function* readJsonLines(chunks: AsyncIterable<string>): AsyncGenerator<Entry[]> {

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { messageOf, RumoError } from "../../model/diagnostic.js";
 import { decoderFor, decodeText } from "../../model/text.js";
 import { invalidOption } from "../../operations/identity.js";
@@ -62,7 +63,7 @@ async function textOf(file: string, source: ByteSource, given: string | undefine
   if (!isEncoding(stated)) throw refusal(`states the unknown encoding "${stated}"`);
   const { encoding } = decoderFor(start, stated);
 
-  if ((await firstBadPiece(source.read(), encoding)) !== undefined) {
+  if (!(await isText(source.read(), encoding))) {
     const line = encoding.startsWith("utf-16") ? undefined : await firstBadPiece(lines(source.read()), encoding);
     throw refusal(`is not valid ${encoding.toUpperCase()}${line === undefined ? "" : ` at line ${line}`}`, line);
   }
@@ -93,6 +94,20 @@ async function* withHead(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> 
     if (head === undefined) yield piece;
   }
   if (head !== undefined) yield head;
+}
+
+/** UTF-8 is checked without making text of it, which is several times quicker. */
+async function isText(chunks: AsyncIterable<Buffer>, encoding: string): Promise<boolean> {
+  if (encoding !== "utf-8") return (await firstBadPiece(chunks, encoding)) === undefined;
+  let rest: Buffer = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    const bytes = rest.length === 0 ? chunk : Buffer.concat([rest, chunk]);
+    // The last character may go on in the next chunk. It begins at most three bytes back, with two set bits.
+    const begun = [1, 2, 3].find((back) => (bytes[bytes.length - back] ?? 0) >= 0xc0) ?? 0;
+    if (!isUtf8(bytes.subarray(0, bytes.length - begun))) return false;
+    rest = bytes.subarray(bytes.length - begun);
+  }
+  return isUtf8(rest);
 }
 
 /** Counting from 1, the piece that does not decode, if there is one. */

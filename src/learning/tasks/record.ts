@@ -54,6 +54,14 @@ export function countOf(events: readonly TaskEvent[], type: OperationalEventType
 
 /** `events` are one task's, in order of time. */
 export function recordOf(tenantId: string, events: readonly TaskEvent[], now: number): TaskRecord {
+  const task = undatedRecordOf(tenantId, events, now);
+  const hasEnded = task.finalOutcome !== "UNRESOLVED" && task.finalOutcome !== "ABANDONED";
+  if (hasEnded) task.completedAt = new Date(events.at(-1)?.at ?? task.startedAt).toISOString();
+  return task;
+}
+
+/** Without `completedAt`, which is slow to write and which no summary reads. */
+export function undatedRecordOf(tenantId: string, events: readonly TaskEvent[], now: number): TaskRecord {
   const [first] = events;
   if (first === undefined) throw new Error("A task has at least one event.");
   const endedAt = (events.at(-1) ?? first).at;
@@ -68,7 +76,6 @@ export function recordOf(tenantId: string, events: readonly TaskEvent[], now: nu
   // A user's retry and the call that it causes are one retry.
   const retryCount = Math.max(countOf(events, "USER_RETRY"), operations.filter(({ retry }) => retry).length);
   const subjects = subjectsOf(events);
-  const hasEnded = finalOutcome !== "UNRESOLVED" && finalOutcome !== "ABANDONED";
   const task: Omit<TaskRecord, "quality"> = {
     taskId: first.taskId,
     tenantId,
@@ -92,7 +99,7 @@ export function recordOf(tenantId: string, events: readonly TaskEvent[], now: nu
     feedback: feedbackOf(events),
     startedAt: first.at,
     durationMs: events.reduce((longest, event) => Math.max(longest, event.durationMs ?? 0), endedAt - first.at),
-    completedAt: hasEnded ? new Date(endedAt).toISOString() : undefined,
+    completedAt: undefined,
   };
   return Object.assign(task, { quality: qualityOf(task) });
 }

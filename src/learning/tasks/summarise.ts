@@ -1,13 +1,65 @@
 import { DAY_MS } from "../../model/interval.js";
-import type { Queries, SqlValue } from "../../store/tables.js";
+import type { Queries } from "../../store/tables.js";
+import type { TaskEvent } from "../events/event.js";
 import { change, nextTurn, readCounter, type TaskMemory, writeCounter } from "../events/memory.js";
 import { eventsOfTasks } from "../events/parts.js";
-import { recordOf } from "./record.js";
+import { undatedRecordOf } from "./record.js";
 import { summaryOf } from "./summary.js";
 
 /** In events, which bounds both the memory used and the time for which other writers wait. */
 const STRIDE = 20_000;
 const COLUMNS = ["tenant", "task_id", "started_at", "ended_at", "through", "summary"];
+
+export type SummaryRow = [taskId: string, startedAt: number, endedAt: number, summary: string];
+
+/** `events` are one task's, in order of time. */
+export function summaryRowOf(tenant: string, events: readonly TaskEvent[]): SummaryRow {
+  // As at the dawn of time: whether it has been abandoned is decided when a report is made.
+  const task = undatedRecordOf(tenant, events, Number.NEGATIVE_INFINITY);
+  return [task.taskId, task.startedAt, events.at(-1)?.at ?? task.startedAt, JSON.stringify(summaryOf(task, events))];
+}
+
+/** For summaries of events that are about to be stored. A task that has earlier events is left to `summariseTasks`. */
+export async function storeWholeSummaries(
+  queries: Queries,
+  tenant: string,
+  summaries: readonly SummaryRow[],
+  through: number,
+): Promise<void> {
+  const begun = await queries.select<{ task_id: string }>(
+    "SELECT DISTINCT task_id FROM learning_parts WHERE task_id IN (?...) AND tenant || '' = ?",
+    [summaries.map(([taskId]) => taskId), tenant],
+  );
+  const partial = new Set(begun.map((row) => row.task_id));
+  await storeSummaries(
+    queries,
+    tenant,
+    summaries.filter(([taskId]) => !partial.has(taskId)),
+    through,
+  );
+}
+
+async function storeSummaries(
+  queries: Queries,
+  tenant: string,
+  summaries: readonly SummaryRow[],
+  through: number,
+): Promise<void> {
+  const rows = summaries.map(([taskId, startedAt, endedAt, summary]) => [
+    tenant,
+    taskId,
+    startedAt,
+    endedAt,
+    through,
+    summary,
+  ]);
+  await queries.insert("learning_tasks", COLUMNS, rows);
+  await outdateDays(
+    queries,
+    tenant,
+    summaries.map(([, startedAt]) => startedAt),
+  );
+}
 
 /** Brings the summary of every task that has new events up to date. */
 export async function summariseTasks(memory: TaskMemory, stride = STRIDE): Promise<void> {
@@ -34,17 +86,13 @@ async function summariseNext(queries: Queries, tenant: string, stride: number): 
   const known = stale.filter((task) => task.started_at !== null).map((task) => task.task_id);
   await dropSummaries(queries, tenant, known);
 
-  const rows: SqlValue[][] = [];
-  const starts: number[] = [];
-  for (const [taskId, events] of await eventsOfTasks(queries, tenant, [...new Set(stale.map((row) => row.task_id))])) {
-    // As at the dawn of time: whether it has been abandoned is decided when a report is made.
-    const task = recordOf(tenant, events, Number.NEGATIVE_INFINITY);
-    const endedAt = events.at(-1)?.at ?? task.startedAt;
-    rows.push([tenant, taskId, task.startedAt, endedAt, last, JSON.stringify(summaryOf(task, events))]);
-    starts.push(task.startedAt);
-  }
-  await queries.insert("learning_tasks", COLUMNS, rows);
-  await outdateDays(queries, tenant, starts);
+  const tasks = await eventsOfTasks(queries, tenant, [...new Set(stale.map((row) => row.task_id))]);
+  await storeSummaries(
+    queries,
+    tenant,
+    [...tasks.values()].map((events) => summaryRowOf(tenant, events)),
+    last,
+  );
   await writeCounter(queries, tenant, "summarised", to);
   return to;
 }

@@ -9,6 +9,7 @@ import { pruning } from "./pruning.js";
 import { refusals } from "./refusals.js";
 import { releases } from "./releases.js";
 import { taskMemory } from "./task-memory.js";
+import { taskParts } from "./task-parts.js";
 import { totals } from "./totals.js";
 import { writeOrder } from "./write-order.js";
 
@@ -26,4 +27,5 @@ export const MIGRATIONS: readonly Migration[] = [
   pruning,
   grants,
   amendedCalls,
+  taskParts,
 ];
