@@ -10,6 +10,7 @@ import { runJobs } from "./batch.js";
 import { ServerClock } from "./clock.js";
 import { Connection } from "./connection.js";
 import { isStatementError, lostRace, type Place, postgresError } from "./errors.js";
+import { SharedReads } from "./shared-reads.js";
 
 const READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 /** Its statements follow without waiting. Should it fail, they find a session that is read-only. */
@@ -26,6 +27,7 @@ export class PostgresDriver implements Driver {
   readonly dialect = "postgres";
   private readonly queue = new GroupCommit((jobs) => this.commit(jobs));
   private readonly lookUps = new LookUps((asked) => this.beside(() => this.answerAll(asked)));
+  private readonly reads = new SharedReads((body) => this.beside(() => this.transact([READ], body)));
   private readonly clock = new ServerClock();
   private readonly underWay = new Set<Promise<unknown>>();
   private closed = false;
@@ -36,7 +38,7 @@ export class PostgresDriver implements Driver {
   ) {}
 
   read<Result>(work: (clock: Clock) => Work<Result>): Promise<Result> {
-    return this.beside(() => this.transact([READ], (connection, clock) => connection.perform(work(clock))));
+    return this.reads.ask(work);
   }
 
   lookUp<Result>(work: Work<Result>): Promise<Result> {
@@ -85,6 +87,7 @@ export class PostgresDriver implements Driver {
   async scrub(): Promise<void> {}
 
   async close(): Promise<void> {
+    this.reads.send();
     this.closed = true;
     await Promise.allSettled([this.queue.close(), ...this.underWay]);
     await this.pool.end();
