@@ -115,11 +115,25 @@ export function readsOf(draft: Draft, snippets = snippetsOf(draft.capability)): 
   return { call, guard: distinct(rules, counted), all: distinct(own, counted), apartFromTotals: own };
 }
 
+/** Kept for each alias, so that a chain of them is walked once. */
+const expectedByAlias = new WeakMap<Draft, readonly string[]>();
+
 /** An alias's own `expect` speaks the plan's names, so a fact that `as` renames is no longer its own result. */
-function expectedOf({ base, declared, capability }: Draft): readonly string[] {
-  if (base === undefined) return NO_NAMES;
-  const own = declared.expect === undefined ? NO_NAMES : factsOf(declared.expect);
-  return [...expectedOf(base), ...own.filter((name) => !capability.provides.includes(name))];
+function expectedOf(draft: Draft): readonly string[] {
+  const unknown: Draft[] = [];
+  let below = draft;
+  for (; below.base !== undefined && !expectedByAlias.has(below); below = below.base) unknown.push(below);
+  let expected = expectedByAlias.get(below) ?? NO_NAMES;
+  for (const alias of unknown.reverse()) {
+    const { declared, capability } = alias;
+    const own = declared.expect === undefined ? NO_NAMES : factsOf(declared.expect);
+    expected = distinct(
+      expected,
+      own.filter((name) => !capability.provides.includes(name)),
+    );
+    expectedByAlias.set(alias, expected);
+  }
+  return expected;
 }
 
 function factsIn(snippets: readonly Snippet[] | undefined): readonly string[] {
