@@ -78,10 +78,14 @@ module.exports = {
     },
     {
       name: "no-development-packages",
-      comment: "Users do not have them.",
+      comment: "Users do not have them, but for those that scripts/bundle.mjs bundles.",
       severity: "error",
       from: { path: "^src/" },
-      to: { dependencyTypes: ["npm-dev", "npm-no-pkg"], dependencyTypesNot: ["type-only", "npm", "npm-peer"] },
+      to: {
+        dependencyTypes: ["npm-dev", "npm-no-pkg"],
+        dependencyTypesNot: ["type-only", "npm", "npm-peer"],
+        pathNot: "^node_modules/(canonicalize|commander|js-yaml)/",
+      },
     },
   ],
   options: {

@@ -1,8 +1,9 @@
-// Whole processes, from their start to their exit, taking turns.
+// Whole processes, from their start to their exit, taking turns; then the weight of an installation.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { printPackageWeight } from "../support/package-weight.js";
 
 const ROUNDS = 21;
 const folder = mkdtempSync(join(tmpdir(), "rumo-startup-"));
@@ -33,7 +34,7 @@ const WORK = [
   },
 ].map((work) => ({ ...work, times: [] as number[] }));
 
-try {
+function measure(): void {
   const env = { ...process.env, FOLDER: folder, SST_URL: "http://127.0.0.1:4010", NO_COLOR: "1" };
   for (let round = 0; round < ROUNDS; round += 1) {
     for (const { name, args, prints = "", times } of WORK) {
@@ -43,15 +44,23 @@ try {
       if (status !== 0 || !stdout.includes(prints)) throw new Error(`${name} failed: ${stdout}${stderr}`);
     }
   }
-} finally {
-  rmSync(folder, { recursive: true, force: true });
 }
 
-const medians = WORK.map(({ times }) => times.sort((a, b) => a - b)[ROUNDS >> 1] ?? 0);
-const [node = 0, langGraph = 0] = medians;
-console.log("| A whole process | Median ms | Share of LangGraph's import | The same, less Node.js's own start |");
-console.log("|---|--:|--:|--:|");
-for (const [index, ms] of medians.entries()) {
-  const shares = [ms / langGraph, (ms - node) / (langGraph - node)].map((share) => share.toFixed(2));
-  console.log(`| ${WORK[index]?.name} | ${ms.toFixed(0)} | ${shares.join(" | ")} |`);
+function print(): void {
+  const medians = WORK.map(({ times }) => times.sort((a, b) => a - b)[ROUNDS >> 1] ?? 0);
+  const [node = 0, langGraph = 0] = medians;
+  console.log("| A whole process | Median ms | Share of LangGraph's import | The same, less Node.js's own start |");
+  console.log("|---|--:|--:|--:|");
+  for (const [index, ms] of medians.entries()) {
+    const shares = [ms / langGraph, (ms - node) / (langGraph - node)].map((share) => share.toFixed(2));
+    console.log(`| ${WORK[index]?.name} | ${ms.toFixed(0)} | ${shares.join(" | ")} |`);
+  }
+}
+
+try {
+  measure();
+  print();
+  printPackageWeight(folder);
+} finally {
+  rmSync(folder, { recursive: true, force: true });
 }
