@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { createRumo, type Run } from "rumo";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { runCli, tempProject } from "../support/cli.js";
 import { type Bank, CATALOG, startBank } from "./bank.js";
 import { startObedientModel } from "./model.js";
@@ -12,6 +12,9 @@ import type { Agent, Reply, Setting, Start } from "./way-in.js";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
 const DRIVERS = readdirSync(join(HERE, "drivers")).map((file) => file.replace(/\.ts$/, ""));
+/** These start a gateway or a service for each scenario, which is slow. */
+export const SERVED = DRIVERS.filter((driver) => /^(gateway|python)/.test(driver));
+export const IN_PROCESS = DRIVERS.filter((driver) => !SERVED.includes(driver));
 const SMALL = { to: "printer", amount: 99 };
 const LARGE = { to: "landlord", amount: 25_000 };
 
@@ -23,7 +26,8 @@ async function world(): Promise<{ bank: Bank; setting: Setting }> {
   return { bank, setting: { catalog, bankUrl: bank.url, modelUrl: model.url } };
 }
 
-describe.each(DRIVERS)("through %s", (driver) => {
+/** What must hold on every way in. */
+export function scenarios(driver: string): void {
   async function started(setting: Setting): Promise<Agent> {
     const { start }: { start: Start } = await import(`./drivers/${driver}.ts`);
     const agent = await start(setting);
@@ -154,4 +158,4 @@ describe.each(DRIVERS)("through %s", (driver) => {
     expect((await agent.transfer(SMALL, "chat")).told).toMatchObject({ rumo: "BLOCKED", runId: told.runId });
     expect(bank.transfers()).toEqual([flaky]);
   });
-});
+}
