@@ -1,3 +1,6 @@
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { Worker } from "@temporalio/worker";
 import { expect, it } from "vitest";
 import type { CatalogDefinition, Rumo, Run } from "../../src/index.js";
 import { ALLOW_ALL, deferred, logged, open } from "../runs/harness.js";
@@ -52,6 +55,19 @@ async function asOneGroup(cluster: Cluster, catalog: object, goals: readonly str
   expect(await rumo.recover()).toMatchObject({ resumed: goals.length });
   return [rumo, ...runs];
 }
+
+describeCluster("a workflow that was begun before there were groups", (newCluster) => {
+  it("replays: a wait, a signal, and two sleeps", async () => {
+    const lines = readFileSync(new URL("histories/run.jsonl", import.meta.url), "utf8")
+      .trim()
+      .split("\n");
+    const history = { events: lines.map((line): unknown => JSON.parse(line)) };
+    // A worker installs the SDK's runtime, which a replay would otherwise do in its own way.
+    await work({ ...(await newCluster()), catalog: shop().catalog });
+    const workflowsPath = fileURLToPath(new URL("../../src/engines/temporal/workflow.ts", import.meta.url));
+    await expect(Worker.runReplayHistory({ workflowsPath }, history)).resolves.toBeUndefined();
+  });
+});
 
 describeCluster("runs that come together", (newCluster) => {
   it("share a few workflows, which hold only ids, even if their caller closes at once", async () => {
