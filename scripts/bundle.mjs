@@ -88,16 +88,20 @@ const keepModuleUrls = {
     filter: { code: "import.meta" },
     handler(code, id) {
       if (!isOwn(id)) return null;
+      if (/(\brequire|\.url\))\("\./.test(code)) throw new Error(`${id} requires a relative path. Use a URL.`);
       const mark = `__urlInDist("${pathInSrc(id).replace(/ts$/, "js")}")`;
       return placesIn(code, isModuleUrl).reduce((text, { start, end, property }) => {
         if (property.name !== "url") throw new Error(`${id} uses import.meta.${property.name}. Use its url.`);
+        // From its true URL it finds packages even inside a user's own bundle.
+        if (code.endsWith("createRequire(", start)) return text;
         return text.slice(0, start) + mark + text.slice(end);
       }, code);
     },
   },
   renderChunk(code, { fileName }) {
     const from = (file) => relative(dirname(fileName), file).replaceAll(sep, "/");
-    return code.replace(URL_MARK, (_, file) => `new URL("./${from(file)}", import.meta.url).href`);
+    // Without `String`, a user's bundler would take this for a file to include.
+    return code.replace(URL_MARK, (_, file) => `new URL("./${from(file)}", String(import.meta.url)).href`);
   },
 };
 

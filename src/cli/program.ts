@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
+import { packageVersion } from "../model/package-version.js";
 import type { Cli } from "./cli.js";
 import type { CommandDefinition } from "./command.js";
 import { COMMANDS, GROUP_SUMMARIES } from "./commands/index.js";
@@ -14,10 +14,6 @@ Start with \`rumo demo\` or \`rumo init\`. \`rumo COMMAND --help\` lists a comma
 
 Exit status: 0 done; 1 failed, cancelled or refused; 2 bad usage or file;
 3 no plan; 4 the run waits for a person.`;
-
-function version(): string {
-  return JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version;
-}
 
 /** Options may come before the command's name, so the name is moved to the front. */
 function commandFirst(args: readonly string[]): { name: string[]; rest: string[] } {
@@ -52,7 +48,7 @@ function createProgram(cli: Cli): Command {
   const ignore = (): void => {};
   return new Command("rumo")
     .description("A query planner for an AI agent's actions: every write is allowed, confirmed and never repeated.")
-    .version(version(), "-V, --version", "print the version")
+    .version(packageVersion(), "-V, --version", "print the version")
     .helpOption("-h, --help", "print help")
     .helpCommand("help [command]", "print help for a command")
     .configureHelp({

@@ -2,21 +2,24 @@ import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { build } from "rolldown";
 import { expect, it } from "vitest";
 import { tempProject } from "../support/cli.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const FRAMEWORKS = ["langchain", "@langchain/core", "@langchain/langgraph", "@openai/agents"];
 
+function link(folder: string, name: string, target: string): void {
+  mkdirSync(dirname(join(folder, "node_modules", name)), { recursive: true });
+  symlinkSync(join(ROOT, target), join(folder, "node_modules", name));
+}
+
 /** A user's project, in which `ai` is that package of this checkout. Rumo keeps its own. */
 function project(ai: string, files: Record<string, string> = {}): string {
   const folder = tempProject({ "package.json": { type: "module" }, ...files });
   cpSync(join(ROOT, "test/adapters/programs"), folder, { recursive: true });
   const others = ["zod", "@types/node", ...FRAMEWORKS].map((name) => [name, `node_modules/${name}`]);
-  for (const [name, target] of [["rumo", "."], ["ai", `node_modules/${ai}`], ...others]) {
-    mkdirSync(dirname(join(folder, "node_modules", name)), { recursive: true });
-    symlinkSync(join(ROOT, target), join(folder, "node_modules", name));
-  }
+  for (const [name, target] of [["rumo", "."], ["ai", `node_modules/${ai}`], ...others]) link(folder, name, target);
   return folder;
 }
 
@@ -101,4 +104,31 @@ it("ships the licence of each package that it bundles", () => {
   const licensed = readFileSync(join(ROOT, "dist/licenses.md"), "utf8").match(/(?<=^## )\S+(?= \d)/gm);
   expect(licensed).toEqual([...bundled].sort());
   expect(licensed).toContain("zod");
+});
+
+it("works inside a program's own bundle, beside its packages", async () => {
+  const folder = project("ai", {
+    "main.mjs": `import { capability, createRumo } from "rumo";
+      import { z } from "zod";
+      const input = z.object({ sum: z.number() });
+      const pay = capability({ id: "pay", effect: "write", input, provides: ["paid"], run: () => true });
+      const rumo = await createRumo({ db: ":memory:", catalog: {
+        capabilities: [pay],
+        constraints: [{ id: "small", before: "pay", expression: "facts.sum < 10" }],
+        policies: [{ text: "permit (principal, action, resource);" }],
+        goals: [{ id: "pay", inputs: ["sum"], achieve: ["paid"] }],
+      } });
+      for (const sum of [1, 10]) console.log((await rumo.run("pay", { input: { sum } })).status);
+      await rumo.close();`,
+  });
+  for (const name of ["better-sqlite3", "@bufbuild/cel", "@cedar-policy/cedar-wasm"])
+    link(folder, name, `node_modules/${name}`);
+  await build({
+    input: join(folder, "main.mjs"),
+    platform: "node",
+    external: (name) => /^[@a-z]/.test(name) && name !== "rumo" && name !== "zod",
+    output: { dir: folder, entryFileNames: "bundled.mjs" },
+    logLevel: "silent",
+  });
+  expect(node(folder, ["bundled.mjs"])).toEqual({ status: 0, output: "COMPLETED\nFAILED\n" });
 });

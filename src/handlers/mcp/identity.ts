@@ -1,6 +1,4 @@
-import { createRequire } from "node:module";
-
-const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };
+import { packageVersion } from "../../model/package-version.js";
 
 /** How Rumo introduces itself, as a client and as a server. */
-export const RUMO = { name: "rumo", version };
+export const RUMO = { name: "rumo", version: packageVersion() };
