@@ -9,7 +9,7 @@ const MOST_LISTED = 100;
 const CORRECTED =
   "The user corrected these inputs, and this run acts on their values, not on yours. Do not ask for either again unless they tell you to.";
 
-export function correctedInputsOf(events: readonly RunEvent[]): string[] {
+function correctedInputsOf(events: readonly RunEvent[]): string[] {
   const corrected = events.flatMap((event) => (event.type === "INPUT_CORRECTED" ? event.inputs : []));
   return [...new Set(corrected.map(([name]) => name))];
 }

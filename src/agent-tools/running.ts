@@ -15,7 +15,7 @@ import { launchRun, runGoal } from "../runs/starting.js";
 import { runPlan } from "../runs/validating.js";
 import { runNotFound } from "../store/load-run.js";
 import { workFields } from "./planning.js";
-import { correctedInputsOf, runForAgent } from "./run-view.js";
+import { runForAgent } from "./run-view.js";
 import type { Work } from "./work.js";
 import { callOfWork, goalOrPlan, RUN_REQUEST } from "./work.js";
 
@@ -65,9 +65,9 @@ export const repeat = agentTool({
       const message = `Run ${runId} has been pruned, so what it was asked is not on record. Call run with the same request, and this run as repeatOf.`;
       throw new RumoError("conflict", "NOT_REPEATABLE", message);
     }
-    const { state, stored, vault } = await loadNamedRun(use.context, runId, use.principal);
+    const { state, vault } = await loadNamedRun(use.context, runId, use.principal);
     if (state.principal.user !== use.principal.user) throw runNotFound(runId);
-    if (correctedInputsOf(stored.events).length > 0) {
+    if (state.landmarks.some(({ event }) => event.type === "INPUT_CORRECTED")) {
       const message = `The user corrected the input of run ${runId}, so what it was asked is not what it did. Call run with the input that is meant.`;
       throw new RumoError("conflict", "NOT_REPEATABLE", message);
     }

@@ -84,8 +84,9 @@ export class RunSpans {
 
   private followConfirmation(event: RunEvent): void {
     if (event.type === "CONFIRMATION_REQUESTED") {
-      const attributes = { "rumo.gate": event.gate, "rumo.risk": event.risk, "rumo.writes": event.writes.length };
-      this.start(CONFIRMATION, "rumo.confirmation", attributes);
+      const writes = (event.from ?? 0) + event.writes.length;
+      const attributes = { "rumo.gate": event.gate, "rumo.risk": event.risk, "rumo.writes": writes };
+      if (!event.more) this.start(CONFIRMATION, "rumo.confirmation", attributes);
     } else if (event.type === "CONFIRMATION_APPROVED" || event.type === "CONFIRMATION_REJECTED") {
       // It was usually asked for in an earlier turn, whose spans have ended.
       if (!this.open.has(CONFIRMATION)) this.start(CONFIRMATION, "rumo.confirmation", { "rumo.gate": event.gate });

@@ -1,5 +1,5 @@
-import type { JournalEvent } from "../model/events.js";
 import type { Principal } from "../model/principal.js";
+import type { RunState } from "../runtime/state/run-state.js";
 import type { RunKey, Store } from "../store/store.js";
 import { Records } from "../store/versioned-records.js";
 
@@ -46,7 +46,13 @@ export class Consents {
 }
 
 /** As on one machine, a `yes` lasts until the run next waits for a person. */
-export function approverOf(consent: Consent | undefined, events: readonly JournalEvent[]): Principal | undefined {
+export function approverOf(
+  consent: Consent | undefined,
+  { landmarks }: Pick<RunState, "landmarks">,
+): Principal | undefined {
   if (consent === undefined) return undefined;
-  return events.slice(consent.position).some(({ type }) => type === "RUN_WAITING") ? undefined : consent.by;
+  const hasWaited = landmarks.some(
+    ({ position, event }) => position > consent.position && event.type === "RUN_WAITING",
+  );
+  return hasWaited ? undefined : consent.by;
 }

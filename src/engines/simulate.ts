@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { type NewRun, startRun } from "../runtime/machine.js";
 import type { Command, Input } from "../runtime/protocol.js";
 import type { Session } from "../runtime/session.js";
@@ -56,6 +56,8 @@ export async function answerWithoutWriting(
       return { type: "locked", ticket, changed: [] };
     case "takeUnits":
       return { type: "unitsTaken", ticket };
+    case "giveWay":
+      return nextTurn({ type: "gaveWay", ticket });
     case "drop":
       return undefined;
   }

@@ -47,8 +47,8 @@ export function compileToolCatalog(
 }
 
 /** The catalog that a call was last planned under. It has no function, so it can record a decision and call nothing. */
-export async function recordedCatalog(store: Store, { state, stored }: LoadedRun): Promise<CompiledCatalog> {
-  const ref = stored.events.flatMap((event) => ("catalog" in event ? (event.catalog ?? []) : [])).at(-1) ?? "";
+export async function recordedCatalog(store: Store, { state }: LoadedRun): Promise<CompiledCatalog> {
+  const ref = state.catalogs.at(-1) ?? "";
   const catalog = restoreCatalog((await store.documents(state.principal.tenant, [ref])).get(ref) ?? "");
   const base = { policy: await loadPolicy(catalog.policies), invoker: createInvoker(catalog, {}) };
   const compiled: CompiledCatalog = compileToolCatalog(catalog, base, () => compiled);

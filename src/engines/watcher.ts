@@ -1,7 +1,7 @@
 import type { Run } from "../model/run.js";
 import type { Session } from "../runtime/session.js";
-import { viewRun } from "../runtime/view/run.js";
 import { showRun } from "../store/load-run.js";
+import { showState } from "../store/show-state.js";
 import type { RunKey, Store } from "../store/store.js";
 import type { LocalEngine } from "./local/engine.js";
 import { RunningRuns } from "./running-runs.js";
@@ -86,7 +86,7 @@ export class RunWatcher {
     const endsAt = Date.now() + ms;
     // Reading a run back costs half as much as running it.
     const session = await this.releasedWithin(key, ms);
-    if (session !== undefined && session.state.status !== "RUNNING") return viewRun(session.state, session.vault);
+    if (session !== undefined && session.state.status !== "RUNNING") return showState(session.state, session.vault);
     return this.until(key, endsAt - Date.now(), async () =>
       (await this.running.has(key)) ? undefined : showRun(this.store, key),
     );

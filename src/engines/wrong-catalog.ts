@@ -16,7 +16,7 @@ export function canCarryOn(state: RunState, catalog: Catalog, action?: Action): 
   const hasTenant = refusalOfTenant(catalog, state.principal.tenant) === undefined;
   if ((hasGoal && hasTenant) || hasEnded(state.status)) return true;
   const abandons = action?.type === "settle" && action.decision === "abandon" && action.item === undefined;
-  if (abandons && state.root.restored !== undefined) return true;
+  if (abandons && state.root.hold !== undefined) return true;
   if (abandons && state.items === undefined && !abandoningUndoes(state)) return true;
   const stops = abandons || root.isStopping || action?.type === "cancel" || action?.type === "reject";
   return stops && [...state.steps.values()].flatMap(neededToStop).every((id) => catalog.capabilities.has(id));

@@ -59,6 +59,14 @@ export interface ListedWrite {
   grounds?: ValueRef;
 }
 
+/** What would be too long for one event comes in several of its type, each with the next of its entries. */
+export interface Part {
+  /** How many entries the earlier parts hold. Absent in the first. */
+  from?: number;
+  /** It is not the last. Until that one is stored, the parts count for nothing. */
+  more?: true;
+}
+
 /** What each type of event holds. `item` numbers an item of `each`; a step's id is unique in its run. */
 export interface EventData {
   RUN_CREATED: {
@@ -105,7 +113,7 @@ export interface EventData {
     planningMs: number;
     effort?: number;
   };
-  ITEMS_FOUND: {
+  ITEMS_FOUND: Part & {
     goalId: string;
     onFailure: FailureRule;
     items: readonly FactRefs[];
@@ -119,6 +127,12 @@ export interface EventData {
   /** Guards or policy refused an item, which takes the `else` goal if there is one. */
   ITEM_REFUSED: { item: number; error: RecordedError; otherwise?: string };
   ITEM_ENDED: { item: number; outcome: "completed" | "refused" | "failed" | "cancelled" };
+  /**
+   * The items of a long list are being stopped, each with events of its own, until the next `ITEMS_STOPPED`. `halt` stops
+   * them as they stand, and `reach` refuses those that were to write, for what their writes would reach together.
+   */
+  ITEMS_STOPPING: { cause: "cancel" | "rejection" | "halt" | "reach"; error: RecordedError };
+  ITEMS_STOPPED: Record<never, never>;
 
   /** For a write this is its intent: it is on disk before the handler is called. */
   PLAN_STEP_STARTED: {
@@ -243,7 +257,7 @@ export interface EventData {
   QUESTION_ASKED: { stepId: string; question: ValueRef; role?: string; schema?: unknown };
   QUESTION_ANSWERED: { stepId: string; by: Principal };
 
-  CONFIRMATION_REQUESTED: {
+  CONFIRMATION_REQUESTED: Part & {
     gate: number;
     fingerprint: string;
     /** Of all that is confirmed, without its number. */

@@ -1,9 +1,9 @@
-import type { JournalEvent } from "../model/events.js";
+import type { RunEvent } from "../model/events.js";
 import { APPROVER } from "../model/principal.js";
 import { WAITING_FOR_PERSON } from "../model/run.js";
-import { viewRun } from "../runtime/view/run.js";
 import { isoTime } from "../runtime/view/values.js";
 import type { LoadedRun } from "../store/load-run.js";
+import { showState } from "../store/show-state.js";
 
 /** One thing that a run has asked of a person: a confirmation, a question or a review. */
 export interface Ask {
@@ -23,12 +23,13 @@ export interface Wait {
   asks: readonly Ask[];
 }
 
-export function waitOf({ state, stored, vault }: LoadedRun): Wait | undefined {
+export async function waitOf({ state, vault }: LoadedRun): Promise<Wait | undefined> {
   if (!WAITING_FOR_PERSON.some((status) => status === state.status)) return undefined;
-  const { confirmation, questions = [], reviews = [] } = viewRun(state, vault);
-  const latest = new Map(stored.events.map((event) => [subjectOf(event), event]));
+  const wait = { position: state.position, updatedAt: state.updatedAt };
+  const latest = new Map(state.landmarks.map(({ position, event }) => [subjectOf(event), { position, at: event.at }]));
+  const { confirmation, questions = [], reviews = [] } = await showState(state, vault);
   const ask = (kind: Ask["kind"], subject: string, fingerprint: string, roles: readonly string[]): Ask => {
-    const { position, at } = latest.get(`${kind} ${subject}`) ?? { position: state.position, at: state.updatedAt };
+    const { position, at } = latest.get(`${kind} ${subject}`) ?? { position: wait.position, at: wait.updatedAt };
     return { kind, fingerprint, position, at, roles };
   };
   const asks = [
@@ -38,10 +39,10 @@ export function waitOf({ state, stored, vault }: LoadedRun): Wait | undefined {
     ...questions.map(({ stepId, fingerprint, role }) => ask("question", stepId, fingerprint, role ? [role] : [])),
     ...reviews.map(({ stepId, at, fingerprint, roles }) => ask("review", `${stepId} ${at}`, fingerprint, roles)),
   ];
-  return { position: state.position, updatedAt: state.updatedAt, asks };
+  return { ...wait, asks };
 }
 
-function subjectOf(event: JournalEvent): string | undefined {
+function subjectOf(event: RunEvent): string | undefined {
   if (event.type === "CONFIRMATION_REQUESTED") return `confirmation ${event.gate}`;
   if (event.type === "QUESTION_ASKED") return `question ${event.stepId}`;
   return event.type === "REVIEW_REQUESTED" ? `review ${event.error.stepId} ${isoTime(event.at)}` : undefined;

@@ -69,7 +69,7 @@ export async function deliver(
   }
 
   const [loaded, publicUrl] = [await loadRun(store, run), await notifier.publicUrl()];
-  const wait = waitOf(loaded);
+  const wait = await waitOf(loaded);
   // A run that has moved is looked at afresh.
   if (wait?.position !== seen.position) return { nextAt: NEVER };
   const now = Date.now();

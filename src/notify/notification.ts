@@ -1,7 +1,5 @@
 import type { Context } from "../operations/context.js";
-import { RUN, withheld } from "../runs/withholding/view-shapes.js";
-import { secretsOf } from "../runs/withholding/withheld-views.js";
-import { viewRun } from "../runtime/view/run.js";
+import { secretsOf, showWithheld } from "../runs/withholding/withheld-views.js";
 import type { LoadedRun } from "../store/load-run.js";
 import type { Notification } from "./channels/sender.js";
 import { type Destination, WEBHOOK_URL } from "./destinations.js";
@@ -17,7 +15,7 @@ export async function notificationOf(
   due: Due,
   publicUrl: string | undefined,
 ): Promise<Notification> {
-  const run = withheld(viewRun(loaded.state, loaded.vault), RUN, await secretsOf(context, loaded));
+  const run = await showWithheld(loaded, await secretsOf(context, loaded));
   const { tenant, runId, goalId, user, status, confirmation, questions = [] } = run;
   const url = publicUrl && runLink(publicUrl, runId);
   const message = messageOf(run, due, url, Date.now());

@@ -130,7 +130,7 @@ export class Outbox {
 
   async #read(store: Store, waiting: Waiting): Promise<void> {
     try {
-      waiting.wait = waitOf(await loadRun(store, waiting.run));
+      waiting.wait = await waitOf(await loadRun(store, waiting.run));
     } catch (error) {
       waiting.readAt = this.#afterError(error, waiting.run);
     }

@@ -19,12 +19,13 @@ import { timelineOf } from "./timeline.js";
 export async function explainRun(context: Context, runId: string, options: ExplainOptions): Promise<RunExplanation> {
   const { language } = options;
   const loaded = await loadNamedRun(context, runId, options);
-  const { state, stored, vault } = loaded;
-  const started = stored.events.find((event) => event.type === "PLAN_STARTED");
+  const { state, vault } = loaded;
+  const events = await loaded.story();
+  const started = events.find((event) => event.type === "PLAN_STARTED");
   const { store } = await context.storage.memory();
-  const timeline = await timelineOf(context, loaded);
+  const timeline = await timelineOf(context, loaded, events);
   if (started === undefined) return { ...(await explainDenial(store, loaded)), timeline };
-  const changes = stored.events.filter((event) => event.type === "PLAN_REPLANNED" || event.type === "BRANCH_TAKEN");
+  const changes = events.filter((event) => event.type === "PLAN_REPLANNED" || event.type === "BRANCH_TAKEN");
   const latest = changes.findLast(({ item }) => item === undefined);
   const wanted = [state.created.catalog, started.planning, started.estimates, latest?.planning];
   const documents = await store.documents(
@@ -50,7 +51,7 @@ export async function explainRun(context: Context, runId: string, options: Expla
   const planning = reproduced && language !== undefined ? again : recorded;
   const reproduction = reproduced ? { reproduced, fingerprint } : { reproduced, fingerprint, reason: whyNot(loaded) };
   const input = pinned && shownInputs(loaded, pinned);
-  return viewExplanation(state, stored.events, vault, { input, planning, replanning, reproduction, timeline });
+  return viewExplanation(state, events, vault, { input, planning, replanning, reproduction, timeline });
 }
 
 /** Plans from the run's own snapshot, with the inputs, conditions and search effort that it recorded. */

@@ -14,8 +14,8 @@ import { PlanRejectedError } from "../model/validation.js";
 import type { Context, PlannedRun } from "../operations/context.js";
 import { principalOf } from "../operations/identity.js";
 import type { NewRun } from "../runtime/machine.js";
-import { viewRun } from "../runtime/view/run.js";
 import { loadEvenIfPruned } from "../store/pruned-run.js";
+import { showState } from "../store/show-state.js";
 import { recordBarredRun } from "./denials/of-blocked.js";
 import { recordDeniedGoal } from "./denials/of-goal.js";
 import type { Occasion } from "./denials/record.js";
@@ -193,6 +193,6 @@ export async function runWithKey(
       : inputs.length === Object.keys(request.inputs).length &&
         inputs.every(([name, ref]) => ref !== undefined && isDeepStrictEqual(vault.get(ref), request.inputs[name]));
   if (goalId !== request.goalId || principal.user !== user || !sameInputs) throw keyReused();
-  if (state.status !== "RUNNING") return viewRun(state, vault);
-  return (await context.engine()).join({ tenant, runId }, viewRun(state, vault), driveOf(options));
+  if (state.status !== "RUNNING") return showState(state, vault);
+  return (await context.engine()).join({ tenant, runId }, await showState(state, vault), driveOf(options));
 }

@@ -1,3 +1,4 @@
+import type { RunEvent } from "../model/events.js";
 import type { TimelineEntry } from "../model/timeline.js";
 import type { Context } from "../operations/context.js";
 import type { Identity } from "../operations/identity.js";
@@ -7,10 +8,14 @@ import type { LoadedRun } from "../store/load-run.js";
 import { loadNamedRun } from "./reading.js";
 import { secretsOf } from "./withholding/withheld-views.js";
 
-export async function timelineOf(context: Context, loaded: LoadedRun): Promise<TimelineEntry[]> {
-  const { state, stored, vault } = loaded;
+export async function timelineOf(
+  context: Context,
+  loaded: LoadedRun,
+  events: readonly RunEvent[],
+): Promise<TimelineEntry[]> {
+  const { state, vault } = loaded;
   const secrets = await secretsOf(context, loaded);
-  return viewTimeline(state, stored.events, new ValueReader(vault), (fact) => secrets.hidesFact(fact));
+  return viewTimeline(state, events, new ValueReader(vault), (fact) => secrets.hidesFact(fact));
 }
 
 export async function timeline(
@@ -18,5 +23,6 @@ export async function timeline(
   runId: string,
   identity: Identity,
 ): Promise<{ timeline: TimelineEntry[] }> {
-  return { timeline: await timelineOf(context, await loadNamedRun(context, runId, identity)) };
+  const loaded = await loadNamedRun(context, runId, identity);
+  return { timeline: await timelineOf(context, loaded, await loaded.story()) };
 }

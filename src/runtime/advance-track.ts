@@ -115,7 +115,7 @@ function outcomeOf(session: Session, { abandoned, refusal, goalId }: Track): Tra
 function endRun(session: Session): void {
   const { root, items = [], cancelled } = session.state;
   root.outcome = root.abandoned === undefined ? "completed" : "failed";
-  if (session.state.openConfirmation !== undefined)
+  if ((session.state.openConfirmation ?? session.state.listing) !== undefined)
     session.emit("CONFIRMATION_VOIDED", { reason: "The run has ended." });
 
   if (root.abandoned !== undefined) {

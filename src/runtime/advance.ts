@@ -2,7 +2,11 @@ import { hasEnded, type WaitingStatus } from "../model/run.js";
 import { advanceTrack } from "./advance-track.js";
 import { passCheckpoint } from "./confirmation/checkpoint.js";
 import { lockForResending } from "./confirmation/locks.js";
+import { passInWaves } from "./confirmation/waves.js";
 import { flushBatches } from "./items/batches.js";
+import { giveWay, sweep, workOnChores } from "./items/pace.js";
+import { SLICE } from "./items/sizes.js";
+import { isLong } from "./items/slices.js";
 import { describePause } from "./pause.js";
 import { reviewWrite } from "./repair/doubt.js";
 import { giveUp, requestReview } from "./repair/give-up.js";
@@ -19,29 +23,34 @@ export function advance(session: Session): void {
   if (state.deadlineAt !== undefined && session.now > state.deadlineAt) enforceDeadline(session);
 
   do {
-    advanceDirtyTracks(session);
+    if (!workOnChores(session)) advanceDirtyTracks(session);
     session.recall.ask(session);
     if (hasEnded(state.status) || session.outstanding.size > 0 || session.suspended) return;
   } while (moveOnFromRest(session));
 }
 
 function advanceDirtyTracks(session: Session): void {
-  const { dirty } = session.state;
-  const { throttled } = session.traffic;
+  const { state, traffic, pace } = session;
+  const { dirty } = state;
   const { maxConcurrentItems } = session.world.catalog.limits;
+  const waiting = dirty.values();
   for (;;) {
-    for (const track of dirty) {
+    if (pace.chores.length > 0 || (pace.moves >= SLICE && isLong(state))) {
+      giveWay(session);
+      return;
+    }
+    let track: Track | undefined;
+    if (dirty.size > 0) {
+      track = waiting.next().value as Track;
       dirty.delete(track);
-      advanceTrack(session, track);
+    } else if (session.outstanding.size + session.recall.waiting < maxConcurrentItems) {
+      // Those that wait for a total count, or every item would be tried and set aside at each look.
+      track = traffic.nextThrottled();
     }
-    if (throttled.size === 0) return;
-    for (const track of throttled) {
-      // Otherwise every item would be tried, and set aside again, each time a shared total is looked up.
-      if (session.outstanding.size + session.recall.waiting >= maxConcurrentItems || dirty.size > 0) break;
-      throttled.delete(track);
-      advanceTrack(session, track);
-    }
-    if (dirty.size === 0) return;
+    if (track === undefined) return;
+    pace.moves++;
+    if (pace.isPastDeadline) stopAtDeadline(session, track);
+    advanceTrack(session, track);
   }
 }
 
@@ -55,8 +64,8 @@ function moveOnFromRest(session: Session): boolean {
   if (sleepers.some(comesBeforeWrites)) return false;
 
   const { position } = state;
-  const isAsking = passCheckpoint(session);
-  if (session.recall.isWanting) return true;
+  const isAsking = isLong(state) ? passInWaves(session) : passCheckpoint(session);
+  if (session.recall.isWanting || session.pace.chores.length > 0) return true;
   if (isAsking && state.dirty.size === 0) return wait(session, "AWAITING_CONFIRMATION");
   if (state.position !== position || state.dirty.size > 0 || session.outstanding.size > 0) return true;
   if (sleepers.length > 0) return false;
@@ -84,7 +93,7 @@ function comesBeforeWrites(step: Step): boolean {
 }
 
 function hasQuestion(track: Track): boolean {
-  return [...track.active].some((step) => step.question !== undefined);
+  return track.active.size > 0 && [...track.active].some((step) => step.question !== undefined);
 }
 
 function wait(session: Session, status: WaitingStatus): false {
@@ -111,11 +120,18 @@ function reviewStuck(session: Session, track: Track): void {
 
 /** Past the deadline no more work starts, but writes in flight end and are checked. */
 function enforceDeadline(session: Session): void {
-  for (const track of session.state.openTracks()) {
-    if (track.isStopping || track.reviews.length > 0 || !hasWorkLeft(session, track)) continue;
-    const error = session.error("DEADLINE_EXCEEDED", "The run's deadline passed before its goal was reached.");
-    giveUp(session, track, error, { continuing: false, reviewing: track.applied.length > 0 });
-  }
+  const { state, pace } = session;
+  // A long list is swept once, and from then on each item is looked at when it moves.
+  if (pace.isPastDeadline) return;
+  pace.isPastDeadline = isLong(state);
+  sweep(session, state.openTracks(), (track) => stopAtDeadline(session, track));
+}
+
+function stopAtDeadline(session: Session, track: Track): void {
+  if (track.outcome !== undefined || track.isStopping || track.reviews.length > 0) return;
+  if (!hasWorkLeft(session, track)) return;
+  const error = session.error("DEADLINE_EXCEEDED", "The run's deadline passed before its goal was reached.");
+  giveUp(session, track, error, { continuing: false, reviewing: track.applied.length > 0 });
 }
 
 function hasWorkLeft(session: Session, track: Track): boolean {

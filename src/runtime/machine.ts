@@ -11,15 +11,17 @@ import type { CallFiling, Correction } from "../model/tool-call.js";
 import type { Action } from "./actions/action.js";
 import { answer } from "./actions/answer.js";
 import { cancel } from "./actions/cancel.js";
-import { approve, confirmationNamed, reject } from "./actions/confirm.js";
+import { approve, confirmationNamed, reject, requireApprover, requireRejecter } from "./actions/confirm.js";
 import { report } from "./actions/report.js";
 import { settle } from "./actions/settle.js";
 import { signal } from "./actions/signal.js";
 import { advance } from "./advance.js";
 import { catalogDocument, estimatesDocument, planningDocument } from "./documents.js";
+import { finishStopping } from "./items/stop.js";
 import { type Input, RECEIPT_NOT_RECORDED, type Ticket } from "./protocol.js";
 import { type Authority, reconcileAuthority, reconcileExpiry, reconcilePins, recoverCalls } from "./reconcile.js";
 import { Session, type SessionOptions, type World } from "./session.js";
+import { CRASH_LOOP } from "./state/review.js";
 import { RunState } from "./state/run-state.js";
 import { recountSpending } from "./steps/spending.js";
 import { Vault } from "./vault.js";
@@ -150,6 +152,8 @@ export function resumeRun(
     /** Is given the posted actions that are refused. */
     refused?: Map<Action, RumoError>;
     authority?: Authority | undefined;
+    /** Why it must go no further until a person has looked at it. */
+    halt?: string | undefined;
   },
   now: number,
 ): RumoError | undefined {
@@ -158,12 +162,17 @@ export function resumeRun(
   const confirming = action?.type === "approve" || action?.type === "reject";
   const asked = confirming ? confirmationNamed(state, action.fingerprint) : undefined;
   if (hasEnded(state.status)) throw ended(state);
+  // Before anything changes, so that a long run need not be loaded again for each person who may not decide.
+  if (asked !== undefined && action?.type === "approve") requireApprover(state, asked, action.by);
+  if (asked !== undefined && action?.type === "reject") requireRejecter(state, asked, action.by);
 
   session.now = now;
   session.emit("RUN_RESUMED", { recovered: state.status === "RUNNING" || undefined });
   for (const track of state.openTracks()) state.dirty.add(track);
   recountSpending(session);
   recoverCalls(session);
+  finishStopping(session);
+  if (given.halt !== undefined) session.emit("REVIEW_REQUESTED", { error: session.error(CRASH_LOOP, given.halt) });
 
   let refusal: RumoError | undefined;
   if (asked !== undefined && action?.type === "approve") refusal = approve(session, asked, action);
@@ -187,6 +196,7 @@ export function act(session: Session, action: Action, now: number): void {
   if (hasEnded(session.state.status)) throw ended(session.state);
   session.now = now;
   perform(session, action);
+  session.pace.checkpoint = undefined;
   // The run may have come to a wait that its owner has yet to save. The action ends that wait.
   if (session.state.status !== "RUNNING") {
     session.emit("RUN_RESUMED", {});
@@ -247,6 +257,7 @@ export function wakeAt({ state, now }: Session): number | undefined {
 export function changeWorld(session: Session, world: World, now: number): void {
   session.world = world;
   session.recall.forgetAll();
+  session.pace.checkpoint = undefined;
   session.now = now;
   if (session.state.status !== "RUNNING") return;
   reconcilePins(session);
@@ -261,6 +272,7 @@ export function changeAuthority(session: Session, authority: Authority, now: num
   if (options.autoApprover !== undefined && authority(options.autoApprover) === undefined) {
     options.autoApprover = undefined;
   }
+  session.pace.checkpoint = undefined;
   reconcileAuthority(session, authority);
   moveOn(session);
 }
@@ -274,10 +286,10 @@ export function suspend(session: Session, now: number): void {
   }
 }
 
-/** A run from a backup takes in what is done to it, and goes back to its review. */
+/** A run that is held as a whole takes in what is done to it, and goes back to its review. */
 function moveOn(session: Session): void {
   const { root, status } = session.state;
-  if (root.restored === undefined) advance(session);
+  if (root.hold === undefined) advance(session);
   else if (status === "RUNNING") session.emit("RUN_WAITING", { status: "REQUIRES_REVIEW" });
 }
 

@@ -4,7 +4,7 @@ import { type Catalog, writesReplacedBy } from "../model/catalog.js";
 import type { Pause } from "../model/pause.js";
 import type { Principal } from "../model/principal.js";
 import { sentence } from "../model/text.js";
-import { abandon } from "./repair/give-up.js";
+import { stopAll } from "./items/stop.js";
 import type { Session } from "./session.js";
 import { isToolCall } from "./state/run-state.js";
 import type { Step } from "./state/step.js";
@@ -51,9 +51,10 @@ export function refusesCall(session: Session, write: Step, capability: Capabilit
   const whenAsked = state.created.pauses === undefined ? [] : (vault.get(state.created.pauses) as Pause[]);
   const pause = pauseOn(session, capability, [...met, ...whenAsked]);
   if (pause === undefined || state.approvedConfirmations.some(({ grant }) => grant === undefined)) return false;
+  if (state.stopping.length > 0) return true;
   for (const step of state.steps.values()) if (step.isWrite && step.sendings > 0) return false;
   const error = session.error(PAUSED, describePause(pause), { stepId: write.id });
   recordDenial(session, write, error, { rules: [`pause:${pause.id}`] });
-  for (const track of state.openTracks()) abandon(session, track, error, "stop");
+  stopAll(session, { cause: "halt", error });
   return true;
 }

@@ -25,6 +25,8 @@ export type Command =
   | { type: "takeUnits"; ticket: Ticket; units: Readonly<Record<string, number>> }
   /** It must see the `counts` of all the records so far. */
   | { type: "recall"; ticket: Ticket; questions: readonly TotalQuestion[] }
+  /** Answer once all the records so far are stored, and the rest of the process has had a turn. */
+  | { type: "giveWay"; ticket: Ticket }
   /** The answer is no longer wanted, and units taken under the ticket go back. Never sent for a write. */
   | { type: "drop"; ticket: Ticket };
 
@@ -37,7 +39,7 @@ export type Input =
   | { type: "evidence"; ticket: Ticket; found: { value: unknown; observedAt: number; untrusted: boolean } | undefined }
   | { type: "replanned"; ticket: Ticket; planning: PlanningResult | undefined; usage?: Usage }
   | { type: "locked"; ticket: Ticket; changed: readonly string[]; writeMark?: number }
-  | { type: "unitsTaken"; ticket: Ticket };
+  | { type: "unitsTaken" | "gaveWay"; ticket: Ticket };
 
 /** The answer to a handler whose receipt came too late, or could not be stored. */
 export const RECEIPT_NOT_RECORDED: Failure = {

@@ -3,7 +3,8 @@ import type { Plan } from "../model/plan.js";
 import type { Principal } from "../model/principal.js";
 import { changedPins } from "../planner/pins.js";
 import { rolesAmong, rolesMet } from "./confirmation/approvers.js";
-import { abandon } from "./repair/give-up.js";
+import { sweep } from "./items/pace.js";
+import { stopAll } from "./items/stop.js";
 import { refreshAllReads } from "./repair/refresh.js";
 import { withdraw } from "./repair/withdraw.js";
 import type { Session } from "./session.js";
@@ -17,6 +18,7 @@ export type Authority = (principal: Principal) => readonly string[] | undefined;
 /** Settles the calls that an earlier owner left in flight. */
 export function recoverCalls(session: Session): void {
   for (const track of session.state.openTracks()) {
+    if (track.active.size === 0) continue;
     for (const step of [...track.active]) {
       if (step.status !== "RUNNING") continue;
       if (!step.isWrite) {
@@ -51,7 +53,7 @@ export function reconcileAuthority(session: Session, authority: Authority): void
   if (roles === undefined && !state.revoked) {
     session.emit("AUTHORITY_CHANGED", { roles: [], revoked: true });
     const error = session.error("AUTHORITY_REVOKED", `The authority of "${state.principal.user}" has been revoked.`);
-    for (const track of state.openTracks()) abandon(session, track, error, "stop");
+    stopAll(session, { cause: "halt", error });
   } else if (roles !== undefined && [...roles].sort().join("\0") !== [...state.principal.roles].sort().join("\0")) {
     session.emit("AUTHORITY_CHANGED", { roles });
     session.cleared.clear();
@@ -85,39 +87,46 @@ function voidApprovals(session: Session, reason: string, compensations: boolean)
 export function reconcilePins(session: Session): void {
   const { state } = session;
   const changesByPlan = new Map<Plan, ReturnType<typeof changedPins>>();
-  let voided = false;
-  for (const track of state.openTracks()) {
-    const { plan } = track;
-    const onlyAwaitsItems = track.item === undefined && state.items !== undefined;
-    if (plan === undefined || onlyAwaitsItems) continue;
-    const changes = changesByPlan.get(plan) ?? changedPins(session.world.catalog, state.principal.tenant, plan);
+  const changesOf = ({ plan, item }: Track): ReturnType<typeof changedPins> => {
+    const onlyAwaitsItems = item === undefined && state.items !== undefined;
+    if (plan === undefined || onlyAwaitsItems) return [];
+    const known = changesByPlan.get(plan);
+    if (known !== undefined) return known;
+    const changes = changedPins(session.world.catalog, state.principal.tenant, plan);
     changesByPlan.set(plan, changes);
-    const [first] = changes;
-    if (first === undefined) continue;
+    return changes;
+  };
+  const changed = state.openTracks().filter((track) => changesOf(track).length > 0);
+  if (changed.length === 0) return;
 
-    if (!voided && restsOnApproval(state, track)) {
-      voidApprovals(session, `The catalog has changed: ${changes.map(({ what }) => what).join(", ")}.`, true);
-      voided = true;
-    }
+  const listed = new Set(state.openConfirmation?.steps.map(({ track }) => track));
+  const resting = changed.find((track) => restsOnApproval(track, listed));
+  if (resting !== undefined) {
+    const what = changesOf(resting).map(({ what }) => what);
+    voidApprovals(session, `The catalog has changed: ${what.join(", ")}.`, true);
+  }
+  sweep(session, changed, (track) => {
+    const changes = changesOf(track);
+    const [first] = changes;
+    if (first === undefined || track.outcome !== undefined) return;
     withdrawChanged(
       session,
       track,
-      plan,
+      track.plan as Plan,
       changes.some((change) => change.trigger === "KNOWLEDGE_CHANGED"),
     );
     if (!track.isStopping) session.emit("PLAN_INVALIDATED", { item: track.item, reason: first.trigger });
-  }
+  });
 }
 
 /**
  * A track keeps its old pins for as long as it is in review or being undone. Once its own approvals are void,
  * it must not go on voiding those that are given afterwards.
  */
-function restsOnApproval(state: RunState, track: Track): boolean {
+function restsOnApproval(track: Track, listed: ReadonlySet<Track>): boolean {
   if (track.isStopping) return track.applied.some((write) => write.approval !== undefined);
   if (track.steps.some((step) => step.approval !== undefined)) return true;
-  if (track.invalid === undefined) return true;
-  return state.openConfirmation?.request.writes.some(({ stepId }) => state.step(stepId).track === track) === true;
+  return track.invalid === undefined || listed.has(track);
 }
 
 /** What a changed capability read no longer stands. */
@@ -146,6 +155,8 @@ function withdrawChanged(session: Session, track: Track, plan: Plan, knowledgeCh
 /** An expired confirmation is asked again, on fresh values. */
 export function reconcileExpiry(session: Session): void {
   const { state, now } = session;
+  const confirmations = [...state.approvedConfirmations, ...(state.openConfirmation ? [state.openConfirmation] : [])];
+  if (confirmations.every(({ request }) => now <= request.expiresAt)) return;
   const tracks = state.openTracks();
   const lapsed = (track: Track): boolean =>
     track.steps.some(
@@ -156,7 +167,7 @@ export function reconcileExpiry(session: Session): void {
   if (!openLapsed && !tracks.some(lapsed)) return;
 
   voidApprovals(session, "The confirmation expired.", false);
-  for (const track of tracks) {
+  sweep(session, tracks, (track) => {
     if (track.invalid === undefined && !track.isStopping) refreshAllReads(session, track);
-  }
+  });
 }

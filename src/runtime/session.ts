@@ -12,6 +12,7 @@ import type { Claim } from "../model/total.js";
 import type { PolicyEngine } from "../policy/decision.js";
 import { type Document, planDocument } from "./documents.js";
 import { HeldGrants } from "./grants/held.js";
+import { Pace } from "./items/pace.js";
 import type { Command, Input, Records, Ticket } from "./protocol.js";
 import { applyEvent, undoEnding } from "./state/apply.js";
 import type { RunState } from "./state/run-state.js";
@@ -73,6 +74,7 @@ export class Session {
   now = 0;
 
   readonly traffic = new Traffic();
+  readonly pace = new Pace();
   readonly outstanding = new Map<Ticket, Outstanding>();
   /** Tracks with a write that is ready but has not been through the checkpoint. */
   readonly held = new Set<Track>();

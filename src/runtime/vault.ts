@@ -63,6 +63,10 @@ export class Vault {
     return value;
   }
 
+  get hasUnsaved(): boolean {
+    return this.unsaved.length > 0;
+  }
+
   takeUnsaved(): [ValueRef, string][] {
     const values = this.unsaved;
     this.unsaved = [];

@@ -2,13 +2,13 @@ import { readFileSync } from "node:fs";
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { resourceMetadata } from "./auth/resource-metadata.js";
+import { Health } from "./health.js";
 import { CONSOLE_FOLDER, ConsoleFiles } from "./http/console.js";
 import { errorReply, HttpError } from "./http/errors.js";
 import { describeApi } from "./http/openapi.js";
 import { Pipeline } from "./http/pipeline.js";
-import { jsonReply, type Reply } from "./http/reply.js";
+import { jsonReply } from "./http/reply.js";
 import type { RequestContext, Route } from "./http/route.js";
-import { describeError } from "./observe/log.js";
 import { ROUTES } from "./routes/index.js";
 import { signInRoutes } from "./routes/sign-in.js";
 import type { Service } from "./service.js";
@@ -33,7 +33,8 @@ export function createApp(
     description ??= describeApi(routes, packageVersion());
     return jsonReply(description).toResponse();
   });
-  app.get("/healthz", async ({ env }) => (await health(service)).send(env.outgoing));
+  const health = new Health(service);
+  app.get("/healthz", async ({ env }) => (await health.reply()).send(env.outgoing));
   app.route("/sign-in", signInRoutes(service));
   app.get("/.well-known/*", (context) => {
     const metadata = resourceMetadata(service, context.req.path);
@@ -51,17 +52,6 @@ export function createApp(
   });
   app.onError((error) => errorReply(error).toResponse());
   return app;
-}
-
-async function health({ store, log, stopping }: Service): Promise<Reply> {
-  if (stopping) return jsonReply({ status: "stopping" }, 503);
-  try {
-    await store.tables.select("SELECT 1");
-    return jsonReply({ status: "ok" });
-  } catch (error) {
-    log.error({ error: describeError(error) }, "the database does not answer");
-    return jsonReply({ status: "unavailable" }, 503);
-  }
 }
 
 function noRoute(routes: readonly Route[], { req }: RequestContext): HttpError {

@@ -34,8 +34,9 @@ export function decisionsIn(of: Requested, events: readonly RunEvent[]): Decisio
         for (const [gate] of voided) rows.delete(JSON.stringify([gate, row.step, row.mark]));
         add(row);
       }
-      const steps = new Map(event.writes.map((write) => [write.stepId, 0]));
-      latest = { decision: "WAITING", closed: 0, voided: 0, answers: new Map(), steps };
+      if (latest === undefined || !event.from)
+        latest = { decision: "WAITING", closed: 0, voided: 0, answers: new Map(), steps: new Map() };
+      for (const { stepId } of event.writes) latest.steps.set(stepId, 0);
       gates.set(event.gate, latest);
     } else if (latest?.decision === "WAITING") {
       answer(latest, event, position);

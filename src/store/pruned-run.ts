@@ -1,9 +1,9 @@
 import { keyedDigest } from "../model/digest.js";
 import type { Run } from "../model/run.js";
-import { viewRun } from "../runtime/view/run.js";
 import type { FiledCall } from "./call-index.js";
 import { type LoadedRun, loadRun, runNotFound } from "./load-run.js";
 import type { Tombstone } from "./pruning.js";
+import { showState } from "./show-state.js";
 import type { RunKey, Store } from "./store.js";
 
 export function requesterDigest(tenantSecret: string, user: string): string {
@@ -43,7 +43,7 @@ export function viewPruned({ summary, ending: { tool, writes, errorCode, wasAmen
 /** For a caller that has made the same request again, and so must be told how it ended. */
 export async function showEvenIfPruned(store: Store, key: RunKey, user: string): Promise<Run> {
   const found = await loadEvenIfPruned(store, key);
-  if (!("tombstone" in found)) return viewRun(found.state, found.vault);
+  if (!("tombstone" in found)) return showState(found.state, found.vault);
   if (await wasAskedBy(store, found.tombstone, user)) return viewPruned(found.tombstone, user);
   throw runNotFound(key.runId);
 }

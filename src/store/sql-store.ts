@@ -1,9 +1,10 @@
-import type { DocumentRef, JournalEvent } from "../model/events.js";
+import type { DocumentRef, JournalEvent, ValueRef } from "../model/events.js";
 import type { RunSummary } from "../model/run.js";
 import type { CallIndex } from "./call-index.js";
 import type { EvidenceStore } from "./evidence.js";
 import type { JournalReader } from "./journal-reader.js";
 import { Lapses } from "./lapses.js";
+import { finishIndexingAnswers, kindOfAnswer } from "./operations/answers.js";
 import { seal, storeAppend } from "./operations/append.js";
 import { callIndexOn } from "./operations/calls.js";
 import { ERASE_BATCH, type EraseFilter, eraseRuns } from "./operations/erase.js";
@@ -14,6 +15,7 @@ import { journalReaderOn } from "./operations/journal-reader.js";
 import { lockResources } from "./operations/locks.js";
 import type { OpenedStore } from "./operations/opened-store.js";
 import { claimRun, dueRuns, giveUp, ownRuns, releaseRun, renewLeases } from "./operations/ownership.js";
+import { loadIfShort, pageOfEvents, pageOfValues, readRecord } from "./operations/pages.js";
 import { pauseScope, pausesOn } from "./operations/pauses.js";
 import { POOL_SCOPE, poolLoad, returnUnits, takeUnits } from "./operations/pools.js";
 import { prunerOn } from "./operations/prune.js";
@@ -48,6 +50,7 @@ import type {
   RecordStore,
   RunFilter,
   RunKey,
+  RunRecord,
   Served,
   Store,
   StoredRecord,
@@ -118,7 +121,7 @@ export class SqlStore implements Store {
     const isAlone = shared.length + tallies.length === 0 && summary.pauseId === undefined;
     this.hasOwned = true;
     try {
-      return await this.driver.write({
+      const result = await this.driver.write({
         work: (transaction) => storeAppend(this.opened, transaction, sealed),
         durable: true,
         scope: isAlone ? undefined : resourceScope(lease.tenant),
@@ -126,6 +129,8 @@ export class SqlStore implements Store {
         // Which tallies a write comes off is known only from its entries.
         touches: tallies.some(({ entries }) => entries.length === 0) ? undefined : [lease.runId, ...shared],
       });
+      if (append.isLong && append.events.some(kindOfAnswer)) await finishIndexingAnswers(this.driver, lease);
+      return result;
     } catch (error) {
       // The database that comes back may be a restored one.
       this.opened.storedDocuments.clear();
@@ -135,6 +140,22 @@ export class SqlStore implements Store {
 
   load(run: RunKey): Promise<StoredRun | undefined> {
     return this.driver.read((clock) => loadRun(this.opened, clock, run));
+  }
+
+  record(run: RunKey): Promise<RunRecord | undefined> {
+    return this.driver.read((clock) => readRecord(this.opened, clock, run));
+  }
+
+  loadIfShort(run: RunKey): Promise<StoredRun | RunRecord | undefined> {
+    return this.driver.read((clock) => loadIfShort(this.opened, clock, run));
+  }
+
+  pageOfEvents(run: RunKey, afterPosition: number): Promise<readonly JournalEvent[]> {
+    return this.driver.read(() => pageOfEvents(run, afterPosition));
+  }
+
+  pageOfValues(run: RunKey, after: ValueRef): Promise<readonly (readonly [ValueRef, string])[]> {
+    return this.driver.read(() => pageOfValues(run, after));
   }
 
   events(run: RunKey, afterPosition = 0): Promise<readonly JournalEvent[]> {
@@ -166,7 +187,8 @@ export class SqlStore implements Store {
     this.hasOwned = true;
     const claim = (): Promise<ClaimResult> =>
       this.durable((transaction) => claimRun(this.opened, transaction, run, position));
-    const result = await claim();
+    // What an earlier owner left half indexed comes before anything that the next appends.
+    const [result] = await Promise.all([claim(), finishIndexingAnswers(this.driver, run)]);
     const grace = result.outcome === "owned" ? this.opened.lapses.underWay() : undefined;
     return grace === undefined ? result : grace.then(claim);
   }
@@ -318,6 +340,10 @@ export class SqlStore implements Store {
     if (Math.abs(Date.now() - this.prunedAt) < PRUNE_EVERY_MS) return;
     this.prunedAt = Date.now();
     // A failure only puts it off until the next time.
-    void Promise.allSettled([this.fleeting(forgetOldWrites), this.fleeting(pruneEvidence)]);
+    void Promise.allSettled([
+      this.fleeting(forgetOldWrites),
+      this.fleeting(pruneEvidence),
+      finishIndexingAnswers(this.driver),
+    ]);
   }
 }

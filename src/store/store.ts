@@ -68,6 +68,10 @@ export interface Append {
   written?: readonly string[];
   /** The requests that these events deal with. They stop waiting in the same commit, so none is applied twice. */
   answers?: readonly Answer[];
+  /** The run has made progress, so it is not what ended its earlier owners. */
+  acquits?: boolean;
+  /** Its confirmations may be too long for one commit to index their answers. That is finished before this resolves. */
+  isLong?: boolean;
   /** Stores nothing if any other request waits. With this a run cannot end, wait or sleep past one. */
   unlessRequested?: boolean;
   /**
@@ -91,7 +95,8 @@ export type AppendResult =
   /** `create.key`, or its place in a series of calls, is already taken in this tenant. Nothing was stored. */
   | { outcome: "duplicate" };
 
-export interface StoredRun {
+/** A run without its events and values. */
+export interface RunRecord {
   summary: RunSummary;
   head: Head;
   /** Absent once its values are erased. */
@@ -100,11 +105,16 @@ export interface StoredRun {
   requestDigest?: string;
   /** Of its `CallFiling`. */
   tool?: string;
-  events: readonly JournalEvent[];
-  values: ReadonlyMap<ValueRef, string>;
   /** Whether a live process holds its lease. */
   owned: boolean;
   wakeAt?: number;
+  /** How many owners have been lost with the run in their hands, since an append last acquitted it. */
+  deaths: number;
+}
+
+export interface StoredRun extends RunRecord {
+  events: readonly JournalEvent[];
+  values: ReadonlyMap<ValueRef, string>;
 }
 
 export type ClaimResult =
@@ -180,7 +190,14 @@ export interface Store {
   append(append: Append): Promise<AppendResult>;
   /** Checks the chain, and rejects with `JOURNAL_CORRUPT` if it is broken. */
   load(run: RunKey): Promise<StoredRun | undefined>;
+  record(run: RunKey): Promise<RunRecord | undefined>;
+  /** Like `load`, but only the record of a run that must be read in pages. */
+  loadIfShort(run: RunKey): Promise<StoredRun | RunRecord | undefined>;
   events(run: RunKey, afterPosition?: number): Promise<readonly JournalEvent[]>;
+  /** As many of the next events as are quick to read. None only at the end. */
+  pageOfEvents(run: RunKey, afterPosition: number): Promise<readonly JournalEvent[]>;
+  /** The first page comes after `""`, and each other after the last digest of the one before. */
+  pageOfValues(run: RunKey, after: ValueRef): Promise<readonly (readonly [ValueRef, string])[]>;
   /** Checks each against its digest. */
   documents(tenant: string, refs: readonly DocumentRef[]): Promise<ReadonlyMap<DocumentRef, string>>;
   summary(run: RunKey): Promise<RunSummary | undefined>;

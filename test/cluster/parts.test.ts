@@ -139,8 +139,8 @@ describe("callers that wait for runs", () => {
 describe("a consent", () => {
   it("lapses at the first wait after it", () => {
     const by = { tenant: "t", user: "ana", roles: [] };
-    const events = ["RUN_CREATED", "RUN_WAITING", "RUN_RESUMED"].map((type) => ({ type }) as JournalEvent);
-    expect([1, 2].map((position) => approverOf({ format: 1, by, position }, events))).toEqual([undefined, by]);
+    const landmarks = [{ position: 2, event: { type: "RUN_WAITING" } as JournalEvent }];
+    expect([1, 2].map((position) => approverOf({ format: 1, by, position }, { landmarks }))).toEqual([undefined, by]);
   });
 });
 

@@ -1,5 +1,5 @@
-import { onTestFinished } from "vitest";
-import { type CatalogDefinition, createRumo, type Rumo, type Run } from "../../src/index.js";
+import type { CatalogDefinition, Rumo, Run } from "../../src/index.js";
+import { openForTest } from "../support/context.js";
 
 export const READS = 'permit (principal, action, resource) when { context.effect == "read" };';
 
@@ -8,9 +8,7 @@ export async function open(
   catalog: string | object,
   options: { db?: string; env?: Record<string, string> } = {},
 ): Promise<Rumo> {
-  const rumo = await createRumo({ catalog: catalog as CatalogDefinition, db: ":memory:", ...options });
-  onTestFinished(() => rumo.close());
-  return rumo;
+  return openForTest({ catalog: catalog as CatalogDefinition, db: ":memory:", ...options });
 }
 
 /** Approves what the run awaits: as its requester, or as a holder of the role who is named after it. */

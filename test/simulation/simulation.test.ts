@@ -5,7 +5,7 @@ import { replayCommand, simulate } from "./simulate.js";
 const SEEDS = 2000;
 const SWEPT_SEEDS = [19, 52, 93, 134, 175, 216, 257, 298];
 
-/** No simulated run calls a model. */
+/** No simulated run calls a model, and none has a long list here. */
 const EVENT_TYPES = Object.keys({
   RUN_CREATED: true,
   PLAN_STARTED: true,
@@ -48,7 +48,7 @@ const EVENT_TYPES = Object.keys({
   PLAN_COMPLETED: true,
   RUN_FAILED: true,
   RUN_CANCELLED: true,
-} satisfies Record<Exclude<EventType, "MODEL_CONSULTED" | `RECEIPT_${string}`>, true>);
+} satisfies Record<Exclude<EventType, "MODEL_CONSULTED" | `ITEMS_STOPP${string}` | `RECEIPT_${string}`>, true>);
 
 const FAILURES = ["unreachable", "throttled", "refused", "conflict", "errored", "timedOut"];
 const KINDS: Record<string, readonly string[]> = {

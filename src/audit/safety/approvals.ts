@@ -7,7 +7,7 @@ import { objectionToGrant } from "./grants.js";
 import type { Intent, Start, Writes } from "./writes.js";
 
 interface ConfirmationState {
-  writes: ReadonlyMap<string, ListedWrite>;
+  writes: Map<string, ListedWrite>;
   expiresAt: number;
   approvers: Principal[];
   rejected: boolean;
@@ -50,8 +50,10 @@ export class Approvals {
 
   follow(event: RunEvent): void {
     if (event.type === "CONFIRMATION_REQUESTED") {
-      const writes = new Map(event.writes.map((write) => [write.stepId, write]));
-      this.confirmations.set(event.gate, { writes, expiresAt: event.expiresAt, approvers: [], rejected: false });
+      const writes = new Map<string, ListedWrite>();
+      if (!event.from)
+        this.confirmations.set(event.gate, { writes, expiresAt: event.expiresAt, approvers: [], rejected: false });
+      for (const write of event.writes) this.confirmations.get(event.gate)?.writes.set(write.stepId, write);
     } else if (event.type === "CONFIRMATION_APPROVED") {
       const asked = this.confirmations.get(event.gate);
       const counts = !event.by.agent && event.by.tenant === this.tenant;

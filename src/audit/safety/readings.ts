@@ -36,7 +36,8 @@ export class Readings {
       }
     } else if (event.type === "ITEMS_FOUND") {
       this.hasItems = true;
-      event.items.forEach((inputs, item) => {
+      event.items.forEach((inputs, index) => {
+        const item = (event.from ?? 0) + index;
         for (const [name, ref] of inputs) this.note(`i${item}.`, `i${item}.`, name, ref);
       });
     } else if (event.type === "ITEM_CHANGED") {

@@ -1,6 +1,6 @@
 import { DEFAULT_USER } from "../../model/principal.js";
 import type { Confirmation, Review, Run } from "../../model/run.js";
-import { RESTORED } from "../../runtime/state/review.js";
+import { CRASH_LOOP, RESTORED } from "../../runtime/state/review.js";
 import { NAME_PLACEHOLDER } from "../flags/common.js";
 import { capped, section } from "../terminal/layout.js";
 import { cyan, type Text } from "../terminal/text.js";
@@ -39,6 +39,7 @@ function reviewNamed({ item, stepId }: Review): string[] {
 function decisionsFor(reviews: readonly Review[]): string {
   if (reviews[0]?.code === RESTORED)
     return "DECISION is retry (nothing was sent or cancelled since the backup) or abandon.";
+  if (reviews[0]?.code === CRASH_LOOP) return "DECISION is retry (go on from where it stopped) or abandon.";
   return reviews.some(({ write }) => write !== undefined)
     ? "DECISION is applied (it happened), retry (it did not) or abandon."
     : "DECISION is retry (read and plan afresh) or abandon.";

@@ -64,6 +64,9 @@ export class Dispatcher {
       case "recall":
         answerRecall(command, this.session.state.principal.tenant, memory.store).then(deliver, fail);
         return;
+      case "giveWay":
+        setTimeout(() => deliver({ type: "gaveWay", ticket: command.ticket }), 1);
+        return;
       case "drop":
         this.calls.get(command.ticket)?.invocation.abort();
         this.holdings.drop(command.ticket);

@@ -3,6 +3,7 @@ import type { Failure } from "../../model/failure.js";
 import type { Prepared } from "../../model/receipt.js";
 import type { Action } from "../../runtime/actions/action.js";
 import { clearanceOf } from "../../runtime/clearance.js";
+import { isLong } from "../../runtime/items/slices.js";
 import {
   act,
   actOnPosted,
@@ -32,6 +33,8 @@ import { isCheck, mayBeSavedLater, settlesWrite } from "./urgency.js";
 const LAZY_SAVE_MS = 20;
 /** A longer sleep gives the run up, so that it needs no process. */
 const LONGEST_SLEEP_MS = 1000;
+/** A long list takes seconds to be taken up again. */
+const LONGEST_SLEEP_OF_LIST_MS = 60_000;
 /** A commit that took this long may mean that the process was frozen, and has been replaced since. */
 const SUSPECT_PAUSE_MS = 200;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -67,6 +70,7 @@ export class Driver {
 
   /** Commands that wait for the events before them to be on disk. */
   private afterSave: Command[] = [];
+  private onAcquitted: (() => void) | undefined;
   private onSaved: (() => void)[] = [];
   /** Handlers whose receipts are on their way to the disk. */
   private readonly awaitingReceipt = new Set<(objection: Failure) => void>();
@@ -116,6 +120,14 @@ export class Driver {
     const saved = new Promise<void>((resolve) => this.onSaved.push(resolve));
     this.save();
     return Promise.race([saved, this.done]);
+  }
+
+  /** For a run that lost its earlier owners: resolves once its progress is on disk, or this process has let go of it. */
+  acquitted(): Promise<void> {
+    const acquitted = new Promise<void>((resolve) => {
+      this.onAcquitted = resolve;
+    });
+    return Promise.race([acquitted, this.done]).catch(() => undefined);
   }
 
   /** Throws, having changed nothing, if the action is refused. */
@@ -239,6 +251,8 @@ export class Driver {
     if (command.type === "drop") return false;
     // Asking for locks may free those that are held, and their next holder must see this run's writes as ended.
     if (command.type === "lock" && this.recorder.savedPosition < this.lastWriteSettledAt) return true;
+    if (command.type === "giveWay")
+      return this.recorder.savedPosition < this.session.state.position || this.session.vault.hasUnsaved;
     if (command.type === "recall") return this.recorder.savedPosition < this.session.countedAt;
     // The others, but for a call, refer to the run in the store.
     if (command.type !== "call") return !this.recorder.isStored;
@@ -253,6 +267,7 @@ export class Driver {
     if (session.state.status !== "RUNNING" || session.suspended) return {};
     const at = wakeAt(session);
     if (at === undefined) return {};
+    if (isLong(session.state)) return at - session.now > LONGEST_SLEEP_OF_LIST_MS ? { wakeAt: at } : undefined;
     const polls =
       this.options.parkEagerly && [...session.state.sleeping].every((step) => step.sleep?.reason !== "retry");
     return polls || at - session.now > LONGEST_SLEEP_MS ? { wakeAt: at } : undefined;
@@ -319,6 +334,7 @@ export class Driver {
     this.host.publish(saved.events, this.lease);
     const lessons = this.lessons.save();
     for (const resolve of onSaved) resolve();
+    if (!this.recorder.hasDeaths) this.onAcquitted?.();
 
     if (release !== undefined) {
       // The run is safe on disk, so what later plans might have learnt from it cannot fail it.

@@ -6,28 +6,31 @@ import type { StoredGrant } from "../../model/grant.js";
 import type { Principal } from "../../model/principal.js";
 import { hasEnded, type Run } from "../../model/run.js";
 import type { Action } from "../../runtime/actions/action.js";
+import { isLong } from "../../runtime/items/slices.js";
 import { checkAction, type NewRun, resumeRun, startRun } from "../../runtime/machine.js";
 import { type Authority, principalsOf } from "../../runtime/reconcile.js";
 import { Session } from "../../runtime/session.js";
 import type { RunState } from "../../runtime/state/run-state.js";
 import { isToolCall } from "../../runtime/state/run-state.js";
-import { viewRun } from "../../runtime/view/run.js";
 import { type LoadedRun, loadRun, showRun } from "../../store/load-run.js";
+import { type LongRuns, longRunsOf } from "../../store/long-runs.js";
+import { showState } from "../../store/show-state.js";
 import type { RunKey, Store } from "../../store/store.js";
 import { type CompiledCatalog, inPlaceOf } from "../compiled-catalog.js";
 import { barredByDoubts, grantsFor, type RolesNow } from "../grants.js";
 import { requestDigest } from "../request-digest.js";
 import { type GovernedTools, recordedCatalog, toolNotGoverned } from "../tool-calls.js";
 import { canCarryOn, isLeftToAnother, refuseWrongCatalog } from "../wrong-catalog.js";
+import { isSuspect, loadToDrive, reasonToHalt, Trials } from "./crash-loops.js";
 import type { Driver } from "./driver.js";
 import { Fleet } from "./fleet.js";
 import { HandOver } from "./hand-over.js";
 import type { Host } from "./host.js";
 import { post, readMail } from "./mail.js";
+import { Sleepers } from "./sleepers.js";
 
 /** How often a run that another process drives is looked at. */
 const WATCH_MS = 50;
-const LOOK_WHILE_ASLEEP_MS = 500;
 /** How long an approval waits for another process to finish recording one. */
 const OWNER_PATIENCE_MS = 10_000;
 
@@ -35,6 +38,11 @@ export type Until = "settled" | "idle" | "stored";
 
 /** Follows a run that this process has just taken. */
 type Carry = () => Promise<Run>;
+
+interface Taken {
+  driver: Driver;
+  refusal: RumoError | undefined;
+}
 
 export interface Drive {
   until: Until;
@@ -60,6 +68,9 @@ export class LocalEngine {
   private readonly options: EngineOptions;
   private readonly store: Store;
   private readonly fleet: Fleet;
+  private readonly sleepers: Sleepers;
+  private readonly longRuns: LongRuns;
+  private readonly trials = new Trials();
   private readonly closer = new AbortController();
   /** Aborted when the close begins. That waits for the writes in flight. */
   readonly closing: AbortSignal = this.closer.signal;
@@ -69,7 +80,10 @@ export class LocalEngine {
     this.options = options;
     this.store = options.memory.store;
     this.fleet = new Fleet(options);
-    // Every sleeping run listens for the close.
+    this.sleepers = new Sleepers(this.store);
+    this.longRuns = longRunsOf(this.store);
+    this.longRuns.driverOf = (key) => this.fleet.driverOf(key);
+    // Every wait for another process listens for the close.
     setMaxListeners(0, this.closing);
   }
 
@@ -101,13 +115,13 @@ export class LocalEngine {
     const driver = this.fleet.launch(session, compiled, place, options);
     if (!run.queued) return this.follow(driver, drive);
     await driver.done;
-    return viewRun(session.state, session.vault);
+    return showState(session.state, session.vault);
   }
 
   /** Carries a stored run on, after doing `action` to it if one is given. */
   async resume(key: RunKey, action: Action | undefined, drive: Drive): Promise<Run> {
     const confirming = action?.type === "approve" || action?.type === "reject";
-    const givesUpAt = performance.now() + OWNER_PATIENCE_MS;
+    let givesUpAt: number | undefined;
     for (;;) {
       this.refuseIfClosed();
       const driver = this.fleet.driverOf(key);
@@ -115,10 +129,11 @@ export class LocalEngine {
         driver.act(action);
         return this.follow(driver, drive);
       }
-      const loaded = await loadRun(this.store, key);
+      const loaded = await (action === undefined ? loadToDrive : loadRun)(this.store, key);
+      givesUpAt ??= performance.now() + OWNER_PATIENCE_MS;
       const { status } = loaded.state;
       const nothingToDo = action === undefined ? hasEnded(status) : action.type === "cancel" && status === "CANCELLED";
-      if (nothingToDo) return viewRun(loaded.state, loaded.vault);
+      if (nothingToDo) return showState(loaded.state, loaded.vault);
 
       const working = loaded.stored.owned && status === "RUNNING";
       if (working && action === undefined) throw ownedError(key);
@@ -158,7 +173,11 @@ export class LocalEngine {
     let count = 0;
     for (const key of await this.due(limit)) {
       try {
-        await this.resume(key, undefined, { until: "stored" });
+        const stored = await this.store.record(key);
+        const resuming = this.resume(key, undefined, { until: "stored" });
+        // A suspect may have to wait for its trial.
+        if (stored !== undefined && isSuspect(stored)) this.inBackground(key, resuming);
+        else await resuming;
         count++;
       } catch (error) {
         if (!isLeftToAnother(error)) this.options.onError(error, key);
@@ -187,7 +206,7 @@ export class LocalEngine {
 
   async close(): Promise<void> {
     this.closer.abort();
-    await this.fleet.close();
+    await Promise.all([this.sleepers.close(), this.fleet.close()]);
     await Promise.allSettled(this.background);
   }
 
@@ -214,18 +233,51 @@ export class LocalEngine {
     return this.take(key, loaded, compiled, action, drive);
   }
 
-  /**
-   * The machine is pure, so the action is tried on a copy of the run first: a refusal changes nothing, and
-   * the claim succeeds only if the run is still where the copy was. Returns nothing if it was not.
-   */
+  /** A suspect first waits for its trial. A person's action never does. */
   private async take(
     key: RunKey,
     loaded: LoadedRun,
     chosen: CompiledCatalog,
     action: Action | undefined,
     drive: Drive,
-    suspended = false,
   ): Promise<Carry | undefined> {
+    const endTrial = action === undefined && isSuspect(loaded.stored) ? await this.trials.begin() : undefined;
+    let taken: Taken | "spoilt" | undefined;
+    try {
+      if (endTrial !== undefined) this.refuseIfClosed();
+      const attempt = (run: LoadedRun, suspended: boolean): Promise<typeof taken> =>
+        this.longRuns.lend(key, run, () => this.tryAndClaim(key, run, chosen, action, drive, suspended));
+      // A long list always has work left, and is too large to be tried twice.
+      taken = await attempt(loaded, drive.handOff === true && isLong(loaded.state));
+      if (taken === "spoilt") {
+        const again = await loadRun(this.store, key);
+        taken = again.stored.owned ? undefined : await attempt(again, true);
+      }
+    } finally {
+      if (typeof taken === "object") void taken.driver.acquitted().then(endTrial);
+      else endTrial?.();
+    }
+    if (typeof taken !== "object") return undefined;
+    const { driver, refusal } = taken;
+    return async () => {
+      const run = await this.follow(driver, drive);
+      if (refusal !== undefined) throw refusal;
+      return run;
+    };
+  }
+
+  /**
+   * The machine is pure, so the action is tried on a copy of the run first: a refusal changes nothing, and
+   * the claim succeeds only if the run is still where the copy was. Returns nothing if it was not.
+   */
+  private async tryAndClaim(
+    key: RunKey,
+    loaded: LoadedRun,
+    chosen: CompiledCatalog,
+    action: Action | undefined,
+    drive: Drive,
+    suspended: boolean,
+  ): Promise<Taken | "spoilt" | undefined> {
     const [mail, authority, tenantSecret, writeMark, grants] = await Promise.all([
       readMail(this.store, key),
       this.authorityOf(loaded),
@@ -235,6 +287,8 @@ export class LocalEngine {
         barredByDoubts(this.store, key, found),
       ),
     ]);
+    // Vetting a long list and trying the action each look at all of its steps.
+    if (isLong(loaded.state)) await sleep(1);
     // The catalog may have been reloaded meanwhile.
     const compiled = inPlaceOf(chosen, this.options.catalogs.inForceIfAny ?? chosen);
     if (compiled === undefined || !canCarryOn(loaded.state, compiled.catalog, action)) return undefined;
@@ -243,24 +297,20 @@ export class LocalEngine {
     session.options.writeMark = writeMark;
     const refused = new Map<Action, RumoError>();
     const posted = mail.map((letter) => letter.action);
-    const refusal = resumeRun(session, { action, posted, refused, authority }, Date.now());
+    const halt = action === undefined && loaded.state.status === "RUNNING" ? reasonToHalt(loaded.stored) : undefined;
+    const refusal = resumeRun(session, { action, posted, refused, authority, halt }, Date.now());
     // An action that leaves no work, like the first of two approvals, is finished here. Any other starts nothing.
-    if (drive.handOff && !suspended && (session.state.status === "RUNNING" || session.takeCommands().length > 0)) {
-      const again = await loadRun(this.store, key);
-      return again.stored.owned ? undefined : this.take(key, again, compiled, action, drive, true);
-    }
+    if (drive.handOff && !suspended && (session.state.status === "RUNNING" || session.takeCommands().length > 0))
+      return "spoilt";
     const { head } = loaded.stored;
     const claim = await this.store.claim(key, head.position);
     if (claim.outcome !== "claimed") return undefined;
 
     const answers = mail.map((letter) => ({ id: letter.id, refusal: refused.get(letter.action)?.code }));
     const options = { storeFirst: false, parkEagerly: drive.until === "idle", answers };
-    const driver = this.fleet.launch(session, compiled, { lease: claim.lease, head, tenantSecret }, options);
-    return async () => {
-      const run = await this.follow(driver, drive);
-      if (refusal !== undefined) throw refusal;
-      return run;
-    };
+    const place = { lease: claim.lease, head, tenantSecret, hasDeaths: loaded.stored.deaths > 0 };
+    const driver = this.fleet.launch(session, compiled, place, options);
+    return { driver, refusal };
   }
 
   private sessionFor(
@@ -291,8 +341,11 @@ export class LocalEngine {
       : this.options.catalogs.inForce;
     const restsOnCatalog = action.type !== "cancel" && action.type !== "signal";
     if (restsOnCatalog) refuseWrongCatalog(loaded.state, compiled.catalog, action);
-    checkAction(this.sessionFor(loaded, compiled, drive), action, Date.now());
-    const id = await post(this.store, key, action);
+    const isChecked = await this.longRuns.lend(key, loaded, async () => {
+      checkAction(this.sessionFor(loaded, compiled, drive), action, Date.now());
+      return true;
+    });
+    const id = isChecked ? await post(this.store, key, action) : undefined;
     if (id === undefined) return undefined;
     // No owner refuses a cancel that has no condition, so there is no answer to wait for.
     const isSure = action.type === "cancel" && action.appliedWrites === undefined;
@@ -321,7 +374,8 @@ export class LocalEngine {
   /** `foreign`: it is free, but for a process that has its goal or its tool. */
   private async takeIfFree(key: RunKey, drive: Drive): Promise<Carry | "busy" | "foreign"> {
     if (this.closing.aborted) return "busy";
-    const loaded = await loadRun(this.store, key);
+    if ((await this.store.record(key))?.owned) return "busy";
+    const loaded = await loadToDrive(this.store, key);
     if (loaded.stored.owned || hasEnded(loaded.state.status)) return "busy";
     const compiled = await this.catalogFor(loaded);
     if (compiled === undefined || !canCarryOn(loaded.state, compiled.catalog)) return "foreign";
@@ -335,29 +389,36 @@ export class LocalEngine {
       // An ending that is not on disk may yet give way to a cancel.
       if (hasEnded(state.status)) await driver.saved();
       this.followInBackground(driver, drive);
-      return viewRun(state, vault);
+      return showState(state, vault);
     }
     await driver.done;
-    const run = viewRun(state, vault);
-    if (run.status === "PAUSED" && !drive.handOff) return this.carryOnIfUnpaused(driver.lease, run, drive);
-    return drive.until === "settled" && run.status === "RUNNING" ? this.sleepThrough(driver.lease, run, drive) : run;
+    return this.afterRelease(driver.lease, await showState(state, vault), drive);
+  }
+
+  private async afterRelease(key: RunKey, run: Run, drive: Drive): Promise<Run> {
+    if (run.status === "PAUSED" && !drive.handOff) return this.carryOnIfUnpaused(key, run, drive);
+    return drive.until === "settled" && run.status === "RUNNING" ? this.sleepThrough(key, run, drive) : run;
   }
 
   /** A paused run is due again once a pause has been lifted, perhaps before it had come to rest. */
   async carryOnIfUnpaused(key: RunKey, run: Run, drive: Drive): Promise<Run> {
-    if (this.closing.aborted || (await this.store.load(key))?.wakeAt === undefined) return run;
+    if (this.closing.aborted || (await this.store.record(key))?.wakeAt === undefined) return run;
     const carried = await this.takeIfFree(key, drive);
     return typeof carried === "string" ? showRun(this.store, key) : carried();
   }
 
   private followInBackground(driver: Driver, drive: Drive): void {
-    const following = driver.done
-      .then(async () => {
-        const { state } = driver.session;
-        if (state.status === "RUNNING" || state.status === "PAUSED")
-          await this.follow(driver, { ...drive, until: "settled" });
-      })
-      .catch((error: unknown) => this.options.onError(error, driver.lease))
+    const following = driver.done.then(async () => {
+      const { state, vault } = driver.session;
+      if (state.status !== "RUNNING" && state.status !== "PAUSED") return undefined;
+      return this.afterRelease(driver.lease, await showState(state, vault), { ...drive, until: "settled" });
+    });
+    this.inBackground(driver.lease, following);
+  }
+
+  private inBackground(key: RunKey, work: Promise<unknown>): void {
+    const following = work
+      .catch((error: unknown) => isLeftToAnother(error) || this.options.onError(error, key))
       .finally(() => this.background.delete(following));
     this.background.add(following);
   }
@@ -366,11 +427,9 @@ export class LocalEngine {
   private async sleepThrough(key: RunKey, asleep: Run, drive: Drive): Promise<Run> {
     let run = asleep;
     while (run.status === "RUNNING" && !this.closing.aborted) {
-      const dueIn = run.wakeAt === undefined ? 0 : Date.parse(run.wakeAt) - Date.now();
-      await this.pause(Math.min(Math.max(dueIn, 1), LOOK_WHILE_ASLEEP_MS));
+      await this.sleepers.until(run);
       const summary = await this.store.summary(key);
       if (summary?.status !== "RUNNING") return showRun(this.store, key);
-      if (dueIn > LOOK_WHILE_ASLEEP_MS && summary.updatedAt === run.updatedAt) continue;
 
       const carried = await this.takeIfFree(key, { ...drive, until: "idle" });
       if (carried === "foreign") return showRun(this.store, key);

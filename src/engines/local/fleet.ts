@@ -1,4 +1,5 @@
 import type { Session } from "../../runtime/session.js";
+import { longRunsOf } from "../../store/long-runs.js";
 import type { RunKey } from "../../store/store.js";
 import type { CompiledCatalog } from "../compiled-catalog.js";
 import { CapacityQueue } from "./capacity.js";
@@ -37,7 +38,10 @@ export class Fleet {
       if (this.byRun.size === 0) this.timer?.unref();
     };
     this.byRun.set(runId, driver);
-    driver.done.then(forget, forget);
+    driver.done.then(() => {
+      longRunsOf(this.host.memory.store).keep(session);
+      forget();
+    }, forget);
     this.timer ??= setTimeout(() => this.beat(), HEARTBEAT_MS);
     this.timer.ref();
     if (this.closed) driver.suspend();

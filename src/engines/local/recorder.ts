@@ -2,11 +2,13 @@ import { RumoError } from "../../model/diagnostic.js";
 import type { RunEvent } from "../../model/events.js";
 import { presentValue } from "../../runtime/amendment/fields.js";
 import type { Clearance } from "../../runtime/clearance.js";
+import { isLong } from "../../runtime/items/slices.js";
 import type { Session } from "../../runtime/session.js";
 import type { Answer, Append, AppendResult, Head, Lease, Store } from "../../store/store.js";
 import { resourceDigest } from "../evidence/sources.js";
 import { inputDigest } from "../request-digest.js";
 import { tallyChanges, tallyQuestions } from "../totals.js";
+import { isProgress } from "./crash-loops.js";
 
 /** Another run already has the key that this one was started with, or its place in a series of calls. */
 export class DuplicateRun extends Error {}
@@ -25,6 +27,8 @@ export interface Place {
   /** Present until the run's first append. */
   create?: Append["create"];
   tenantSecret: string;
+  /** Earlier owners were lost with it, and it has made no progress since. */
+  hasDeaths?: boolean;
 }
 
 type Saved =
@@ -53,6 +57,10 @@ export class Recorder {
     return this.place.head.position;
   }
 
+  get hasDeaths(): boolean {
+    return this.place.hasDeaths === true;
+  }
+
   get isBehind(): boolean {
     return this.session.hasRecords || this.unsavedAnswers.length > 0;
   }
@@ -79,6 +87,8 @@ export class Recorder {
     const { events, values, documents, written, counts, grants } = records;
     const answers = this.unsavedAnswers;
     this.unsavedAnswers = [];
+    const acquits =
+      this.hasDeaths && (release !== undefined || events.some((event) => isProgress(this.session.state, event)));
     const result = await this.store.append({
       lease,
       after: head,
@@ -95,6 +105,8 @@ export class Recorder {
       answers,
       unlessRequested: release !== undefined || status !== "RUNNING",
       release,
+      acquits,
+      isLong: isLong(this.session.state),
       holdsNothing,
     });
     if (result.outcome === "requested" || result.outcome === "withheld") {
@@ -106,6 +118,7 @@ export class Recorder {
     if (result.outcome === "fenced") throw takenOver(lease.runId);
     this.place.head = result.head;
     this.place.create = undefined;
+    if (acquits) this.place.hasDeaths = false;
     return { outcome: "stored", events, hasRequests: result.hasRequests };
   }
 

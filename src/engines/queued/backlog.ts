@@ -1,10 +1,11 @@
-import { LISTED } from "../../store/operations/runs.js";
+import { DUE_AT, UNOWNED } from "../../store/operations/ownership.js";
 import type { Store } from "../../store/store.js";
 import type { Load } from "./fair-queue.js";
 
-const BY_TENANT = `SELECT tenant, SUM(CASE WHEN owner IS NULL THEN 0 ELSE 1 END) AS active,
-  SUM(CASE WHEN owner IS NULL AND wake_at IS NULL THEN 1 ELSE 0 END) AS queued
-  FROM runs WHERE ${LISTED} AND status = 'RUNNING' GROUP BY tenant`;
+/** Neither half steps over the runs that sleep. */
+const BY_TENANT = `SELECT tenant, SUM(active) AS active, SUM(1 - active) AS queued FROM (
+  SELECT tenant, 1 AS active FROM runs WHERE owner IS NOT NULL AND status || '' = 'RUNNING'
+  UNION ALL SELECT tenant, 0 FROM runs WHERE ${UNOWNED} AND ${DUE_AT} <= 0 AND wake_at IS NULL) AS counted GROUP BY tenant`;
 
 /** The whole cluster's load, as last counted in the store, and what this node has accepted since. */
 export class Backlog {

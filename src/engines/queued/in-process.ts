@@ -2,10 +2,11 @@ import { OverloadedError } from "../../model/overloaded.js";
 import type { Run } from "../../model/run.js";
 import type { Action } from "../../runtime/actions/action.js";
 import type { NewRun } from "../../runtime/machine.js";
-import { loadRun, showRun } from "../../store/load-run.js";
+import { showRun } from "../../store/load-run.js";
 import type { RunKey } from "../../store/store.js";
 import type { CompiledCatalog } from "../compiled-catalog.js";
 import { approverOf, Consents } from "../consent.js";
+import { loadToDrive } from "../local/crash-loops.js";
 import type { Drive } from "../local/engine.js";
 import { isLeftToAnother } from "../wrong-catalog.js";
 import { type Conductor, type ConductorMeans, joined } from "./conductor.js";
@@ -127,7 +128,7 @@ export class InProcessConductor implements Conductor {
       const [summary, consent] = await Promise.all([store.summary(key), this.consents.find(key)]);
       // Another node may have driven it since, or someone may have cancelled it.
       if (summary?.status === "RUNNING" || summary?.status === "PAUSED") {
-        const autoApprover = consent && approverOf(consent, (await loadRun(store, key)).stored.events);
+        const autoApprover = consent && approverOf(consent, (await loadToDrive(store, key)).state);
         await local.resume(key, undefined, { until: "stored", autoApprover });
       }
       // The run is under way by now, and keeps its slot whatever becomes of this.

@@ -2,8 +2,8 @@ import { RumoError } from "../../model/diagnostic.js";
 import { hasEnded, type Run } from "../../model/run.js";
 import type { Action } from "../../runtime/actions/action.js";
 import type { NewRun } from "../../runtime/machine.js";
-import { viewRun } from "../../runtime/view/run.js";
 import { loadRun } from "../../store/load-run.js";
+import { showState } from "../../store/show-state.js";
 import type { RunKey, Store } from "../../store/store.js";
 import type { CompiledCatalog } from "../compiled-catalog.js";
 import { Consents } from "../consent.js";
@@ -43,7 +43,7 @@ export class TemporalEngine implements Engine {
     const { autoApprover } = drive;
     const before = action === undefined || autoApprover !== undefined ? await loadRun(this.store, key) : undefined;
     const isUnderWay = action === undefined && before?.state.status === "RUNNING";
-    const stored = isUnderWay ? viewRun(before.state, before.vault) : await this.record(key, action, drive);
+    const stored = isUnderWay ? await showState(before.state, before.vault) : await this.record(key, action, drive);
     // Only now: a refused action must leave no consent behind.
     if (autoApprover !== undefined && before !== undefined && stored.status === "RUNNING") {
       await this.consents.give(key, autoApprover, before.stored.head.position);
@@ -86,7 +86,7 @@ export class TemporalEngine implements Engine {
       const { stored, state, vault } = await loadRun(this.store, key);
       const isAsleep = until === "idle" && !stored.owned && stored.wakeAt !== undefined;
       const isAtRest = hasEnded(state.status) || (!hasMail && (state.status !== "RUNNING" || isAsleep));
-      return isAtRest ? viewRun(state, vault) : undefined;
+      return isAtRest ? showState(state, vault) : undefined;
     });
   }
 }

@@ -1,13 +1,14 @@
 import { RumoError } from "../../model/diagnostic.js";
-import type { JournalEvent } from "../../model/events.js";
 import type { Principal } from "../../model/principal.js";
 import { hasEnded, type Run } from "../../model/run.js";
 import { changedPins } from "../../planner/pins.js";
 import { isToolCall } from "../../runtime/state/run-state.js";
-import { type LoadedRun, loadRun } from "../../store/load-run.js";
+import type { LoadedRun } from "../../store/load-run.js";
+import { isTooLarge } from "../../store/long-runs.js";
 import type { RunKey, Store } from "../../store/store.js";
 import type { CompiledCatalog } from "../compiled-catalog.js";
 import { approverOf, Consents } from "../consent.js";
+import { loadToDrive } from "../local/crash-loops.js";
 import type { LocalEngine } from "../local/engine.js";
 import { canCarryOn, isLeftToAnother } from "../wrong-catalog.js";
 import type { RunGroup, TurnResult } from "./protocol.js";
@@ -53,6 +54,7 @@ export async function takeTurn(means: TurnMeans, key: RunKey, place: object = ke
     return (await driveIfDue(means, key, place)) ?? (await driveIfDue(means, key, place)) ?? BLOCKED;
   } catch (error) {
     if (!isLeftToAnother(error)) means.onError(error, key);
+    if (isTooLarge(error)) return { run: "waiting" };
     return error instanceof RumoError && error.code === "RUN_NOT_FOUND" ? { run: "ended" } : BLOCKED;
   }
 }
@@ -60,8 +62,8 @@ export async function takeTurn(means: TurnMeans, key: RunKey, place: object = ke
 async function driveIfDue(means: TurnMeans, key: RunKey, place: object): Promise<TurnResult | undefined> {
   const { store } = means;
   const consents = new Consents(store);
-  const [loaded, consent] = await Promise.all([loadRun(store, key), consents.find(key)]);
-  const autoApprover = approverOf(consent, loaded.stored.events);
+  const [loaded, consent] = await Promise.all([loadToDrive(store, key), consents.find(key)]);
+  const autoApprover = approverOf(consent, loaded.state);
   const result =
     (await resultWithoutDriving(store, key, loaded)) ?? (await drive(means, key, place, loaded, autoApprover));
   // Only at the end: while the run waits, a new consent may be taking this one's place.
@@ -90,7 +92,8 @@ async function drive(
   loaded: LoadedRun,
   autoApprover: Principal | undefined,
 ): Promise<TurnResult | undefined> {
-  if (hasFreshSignal(loaded.stored.events)) await means.reload();
+  // The node that recorded a signal read the catalog again first, as the change may be the signal's very subject.
+  if (loaded.state.hasFreshSignal) await means.reload();
   else if (mayBeBehind(means.compiled(), loaded)) return BLOCKED;
   if (!canCarryOn(loaded.state, means.compiled().catalog)) return BLOCKED;
 
@@ -102,12 +105,6 @@ async function drive(
   } finally {
     slot.free();
   }
-}
-
-/** The node that recorded a signal read the catalog again first, as the change may be the signal's very subject. */
-function hasFreshSignal(events: readonly JournalEvent[]): boolean {
-  const lastIndexOf = (wanted: string): number => events.findLastIndex(({ type }) => type === wanted);
-  return lastIndexOf("SIGNAL_RECEIVED") > lastIndexOf("PLAN_STEP_STARTED");
 }
 
 /** A plan just made under a newer catalog must not be replaced by one from this worker's older one. */

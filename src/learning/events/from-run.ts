@@ -3,6 +3,7 @@ import type { Catalog } from "../../model/catalog.js";
 import type { JournalEvent, RunEvent, ValueRef } from "../../model/events.js";
 import { isRecord } from "../../model/facts.js";
 import type { Usage } from "../../model/failure.js";
+import { withWholeConfirmations } from "../../model/parts.js";
 import { declaredGoalOf } from "../../model/tool-call.js";
 import { factBehind } from "../../planner/validate/literals.js";
 import { domainOf } from "../tasks/operations.js";
@@ -50,7 +51,7 @@ export function eventsOfRun(run: RecordedRun): AgentOperationalEvent[] {
     correlationId: idIn(context, "correlationId", "correlation") ?? conversationId ?? run.runId,
   };
   const translator = new Translator(run, context);
-  return run.events.flatMap((event) =>
+  return withWholeConfirmations(run.events).flatMap((event) =>
     translator.draftsOf(event).map((draft) => ({
       ...common,
       eventId: `${run.runId}:${event.position}:${draft.eventType}`,

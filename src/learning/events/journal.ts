@@ -10,6 +10,7 @@ import type { TaskEvent } from "./event.js";
 import { eventsOfRun, isDenial, type RecordedRun } from "./from-run.js";
 import { Intake } from "./intake.js";
 import { addToCounter, change, nextTurn, readCounter, type TaskMemory, writeCounter } from "./memory.js";
+import { sampleOfRun } from "./sampled-run.js";
 
 /** Of the journal's sequence, at a time. */
 const STRIDE = 5000;
@@ -84,7 +85,7 @@ class RunReader {
 
   private async translate(runId: string): Promise<TaskEvent[]> {
     const { store, tenant } = this.memory;
-    const stored = await store.load({ tenant, runId });
+    const stored = await sampleOfRun(store, { tenant, runId });
     const created = stored?.events[0];
     if (stored === undefined || created?.type !== "RUN_CREATED") return [];
     const value = (ref: string): unknown => {

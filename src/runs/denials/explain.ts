@@ -11,12 +11,12 @@ import { shownInputs } from "../shown-inputs.js";
 
 /** For a request that was denied before it had a plan. */
 export async function explainDenial(store: Store, loaded: LoadedRun): Promise<Omit<RunExplanation, "timeline">> {
-  const { state, stored, vault } = loaded;
+  const { state, vault } = loaded;
   const { goalId, principal, at, context, catalog: ref, versions } = state.created;
   const snapshot = (await store.documents(principal.tenant, [ref])).get(ref);
   if (snapshot === undefined) throw new RumoError("conflict", "JOURNAL_CORRUPT", "The run's catalog is missing.");
   const pinned = restoreCatalog(snapshot);
-  const denied = stored.events.flatMap((event) =>
+  const denied = (await loaded.story()).flatMap((event) =>
     event.type === "STEP_DENIED" && event.code !== FACTS_UNREAD
       ? `"${event.capabilityId}" by ${event.rules.join(", ") || "default"}`
       : [],

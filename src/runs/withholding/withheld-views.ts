@@ -5,14 +5,16 @@ import type { DocumentRef, RunEvent } from "../../model/events.js";
 import type { Run } from "../../model/run.js";
 import type { Context } from "../../operations/context.js";
 import { catalogDocument } from "../../runtime/documents.js";
-import { viewRun } from "../../runtime/view/run.js";
+import { atOnce, eachBySlice, isLong, type Sliced } from "../../runtime/items/slices.js";
 import { viewSimulation } from "../../runtime/view/simulation.js";
-import type { LoadedRun } from "../../store/load-run.js";
+import { withoutAbsent } from "../../runtime/view/values.js";
+import { type LoadedRun, loadRun } from "../../store/load-run.js";
 import { loadEvenIfPruned, viewPruned } from "../../store/pruned-run.js";
-import type { Store } from "../../store/store.js";
+import { paced, showState } from "../../store/show-state.js";
+import type { RunKey, Store } from "../../store/store.js";
 import { locate } from "../reading.js";
-import { RUN, SIMULATION, withheld } from "./view-shapes.js";
-import { type Secrets, Withholding } from "./withholding.js";
+import { RUN, type Shape, SIMULATION, withheld } from "./view-shapes.js";
+import { NO_SECRETS, type Secrets, Withholding } from "./withholding.js";
 
 const MOST_SNAPSHOTS = 64;
 const bySnapshot = new Map<DocumentRef, Sensitivity>();
@@ -36,12 +38,12 @@ async function sensitivityOfSnapshot(store: Store, tenant: string, ref: Document
 async function sensitivitiesOf(
   context: Pick<Context, "catalogs" | "storage">,
   tenant: string,
-  events: readonly RunEvent[],
+  plannedUnder: readonly DocumentRef[],
 ): Promise<Sensitivity[]> {
   // Looking back needs no catalog.
   const catalog = context.catalogs.inForceIfAny?.catalog;
   const { store } = await context.storage.memory();
-  const earlier = new Set(events.flatMap((event) => ("catalog" in event ? [event.catalog] : [])));
+  const earlier = new Set(plannedUnder);
   if (catalog !== undefined) earlier.delete(catalogDocument(catalog)[0]);
   const pinned = await Promise.all([...earlier].map((ref) => sensitivityOfSnapshot(store, tenant, ref)));
   return catalog === undefined ? pinned : [sensitivityOf(catalog), ...pinned];
@@ -49,9 +51,34 @@ async function sensitivitiesOf(
 
 export async function secretsOf(
   context: Pick<Context, "catalogs" | "storage">,
-  { stored, state, vault }: LoadedRun,
+  { state, vault }: LoadedRun,
 ): Promise<Secrets> {
-  return new Withholding(await sensitivitiesOf(context, state.principal.tenant, stored.events), state, vault);
+  return paced(Withholding.of(await sensitivitiesOf(context, state.principal.tenant, state.catalogs), state, vault));
+}
+
+export async function showWithheld({ state, vault }: LoadedRun, secrets: Secrets): Promise<Run> {
+  const run = await showState(state, vault);
+  if (!isLong(state)) return withheld(run, RUN, secrets);
+  return secrets === NO_SECRETS ? run : paced(withheldInSlices(run, secrets));
+}
+
+function* withheldInSlices(run: Run, secrets: Secrets): Sliced<Run> {
+  const { steps, items = [], questions, reviews, confirmation, ...rest } = run;
+  const shown = withheld({ ...rest, confirmation: confirmation && { ...confirmation, writes: [] } }, RUN, secrets);
+  function* list<Entry>(entries: readonly Entry[], shape: unknown): Sliced<Entry[]> {
+    const all: Entry[] = [];
+    yield* eachBySlice(entries, (entry) => all.push(withheld(entry, shape as Shape, secrets)));
+    return all;
+  }
+  const writes = yield* list(confirmation?.writes ?? [], (RUN.confirmation as Shape).writes);
+  return withoutAbsent({
+    ...shown,
+    steps: yield* list(steps, RUN.steps),
+    items: yield* list(items, RUN.items),
+    questions: questions && (yield* list(questions, RUN.questions)),
+    reviews: reviews && (yield* list(reviews, RUN.reviews)),
+    confirmation: shown.confirmation && { ...shown.confirmation, writes },
+  });
 }
 
 /** The run without its sensitive values. It is read again, so that the view and its secrets are of one moment. */
@@ -68,28 +95,37 @@ export async function withheldRun(
       events: [],
     };
   const secrets = await secretsOf(context, loaded);
-  return { run: withheld(viewRun(loaded.state, loaded.vault), RUN, secrets), secrets, events: loaded.stored.events };
+  return {
+    run: await showWithheld(loaded, secrets),
+    secrets,
+    events: loaded.state.landmarks.map(({ event }) => event),
+  };
 }
 
 /** In place of `viewSimulation`, since a simulation is not stored and cannot be read again. */
 export const viewWithheldSimulation: typeof viewSimulation = (planning, supposed, session) => {
   const simulation = viewSimulation(planning, supposed, session);
   if (session === undefined) return simulation;
-  const secrets = new Withholding([sensitivityOf(session.world.catalog)], session.state, session.vault);
+  const secrets = atOnce(Withholding.of([sensitivityOf(session.world.catalog)], session.state, session.vault));
   return withheld(simulation, SIMULATION, secrets);
 };
 
 /** For what does not say where its texts came from: any may quote a sensitive fact, if a catalog of these runs has one. */
 export async function secretsOfCatalogs(context: Context, tenant: string, runIds: Iterable<string>): Promise<Secrets> {
   const { store } = await context.storage.memory();
-  const runs = await Promise.all([...runIds].map((runId) => store.load({ tenant, runId })));
-  const declared = await sensitivitiesOf(
-    context,
-    tenant,
-    runs.flatMap((run) => run?.events ?? []),
-  );
+  const runs = await Promise.all([...runIds].map((runId) => catalogsOf(store, { tenant, runId })));
+  const declared = await sensitivitiesOf(context, tenant, runs.flat());
   return {
     hidesFact: (name) => declared.some(({ facts }) => facts.has(name)),
     hidesTexts: () => declared.some(({ facts }) => facts.size > 0),
   };
+}
+
+async function catalogsOf(store: Store, key: RunKey): Promise<readonly DocumentRef[]> {
+  try {
+    return (await loadRun(store, key)).state.catalogs;
+  } catch (error) {
+    if (error instanceof RumoError && ["RUN_NOT_FOUND", "RUN_PRUNED"].includes(error.code)) return [];
+    throw error;
+  }
 }

@@ -1,6 +1,7 @@
 import type { Sensitivity } from "../../catalog/sensitivity.js";
 import type { ValueRef } from "../../model/events.js";
 import { factBehind } from "../../planner/validate/literals.js";
+import { eachBySlice, type Sliced } from "../../runtime/items/slices.js";
 import type { RunState } from "../../runtime/state/run-state.js";
 import type { Source, Step } from "../../runtime/state/step.js";
 import type { Vault } from "../../runtime/vault.js";
@@ -13,6 +14,8 @@ export interface Secrets {
   hidesTexts(stepId?: string): boolean;
 }
 
+export const NO_SECRETS: Secrets = { hidesFact: () => false, hidesTexts: () => false };
+
 /** Follows the sensitive values through one run, to find the facts that hold one and the steps that could quote one. */
 export class Withholding implements Secrets {
   readonly #declared: readonly Sensitivity[];
@@ -22,17 +25,31 @@ export class Withholding implements Secrets {
   readonly #steps = new Set<string>();
   /** The sensitive values behind each step, however far back. A service may answer a token with what it stands for. */
   readonly #behind = new Map<Step, ReadonlySet<ValueRef>>();
-  readonly #hasInput: boolean;
+  #hasInput = false;
 
-  constructor(declared: readonly Sensitivity[], { root, items = [], created }: RunState, vault: Vault | undefined) {
+  static *of(declared: readonly Sensitivity[], state: RunState, vault: Vault | undefined): Sliced<Secrets> {
+    if (declared.every(({ facts, capabilities, evidence }) => facts.size + capabilities.size + evidence.size === 0))
+      return NO_SECRETS;
+    const withholding = new Withholding(declared, vault);
+    yield* withholding.#followRun(state);
+    return withholding;
+  }
+
+  private constructor(declared: readonly Sensitivity[], vault: Vault | undefined) {
     this.#declared = declared;
     this.#vault = vault;
+  }
+
+  *#followRun({ root, items = [], created }: RunState): Sliced {
     const isOwnPlan = created.goalId === undefined;
-    for (const track of [root, ...items]) for (const step of track.steps.toReversed()) this.#traceBack(step);
+    const itemInputs = new Set<string>();
+    yield* eachBySlice([root, ...items], (track) => {
+      for (const step of track.steps.toReversed()) this.#traceBack(step);
+      if (track !== root) for (const name of track.inputs.keys()) itemInputs.add(name);
+    });
     for (const step of root.steps) this.#follow(step, isOwnPlan);
 
     // Items are cut from the outputs of the run's own plan, so a sensitive value on either side is on the other.
-    const itemInputs = new Set(items.flatMap((item) => [...item.inputs.keys()]));
     const isListSensitive = root.outputs.some((source) => this.#isSensitive(source));
     const isItemSensitive = [...itemInputs].some((name) => this.hidesFact(name));
     if (isListSensitive) for (const name of itemInputs) this.#carriers.add(name);
@@ -40,7 +57,11 @@ export class Withholding implements Secrets {
       for (const { name } of root.outputs) this.#carriers.add(name);
       for (const step of root.steps) this.#follow(step, isOwnPlan);
     }
-    for (const item of items) for (const step of item.steps) this.#follow(step, isOwnPlan);
+    yield* eachBySlice(items, ({ steps }) => {
+      for (const step of steps) this.#follow(step, isOwnPlan);
+      // No other item takes anything from these.
+      for (const step of steps) this.#behind.delete(step);
+    });
     this.#hasInput = [...root.inputs.keys(), ...itemInputs].some((name) => this.hidesFact(name));
   }
 

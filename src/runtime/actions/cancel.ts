@@ -1,6 +1,5 @@
 import { RumoError } from "../../model/diagnostic.js";
-import { compensationOf } from "../repair/compensate.js";
-import { abandon } from "../repair/give-up.js";
+import { stopAll } from "../items/stop.js";
 import type { Session } from "../session.js";
 import type { RunState } from "../state/run-state.js";
 import type { Cancel } from "./action.js";
@@ -16,14 +15,7 @@ export function cancel(session: Session, { by, reason, appliedWrites }: Cancel):
   for (const [ticket, outstanding] of session.outstanding) {
     if (outstanding.steps.length === 0) session.drop(ticket);
   }
-  for (const track of [state.root, ...(state.items ?? [])]) {
-    const hasWritesToUndo = track.applied.some(
-      (write) => write.compensation === undefined && compensationOf(session, write),
-    );
-    const leftByReviewer = track.abandoned?.error.code === "ABANDONED" && track.abandoned.next === "stop";
-    if (leftByReviewer || (track.outcome !== undefined && !hasWritesToUndo)) continue;
-    abandon(session, track, error, state.revoked ? "stop" : "compensate");
-  }
+  stopAll(session, { cause: "cancel", error });
 }
 
 /** Cancelling undoes writes. One who meant to withdraw a request must not undo what was approved meanwhile. */

@@ -9,7 +9,7 @@ import { openReviews, requireSettler } from "./settle.js";
 /** What a person may do about a run, by the very checks that would judge each action. */
 export function choicesOf(state: RunState, by: Principal): Choices {
   const asked = state.status === "AWAITING_CONFIRMATION" ? state.openConfirmation : undefined;
-  const isRestored = state.root.restored !== undefined;
+  const isHeld = state.root.hold !== undefined;
   return {
     approve: asked !== undefined && passes(() => requireApprover(state, asked, by)),
     reject: asked !== undefined && passes(() => requireRejecter(state, asked, by)),
@@ -18,7 +18,7 @@ export function choicesOf(state: RunState, by: Principal): Choices {
       .flatMap(({ question }) => question?.fingerprint ?? []),
     settle: openReviews(state)
       .filter(({ track }) =>
-        (isRestored ? state.openTracks() : [track]).every((each) => passes(() => requireSettler(state, each, by))),
+        (isHeld ? state.openTracks() : [track]).every((each) => passes(() => requireSettler(state, each, by))),
       )
       .map(({ error }) => error.fingerprint),
   };

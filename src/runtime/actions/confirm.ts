@@ -4,7 +4,8 @@ import { amend } from "../amendment/amend.js";
 import { changesAsked } from "../amendment/values.js";
 import { rolesAmong, rolesMet, rolesOpen } from "../confirmation/approvers.js";
 import { grantAskedFor } from "../grants/give.js";
-import { abandon, requestReview } from "../repair/give-up.js";
+import { stopAll } from "../items/stop.js";
+import { requestReview } from "../repair/give-up.js";
 import type { Session } from "../session.js";
 import type { ConfirmationState, RunState } from "../state/run-state.js";
 import type { Approve, Reject } from "./action.js";
@@ -59,10 +60,9 @@ export function requireRejecter(state: RunState, asked: ConfirmationState, by: P
   }
 }
 
-/** Returns a refusal that still moves the run on: an expired confirmation is asked again. */
+/** For one who has passed `requireApprover`. Returns a refusal that still moves the run on: an expired confirmation is asked again. */
 export function approve(session: Session, asked: ConfirmationState, action: Approve): RumoError | undefined {
   const { by } = action;
-  requireApprover(session.state, asked, by);
   const roles = rolesAmong(asked.request.confirmations);
   const met = rolesMet(roles, [...asked.approvals.map((approval) => approval.by), by]);
   if (session.now > asked.request.expiresAt) {
@@ -80,9 +80,8 @@ export function approve(session: Session, asked: ConfirmationState, action: Appr
   return undefined;
 }
 
+/** For one who has passed `requireRejecter`. */
 export function reject(session: Session, asked: ConfirmationState, { by, reason }: Reject): void {
-  const { state } = session;
-  requireRejecter(state, asked, by);
   session.emit("CONFIRMATION_REJECTED", {
     gate: asked.request.gate,
     by,
@@ -93,15 +92,12 @@ export function reject(session: Session, asked: ConfirmationState, { by, reason 
     "CONFIRMATION_REJECTED",
     `"${by.user}" rejected the writes${reason ? `: ${reason}` : "."}`,
   );
-  for (const { stepId } of asked.request.writes) {
-    const { compensates, track, capabilityId } = state.step(stepId);
+  for (const { id: stepId, compensates, track, capabilityId } of asked.steps) {
     if (compensates === undefined) continue;
     const message = `"${by.user}" rejected "${capabilityId}", so "${compensates.capabilityId}" is not undone.`;
     requestReview(session, track, session.error("COMPENSATION_FAILED", message, { stepId }));
   }
-  for (const track of state.openTracks()) {
-    if (!track.isStopping) abandon(session, track, error, track.onFailure === "continue" ? "stop" : "compensate");
-  }
+  stopAll(session, { cause: "rejection", error });
 }
 
 function listed(roles: readonly string[]): string {

@@ -37,8 +37,8 @@ export function settle(session: Session, action: Settle): void {
   if (reason.trim() === "")
     throw new RumoError("invalid", "REASON_REQUIRED", "Settling a review takes a reason, for the record.");
   const reviews = reviewsNamed(session, action);
-  if (session.state.root.restored !== undefined) {
-    settleRestored(session, action);
+  if (session.state.root.hold !== undefined) {
+    settleHold(session, action);
     return;
   }
   // As the handler of a governed tool gives it.
@@ -70,13 +70,15 @@ function notApplied(session: Session, { by, replacedBy }: Settle): RecordedError
   return session.error("NOT_APPLIED", `It was not applied, and "${by.user}" approved run ${replacedBy} in its place.`);
 }
 
-/** One decision for the whole run. The backup cannot say which writes went later, so none is vouched for or undone. */
-function settleRestored(session: Session, { by, decision, reason }: Settle): void {
+/** One decision for the whole run. Nothing is undone: a backup cannot say which writes went later, and undoing may crash too. */
+function settleHold(session: Session, { by, decision, reason }: Settle): void {
   const tracks = session.state.openTracks();
   for (const track of tracks) requireSettler(session.state, track, by);
   if (decision === "applied") {
     const message =
-      'This run comes from a backup. Choose "abandon" if it has sent anything since, and "retry" if it has not.';
+      session.state.root.restored === undefined
+        ? 'This review is about no one write. Choose "retry" or "abandon".'
+        : 'This run comes from a backup. Choose "abandon" if it has sent anything since, and "retry" if it has not.';
     throw new RumoError("invalid", "INVALID_DECISION", message);
   }
   const settled = { decision, by, reason: session.vault.put(reason) };
@@ -92,7 +94,7 @@ function settleRestored(session: Session, { by, decision, reason }: Settle): voi
 }
 
 export function openReviews(state: RunState): Review[] {
-  if (state.root.restored !== undefined) return [{ track: state.root, error: state.root.restored, write: undefined }];
+  if (state.root.hold !== undefined) return [{ track: state.root, error: state.root.hold, write: undefined }];
   return state.openTracks().flatMap((track) =>
     track.reviews.map((error): Review => {
       const subject = error.stepId === undefined ? undefined : state.step(error.stepId);

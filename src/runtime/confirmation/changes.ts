@@ -1,10 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import type { EventData, ListedWrite } from "../../model/events.js";
+import type { ListedWrite } from "../../model/events.js";
 import { isRecord } from "../../model/facts.js";
+import type { RiskLevel } from "../../model/risk.js";
 import type { TotalUse } from "../../model/total.js";
 import { compileExpression } from "../../policy/expression.js";
 import { textOf } from "../../policy/template.js";
+import { eachBySlice, type Sliced } from "../items/slices.js";
 import type { Session } from "../session.js";
+import type { ConfirmationState } from "../state/run-state.js";
+import type { Step } from "../state/step.js";
 import { fieldOf } from "../steps/blends.js";
 import { viewOf, withValues } from "../steps/gather.js";
 import type { Allowed } from "../steps/judge.js";
@@ -17,51 +21,86 @@ const MOST_CHANGES = 50;
 const LONGEST_VALUE = 120;
 const LONGEST_SUMMARY = 1000;
 
-type Next = Pick<EventData["CONFIRMATION_REQUESTED"], "writes" | "confirmations" | "risk">;
+/** The first of some sentences, and how many there are. */
+class Sentences {
+  readonly first: string[] = [];
+  count = 0;
 
-/**
- * In plain words, how a confirmation of these writes differs from what was shown before. Empty if the one before
- * simply ran its course.
- */
-export function describeChanges(session: Session, allowed: readonly Allowed[], next: Next): string[] {
-  const changes = [...allowed.flatMap((write) => undoChanges(session, write)), ...listChanges(session, allowed, next)];
-  if (changes.length <= MOST_CHANGES) return changes;
-  return [...changes.slice(0, MOST_CHANGES), `And ${changes.length - MOST_CHANGES} more changes.`];
+  add(sentences: readonly string[], count = sentences.length): void {
+    this.first.push(...sentences.slice(0, MOST_CHANGES - this.first.length));
+    this.count += count;
+  }
+}
+
+/** How a confirmation in the making differs from what was shown before. */
+export class Changes {
+  private readonly previous: ConfirmationState | undefined;
+  /** The unsent writes of the one before, until they are listed again. */
+  private readonly before = new Map<string, ListedWrite>();
+  /** The one before did not simply run its course. */
+  private replacesAny = false;
+  private readonly ofUndoing = new Sentences();
+  private readonly ofWrites = new Sentences();
+
+  constructor(private readonly session: Session) {
+    this.previous = session.state.latestConfirmation;
+  }
+
+  *recallEarlier(): Sliced {
+    const { previous } = this;
+    if (previous === undefined) return;
+    yield* eachBySlice(previous.request.writes, (write, index) => {
+      const { holds, track } = previous.steps[index] as Step;
+      if (!holds && track.outcome === undefined) this.before.set(write.stepId, write);
+    });
+    this.replacesAny = this.before.size > 0;
+  }
+
+  add(allowed: readonly Allowed[], writes: readonly ListedWrite[]): void {
+    const { session, previous, before } = this;
+    this.ofUndoing.add(allowed.flatMap((write) => undoChanges(session, write)));
+    if (previous === undefined) return;
+    writes.forEach((listed, index) => {
+      const write = allowed[index] as Allowed;
+      const earlier = before.get(listed.stepId) ?? write.step.approval?.write;
+      before.delete(listed.stepId);
+      this.replacesAny ||= earlier !== undefined;
+      if (earlier === undefined) this.ofWrites.add([`${nameOf(session, listed)} is new.`]);
+      else this.ofWrites.add(writeChanges(session, write, earlier, listed, previous.request.confirmations));
+    });
+  }
+
+  /** In plain words. */
+  describe(confirmations: readonly string[], risk: RiskLevel): string[] {
+    const all = this.ofUndoing;
+    if (this.previous !== undefined && this.replacesAny) this.describeList(all, this.previous, confirmations, risk);
+    return all.count > MOST_CHANGES ? [...all.first, `And ${all.count - MOST_CHANGES} more changes.`] : all.first;
+  }
+
+  private describeList(
+    all: Sentences,
+    { voidReason, grant, request }: ConfirmationState,
+    confirmations: readonly string[],
+    risk: RiskLevel,
+  ): void {
+    if (voidReason !== undefined) all.add([voidReason]);
+    else if (grant !== undefined) all.add([`The grant ${grant.id} no longer covers this.`]);
+    all.add(this.ofWrites.first, this.ofWrites.count);
+    const gone = [...this.before.values()].slice(0, MOST_CHANGES);
+    all.add(
+      gone.map((write) => `${nameOf(this.session, write)} is no longer among the writes.`),
+      this.before.size,
+    );
+    if (request.risk !== risk) all.add([`The risk was ${request.risk}, and is ${risk}.`]);
+    for (const role of confirmations) {
+      if (role !== "" && !request.confirmations.includes(role)) all.add([`It now needs the role "${role}" too.`]);
+    }
+  }
 }
 
 function undoChanges(session: Session, { step }: Allowed): string[] {
   if (approversOfChangedUndo(session, step) === undefined) return [];
   return [`The compensation of ${step.compensates?.capabilityId} has changed since that write was sent.`];
-}
-
-function listChanges(session: Session, allowed: readonly Allowed[], next: Next): string[] {
-  const { state } = session;
-  const previous = state.latestConfirmation;
-  if (previous === undefined) return [];
-  const unsent = previous.request.writes.filter(({ stepId }) => {
-    const { holds, track } = state.step(stepId);
-    return !holds && track.outcome === undefined;
-  });
-  if (unsent.length === 0 && allowed.every(({ step }) => step.approval === undefined)) return [];
-
-  const before = new Map(unsent.map((write) => [write.stepId, write]));
-  const changes = previous.voidReason === undefined ? [] : [previous.voidReason];
-  const { grant } = previous;
-  if (grant !== undefined && changes.length === 0) changes.push(`The grant ${grant.id} no longer covers this.`);
-  const asked = previous.request.confirmations;
-  next.writes.forEach((listed, index) => {
-    const write = allowed[index] as Allowed;
-    const earlier = before.get(listed.stepId) ?? write.step.approval?.write;
-    before.delete(listed.stepId);
-    if (earlier === undefined) changes.push(`${nameOf(session, listed)} is new.`);
-    else changes.push(...writeChanges(session, write, earlier, listed, asked));
-  });
-  for (const write of before.values()) changes.push(`${nameOf(session, write)} is no longer among the writes.`);
-  if (previous.request.risk !== next.risk) changes.push(`The risk was ${previous.request.risk}, and is ${next.risk}.`);
-  for (const role of next.confirmations) {
-    if (role !== "" && !asked.includes(role)) changes.push(`It now needs the role "${role}" too.`);
-  }
-  return changes;
 }
 
 function shownOf(session: Session, write: ListedWrite): Shown {

@@ -1,7 +1,5 @@
 import type { ListedWrite, ValueRef } from "../../model/events.js";
 import { newFacts } from "../../model/facts.js";
-import type { BlastRadius } from "../../model/plan.js";
-import { systemOf } from "../../planner/impact.js";
 import type { Expression } from "../../policy/expression.js";
 import { fillIn } from "../../policy/fill-in.js";
 import { judgeStep, viewStep } from "../../policy/step.js";
@@ -110,33 +108,4 @@ function showInput(session: Session, write: Showable, name: string): ShownInput 
   const known = isBound ? undefined : gathered.refs.find((entry) => entry[0] === name)?.[1];
   const ref = known ?? session.vault.put(value);
   return isSensitive(session, write, name) ? { masked: ref } : { ref };
-}
-
-/** What these writes reach. With `andApplied`, together with all that the run has written already. */
-export function blastRadiusOf(session: Session, writes: readonly Allowed[], andApplied = false): BlastRadius {
-  const { catalog } = session.world;
-  const reached = writes.map(({ step, capability, decision }) => ({
-    step,
-    capability,
-    resources: decision.resources ?? [],
-  }));
-  for (const step of andApplied ? session.state.steps.values() : []) {
-    const capability = session.capabilityOf(step);
-    if (capability === undefined || !step.isWrite || step.compensates !== undefined) continue;
-    if (step.status !== "COMPLETED" && !step.doubt) continue;
-    reached.push({ step, capability, resources: step.resources.map((ref) => String(session.vault.get(ref))) });
-  }
-  // A write that names no resource is taken to touch one thing of its own.
-  const entities = new Set(
-    reached.flatMap(({ step, resources }) => (resources.length > 0 ? resources : [`\0${step.id}`])),
-  );
-  const systems = new Set(
-    [...new Set(reached.map(({ capability }) => capability))].map((each) => systemOf(catalog, each)),
-  );
-  return {
-    entities: entities.size,
-    records: reached.length,
-    tenants: Math.min(1, reached.length),
-    systems: systems.size,
-  };
 }

@@ -1,3 +1,5 @@
+import { SLICE } from "../items/sizes.js";
+import { isLong } from "../items/slices.js";
 import type { Input } from "../protocol.js";
 import type { Session } from "../session.js";
 import type { Track } from "../state/track.js";
@@ -7,7 +9,9 @@ import { NO_WRITE_MARK, writeMarkOf } from "../state/write-marks.js";
 export function requestLocks(session: Session, tracks: readonly Track[], wanted: readonly string[]): boolean {
   if (wanted.every((resource) => session.locks.has(resource))) return false;
 
-  const resources = new Set([...session.locks, ...wanted]);
+  // A long list gives up the locks of its earlier waves. Any track that still needs one asks for it again.
+  const isTooMany = isLong(session.state) && session.locks.size + wanted.length > SLICE;
+  const resources = new Set(isTooMany ? wanted : [...session.locks, ...wanted]);
   let readSince = session.options.writeMark ?? NO_WRITE_MARK;
   for (const track of tracks) {
     for (const step of track.steps) if (step.holds && !step.isWrite) readSince = Math.min(readSince, writeMarkOf(step));

@@ -27,8 +27,8 @@ export function whyNotGrantable(state: RunState, request: Request): string | und
     return `"${critical.capabilityId}" is ${critical.effect === "irreversible" ? "irreversible" : "CRITICAL"}`;
   if (request.risk === "CRITICAL") return "its risk is CRITICAL";
   if (state.created.corrects !== undefined) return "it corrects an earlier write, which only a person can judge";
-  if (asking.some(({ stepId }) => state.step(stepId).compensates !== undefined)) return "it undoes a write";
-  const ids = sortedDistinct(asking.map(({ capabilityId }) => `"${capabilityId}"`));
+  if (asking.some(({ stepId }) => state.steps.isCompensation(stepId))) return "it undoes a write";
+  const ids = sortedDistinct(asking.map(({ capabilityId }) => capabilityId)).map((id) => `"${id}"`);
   if (ids.length === 0) return "none of the writes that it lists needs a confirmation itself";
   if (ids.length > 1) return `a grant is for one capability, and this confirms ${ids.join(" and ")}`;
   return state.created.grantee === undefined ? "an earlier release of Rumo started its run" : undefined;

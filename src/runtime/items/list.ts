@@ -4,6 +4,7 @@ import { compileExpression, type Scope } from "../../policy/expression.js";
 import { firstPageProblem } from "../../policy/guards.js";
 import type { Session } from "../session.js";
 import type { Gathered } from "../steps/gather.js";
+import { eachBySlice, type Sliced } from "./slices.js";
 
 /** What an entry of the list gives its goal, in the order of `each.with`. */
 export type ItemInputs = readonly (readonly [name: string, value: unknown])[];
@@ -23,9 +24,9 @@ export function requireWholeLists({ firstPages }: Gathered): void {
  * The list's items by `textOfInputs`. Entries that give the same inputs are one item, so that nothing is written
  * twice. It throws if the list or an entry is unfit.
  */
-export function itemsIn(session: Session, each: Each, scope: Scope): Map<string, ItemInputs> {
+export function* itemsIn(session: Session, each: Each, scope: Scope): Sliced<Map<string, ItemInputs>> {
   const items = new Map<string, ItemInputs>();
-  listOf(session, each, scope.facts[each.in]).forEach((item, index) => {
+  yield* eachBySlice(listOf(session, each, scope.facts[each.in]), (item, index) => {
     const inputs = Object.entries(each.with).map(([name, source]) => {
       const evaluated = compileExpression(source).evaluate({ ...scope, item });
       const where = `Item ${index} of "${each.in}"`;

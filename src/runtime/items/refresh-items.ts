@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../model/diagnostic.js";
 import type { FactRefs } from "../../model/events.js";
 import type { Each } from "../../model/goal.js";
-import { groupBy } from "../../model/multimap.js";
 import { compileExpression } from "../../policy/expression.js";
 import type { Assessment } from "../confirmation/assess.js";
 import { giveUp, refuse } from "../repair/give-up.js";
@@ -14,12 +13,13 @@ import type { Track } from "../state/track.js";
 import { gatherSources, sameRefs, withTimeSetAside } from "../steps/gather.js";
 import { identityOf } from "./identity.js";
 import { eachOf, type ItemInputs, itemsIn, requireWholeLists, textOfInputs } from "./list.js";
+import { eachBySlice, type Sliced } from "./slices.js";
 
 /**
  * An item that takes more than its identity from the list, such as an amount, rests on the read of that list. After a
  * wait the list is read again for such items. It adds none. Returns whether the writes must hold on.
  */
-export function refreshItems(session: Session, going: readonly Assessment[]): boolean {
+export function* refreshItems(session: Session, going: readonly Assessment[]): Sliced<boolean> {
   const { state } = session;
   const { root } = state;
   const each = eachOf(session);
@@ -39,7 +39,9 @@ export function refreshItems(session: Session, going: readonly Assessment[]): bo
     session.emit("READS_REOPENED", { stepIds: reads.map((read) => read.id) });
     return true;
   }
-  const list = listNow(session, each);
+  const list = yield* listNow(session, each);
+  // What moved while a long list was being matched is judged again first.
+  if (state.position !== position) return true;
   for (const track of tracks) {
     if ("problem" in list) giveUp(session, track, session.error("INVALID_ITEMS", list.problem), { continuing: false });
     else follow(session, each, track, list, resting.get(track) ?? []);
@@ -77,7 +79,7 @@ function inputsOf(session: Session, each: Each, track: Track): ItemInputs {
 interface List {
   items: ReadonlyMap<string, ItemInputs>;
   /** Only identities that one entry has, and one item of the run: two items must never become the same. */
-  byIdentity: ReadonlyMap<string, ItemInputs>;
+  byIdentity: ReadonlyMap<string, ItemInputs | undefined>;
 }
 
 type Reading = List | { problem: string };
@@ -85,7 +87,7 @@ type Reading = List | { problem: string };
 /** Items pass the checkpoint many times, and a long list is matched once. */
 const lastReading = new WeakMap<Session, { each: Each; refs: FactRefs; reading: Reading }>();
 
-function listNow(session: Session, each: Each): Reading {
+function* listNow(session: Session, each: Each): Sliced<Reading> {
   const { root, principal, itemsFrom, items: tracks = [] } = session.state;
   const current = gatherSources(session, root, root.outputs);
   const { facts, refs } = withTimeSetAside(
@@ -100,13 +102,18 @@ function listNow(session: Session, each: Each): Reading {
   let reading: Reading;
   try {
     requireWholeLists(current);
-    const items = itemsIn(session, each, { facts, principal, now: itemsFrom?.at ?? session.now });
-    const identities = (inputs: ItemInputs): string[] => [identityOf(each, inputs).text ?? []].flat();
-    const owners = groupBy(tracks, (track) => identities(inputsOf(session, each, track)));
-    const unique = [...groupBy(items.values(), identities)].filter(
-      ([id, all]) => all.length === 1 && owners.get(id)?.length === 1,
-    );
-    reading = { items, byIdentity: new Map(unique.map(([id, [inputs]]) => [id, inputs as ItemInputs])) };
+    const items = yield* itemsIn(session, each, { facts, principal, now: itemsFrom?.at ?? session.now });
+    const owners = new Map<string | undefined, number>();
+    yield* eachBySlice(tracks, (track) => {
+      const { text } = identityOf(each, inputsOf(session, each, track));
+      owners.set(text, (owners.get(text) ?? 0) + 1);
+    });
+    const byIdentity = new Map<string, ItemInputs | undefined>();
+    yield* eachBySlice([...items.values()], (inputs) => {
+      const { text } = identityOf(each, inputs);
+      if (text !== undefined && owners.get(text) === 1) byIdentity.set(text, byIdentity.has(text) ? undefined : inputs);
+    });
+    reading = { items, byIdentity };
   } catch (error) {
     reading = { problem: messageOf(error) };
   }

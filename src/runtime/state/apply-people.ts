@@ -1,9 +1,47 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ListedWrite, RunEvent } from "../../model/events.js";
 import { setInputs } from "./apply-plan.js";
 import { setDoubt, setStatus } from "./graph.js";
-import { openReview, questionFingerprint, RESTORED } from "./review.js";
+import { CRASH_LOOP, openReview, questionFingerprint, RESTORED } from "./review.js";
 import type { ConfirmationState, RunState } from "./run-state.js";
 import type { Step } from "./step.js";
+
+export function confirmationRequested(state: RunState, event: RunEvent<"CONFIRMATION_REQUESTED">): void {
+  const isInParts = event.more === true || event.from !== undefined;
+  const request = isInParts ? { ...event, more: undefined, writes: [], later: [] } : event;
+  const asked = (event.from && state.listing) || { request, steps: [], approvals: [], status: "open" as const };
+  for (const { stepId } of event.writes) asked.steps.push(state.step(stepId));
+  if (isInParts) addPart(asked.request, event);
+  state.lastGate = event.gate;
+  state.listing = event.more ? asked : undefined;
+  if (event.more) return;
+  state.latestConfirmation = asked;
+  if (state.amending !== undefined) state.amending.approved = undefined;
+}
+
+const SHARED_FIELDS = [
+  "pins",
+  "grounds",
+  "capabilityId",
+  "compensation",
+  "byReference",
+  "confirmations",
+  "policies",
+  "asking",
+] as const;
+
+/** The writes of a list are mostly alike, and share what they can. */
+function addPart(whole: ConfirmationState["request"], { writes, later }: ConfirmationState["request"]): void {
+  (whole.later as (typeof later)[number][]).push(...later);
+  for (const write of writes) {
+    const last = whole.writes.at(-1);
+    for (const field of last === undefined ? [] : SHARED_FIELDS) {
+      const value = last?.[field];
+      if (value !== undefined && isDeepStrictEqual(value, write[field])) Reflect.set(write, field, value);
+    }
+    (whole.writes as ListedWrite[]).push(write);
+  }
+}
 
 export function confirmationApproved(state: RunState, event: RunEvent<"CONFIRMATION_APPROVED">): void {
   const asked = state.latestConfirmation;
@@ -19,8 +57,8 @@ export function confirmationApproved(state: RunState, event: RunEvent<"CONFIRMAT
   state.amending = undefined;
   state.approvedConfirmations.push(asked);
   const { confirmations, risk, at: askedAt, expiresAt } = asked.request;
-  for (const write of asked.request.writes) {
-    const step = state.step(write.stepId);
+  for (const [index, write] of asked.request.writes.entries()) {
+    const step = asked.steps[index] as Step;
     step.approval = {
       gate: event.gate,
       write,
@@ -41,6 +79,7 @@ export function confirmationVoided(state: RunState, event: RunEvent<"CONFIRMATIO
     state.latestConfirmation.status = "voided";
     state.latestConfirmation.voidReason = event.reason;
   }
+  state.listing = undefined;
   state.revocations++;
   // Policy may ask nobody about amended values, yet only a person's approval stands behind them.
   const amendment = state.amending?.event ?? unsentAmendment(state);
@@ -82,6 +121,10 @@ export function reviewRequested(state: RunState, event: RunEvent<"REVIEW_REQUEST
     state.root.restored = openReview(state, event);
     return;
   }
+  if (event.error.code === CRASH_LOOP) {
+    state.root.halted = openReview(state, event);
+    return;
+  }
   const track = state.track(event.item);
   track.reviews = [...track.reviews, openReview(state, event)];
   state.dirty.add(track);
@@ -96,14 +139,15 @@ export function reviewRequested(state: RunState, event: RunEvent<"REVIEW_REQUEST
 export function reviewSettled(state: RunState, event: RunEvent<"REVIEW_SETTLED">): void {
   const track = state.track(event.item);
   state.dirty.add(track);
-  const { restored } = state.root;
+  const { restored, hold } = state.root;
   state.root.restored = undefined;
+  state.root.halted = undefined;
   if (event.decision === "abandon") {
     track.reviews = [];
     if (restored !== undefined) for (const step of state.steps.values()) step.unaccounted = step.isUnfinished;
     return;
   }
-  if (restored !== undefined) return;
+  if (hold !== undefined) return;
   track.reviews = track.reviews.filter((review) => review.stepId !== event.stepId);
   if (event.decision === "applied") return;
 

@@ -24,13 +24,17 @@ export function planStarted(state: RunState, event: RunEvent<"PLAN_STARTED">): v
 export function itemsFound(state: RunState, event: RunEvent<"ITEMS_FOUND">): void {
   const plan = state.root.plan?.each?.item;
   if (plan === undefined) throw new Error(`Run ${state.runId} has items, but no plan for them.`);
+  // The first part drops those of an attempt that was cut short.
+  const list = (event.from && state.itemsSoFar) || new ItemList(state, plan);
+  for (const inputs of event.items) setInputs(list.add(event), inputs, () => event.untrusted === true);
+  state.itemsSoFar = event.more ? list : undefined;
+  if (event.more) return;
+
   const facts: FactRefs = state.root.outputs.map(({ name, fact, step }) => [name, step?.output(fact)?.ref]);
   state.itemsFrom = { facts, at: event.at };
   state.duplicates = event.duplicates;
   state.sensitive = event.sensitive ?? [];
   state.dirty.add(state.root);
-  const list = new ItemList(state, plan);
-  for (const inputs of event.items) setInputs(list.add(event), inputs, () => event.untrusted === true);
   state.items = list.tracks;
   state.steps.items = list.tracks;
   for (const track of list.tracks) {
@@ -73,6 +77,7 @@ export function planChanged(state: RunState, event: RunEvent<"PLAN_REPLANNED" | 
     if (slot !== undefined)
       track.replansBySlot = new Map(track.replansBySlot).set(slot, (track.replansBySlot.get(slot) ?? 0) + 1);
   }
+  if (event.catalog !== state.catalogs.at(-1)) state.catalogs.push(event.catalog);
   track.invalid = undefined;
   addUsage(state, event.usage);
   adoptPlan(state, track, state.plan(event.plan), event);

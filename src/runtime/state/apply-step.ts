@@ -17,6 +17,7 @@ export function addUsage(state: RunState, usage: Usage | undefined): void {
 export function stepStarted(state: RunState, event: RunEvent<"PLAN_STEP_STARTED">): void {
   const step = state.step(event.stepId);
   setStatus(state, step, "RUNNING");
+  state.hasFreshSignal = false;
   const record = step.edit();
   record.attempts = event.attempt;
   record.markAtStart = event.writeMark;

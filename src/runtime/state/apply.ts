@@ -5,6 +5,7 @@ import * as people from "./apply-people.js";
 import * as plans from "./apply-plan.js";
 import * as steps from "./apply-step.js";
 import { timeBetween } from "./key-age.js";
+import { isLandmark } from "./landmarks.js";
 import { RunState } from "./run-state.js";
 
 /** A run's state from its events alone: no catalog, no policy and no values are needed. */
@@ -20,6 +21,7 @@ export function applyEvent(state: RunState, event: RunEvent): void {
   state.position++;
   state.elapsedMs += timeBetween(state.updatedAt, event.at);
   state.updatedAt = event.at;
+  if (isLandmark(event)) state.landmarks.push({ position: state.position, event });
   // The table is keyed by type, so the entry found always takes this event.
   const apply = APPLY[event.type] as ((state: RunState, event: RunEvent) => void) | null;
   apply?.(state, event);
@@ -54,6 +56,12 @@ const APPLY: { [Type in RunEvent["type"]]: ((state: RunState, event: RunEvent<Ty
   },
   ITEM_REFUSED: plans.itemRefused,
   ITEM_ENDED: plans.itemEnded,
+  ITEMS_STOPPING(state, { cause, error }) {
+    state.stopping = [...state.stopping, { cause, error }];
+  },
+  ITEMS_STOPPED(state) {
+    state.stopping = state.stopping.slice(1);
+  },
 
   PLAN_STEP_STARTED: steps.stepStarted,
   STEP_DENIED(state, { stepId }) {
@@ -77,10 +85,7 @@ const APPLY: { [Type in RunEvent["type"]]: ((state: RunState, event: RunEvent<Ty
 
   QUESTION_ASKED: people.questionAsked,
   QUESTION_ANSWERED: null,
-  CONFIRMATION_REQUESTED(state, event) {
-    state.latestConfirmation = { request: event, approvals: [], status: "open" };
-    if (state.amending !== undefined) state.amending.approved = undefined;
-  },
+  CONFIRMATION_REQUESTED: people.confirmationRequested,
   CONFIRMATION_APPROVED: people.confirmationApproved,
   CONFIRMATION_REJECTED(state) {
     if (state.latestConfirmation !== undefined) state.latestConfirmation.status = "rejected";
@@ -90,9 +95,12 @@ const APPLY: { [Type in RunEvent["type"]]: ((state: RunState, event: RunEvent<Ty
   REVIEW_SETTLED: people.reviewSettled,
   CANCEL_REQUESTED(state) {
     state.cancelled = true;
+    state.root.halted = undefined;
   },
 
-  SIGNAL_RECEIVED: null,
+  SIGNAL_RECEIVED(state) {
+    state.hasFreshSignal = true;
+  },
   INPUT_CORRECTED(state, event) {
     plans.setInputs(state.root, event.inputs, () => false);
     for (const { approval } of state.root.steps) {

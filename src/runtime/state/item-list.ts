@@ -2,7 +2,7 @@ import type { EventData } from "../../model/events.js";
 import type { Plan } from "../../model/plan.js";
 import { adoptPlan } from "./adopt-plan.js";
 import { Archive } from "./recorded.js";
-import { RunState } from "./run-state.js";
+import type { RunState } from "./run-state.js";
 import { Step } from "./step.js";
 import { prefixOf } from "./step-index.js";
 import { Track } from "./track.js";
@@ -13,8 +13,8 @@ export class ItemList {
   private readonly pattern: Track;
   private readonly archive = new Archive();
 
-  constructor({ runId, created, plans }: RunState, plan: Plan) {
-    const scratch = new RunState(runId, created, plans);
+  constructor(state: RunState, plan: Plan) {
+    const scratch = state.blank();
     adoptPlan(scratch, scratch.root, plan);
     this.pattern = scratch.root;
   }

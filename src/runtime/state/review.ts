@@ -5,6 +5,9 @@ import type { RunState } from "./run-state.js";
 /** The code of the review that holds a whole run of a backup. */
 export const RESTORED = "RESTORED_FROM_BACKUP";
 
+/** The code of the review that holds a whole run because its processes die. */
+export const CRASH_LOOP = "CRASH_LOOP";
+
 /** A question that waits for a person. If it is asked again later, that is another review, with another fingerprint. */
 export interface OpenReview extends RecordedError {
   fingerprint: string;

@@ -1,4 +1,4 @@
-import type { EventData, FactRefs, RecordedError, RunEvent, ValueRef } from "../../model/events.js";
+import type { DocumentRef, EventData, FactRefs, RecordedError, RunEvent, ValueRef } from "../../model/events.js";
 import type { Usage } from "../../model/failure.js";
 import type { GrantTerms } from "../../model/grant.js";
 import type { Plan } from "../../model/plan.js";
@@ -6,12 +6,16 @@ import type { Principal } from "../../model/principal.js";
 import type { Released, Trial } from "../../model/released.js";
 import type { Health, RunStatus } from "../../model/run.js";
 import { TOOL_MARK, toolOfGoalId } from "../../model/tool-call.js";
+import type { ItemList } from "./item-list.js";
+import type { Landmark } from "./landmarks.js";
 import type { Step } from "./step.js";
 import { StepIndex } from "./step-index.js";
 import { Track } from "./track.js";
 
 export interface ConfirmationState {
   request: RunEvent<"CONFIRMATION_REQUESTED">;
+  /** The step of each of its writes. */
+  steps: Step[];
   approvals: { by: Principal; at: number; note?: ValueRef | undefined }[];
   status: "open" | "approved" | "rejected" | "voided";
   voidReason?: string;
@@ -49,10 +53,20 @@ export class RunState {
   released: Released | undefined;
   trials: readonly Trial[] | undefined;
 
+  readonly landmarks: Landmark[] = [];
+  /** The catalogs that it was planned under, in order. */
+  readonly catalogs: DocumentRef[];
+  /** No step has started since its latest signal. */
+  hasFreshSignal = false;
+
   /** Plans by document, put here before the event that names them. */
   readonly plans: Map<string, Plan>;
   readonly root: Track;
   items: Track[] | undefined;
+  /** While the parts of a long list are still coming. */
+  itemsSoFar: ItemList | undefined;
+  /** The `ITEMS_STOPPING`s that have not been carried out to the end. */
+  stopping: readonly EventData["ITEMS_STOPPING"][] = [];
   /** The facts from which the items were made, and when. */
   itemsFrom: { facts: FactRefs; at: number } | undefined;
   duplicates = 0;
@@ -69,6 +83,10 @@ export class RunState {
 
   /** The latest confirmation. */
   latestConfirmation: ConfirmationState | undefined;
+  /** One whose parts are still coming. Nobody is asked yet. */
+  listing: ConfirmationState | undefined;
+  /** The number of the latest confirmation that was begun. */
+  lastGate = 0;
   /** The confirmations whose approvals still stand. */
   approvedConfirmations: ConfirmationState[] = [];
   /** By id: the grants that its approvals made, or that answered its confirmations. */
@@ -92,7 +110,13 @@ export class RunState {
     this.principal = created.principal;
     this.updatedAt = created.at;
     this.plans = plans;
+    this.catalogs = [created.catalog];
     this.root = new Track(undefined, created.goalId, created.onFailure);
+  }
+
+  /** A state of this run with no event applied. */
+  blank(): RunState {
+    return new RunState(this.runId, this.created, this.plans);
   }
 
   get openConfirmation(): ConfirmationState | undefined {

@@ -21,10 +21,16 @@ export class StepIndex {
     return this.items[Number.parseInt(id.slice(1), 10)]?.firstSteps.find((first) => first.id === id);
   }
 
+  isCompensation(id: string): boolean {
+    return this.added.get(id)?.compensates !== undefined;
+  }
+
   values(): Iterable<Step> {
-    if (this.items.length === 0) return this.added.values();
-    const steps = [...this.added.values()];
-    for (const { firstSteps } of this.items) for (const step of firstSteps) steps.push(step);
-    return steps;
+    return this.items.length === 0 ? this.added.values() : this.withItems();
+  }
+
+  private *withItems(): Generator<Step> {
+    yield* this.added.values();
+    for (const { firstSteps } of this.items) for (const step of firstSteps) yield step;
   }
 }

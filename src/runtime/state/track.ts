@@ -73,6 +73,8 @@ export class Track {
   reviews: readonly OpenReview[] = NONE;
   /** On the root of a run from a backup. Until it is settled nothing of the run starts, and other reviews wait. */
   restored: OpenReview | undefined;
+  /** Likewise, on the root of a run that is taken to kill its process. A cancel ends it too. */
+  halted: OpenReview | undefined;
   refusal: RecordedError | undefined;
   abandoned: { error: RecordedError; next: "compensate" | "continue" | "stop" } | undefined;
   outcome: TrackOutcome | undefined;
@@ -81,6 +83,11 @@ export class Track {
     this.item = item;
     this.goalId = goalId;
     this.onFailure = onFailure;
+  }
+
+  /** The review that holds the whole run. */
+  get hold(): OpenReview | undefined {
+    return this.restored ?? this.halted;
   }
 
   get outputs(): readonly Source[] {
@@ -126,6 +133,15 @@ export class Track {
     if (step === undefined) providers.delete(fact);
     else providers.set(fact, step);
     this.providers = providers;
+  }
+
+  /** It has a write that only the checkpoint stands before. */
+  get isAtCheckpoint(): boolean {
+    if (this.invalid !== undefined || this.reviews.length > 0 || this.doubts.size > 0) return false;
+    // A question that no write precedes is a read like any other, and comes first.
+    for (const step of this.active) if (step.question !== undefined && !step.afterWrite) return false;
+    for (const step of this.ready) if (step.isWrite) return true;
+    return false;
   }
 
   /** It does no more work toward its goal. */

@@ -38,9 +38,10 @@ export function pay(session: Session, step: Step, capability: Capability): void 
 /** Works out what earlier sessions spent. */
 export function recountSpending(session: Session): void {
   for (const step of session.state.steps.values()) {
+    if (step.calls === 0) continue;
     const capability = session.capabilityOf(step);
     if (step.planned?.reuses === undefined) session.spent.modelCalls += step.calls * (capability?.modelCalls ?? 0);
-    const wasPaid = step.calls > 0 && step.planned !== undefined && step.planned.reuses === undefined;
+    const wasPaid = step.planned !== undefined && step.planned.reuses === undefined;
     if (wasPaid && capability !== undefined) addToSpent(session, step, capability);
   }
 }

@@ -31,6 +31,16 @@ export class Traffic {
   private readonly uses = new Map<string, ResourceUse>();
   /** The resources of writes that have been gathered for a batch. */
   private readonly booked = new Map<Step, readonly string[]>();
+  private throttledInTurn: Iterator<Track, undefined> | undefined;
+
+  /** Takes out the item that has waited longest. A new iterator would first step over all that have been taken. */
+  nextThrottled(): Track | undefined {
+    if (this.throttled.size === 0) return undefined;
+    this.throttledInTurn ??= this.throttled.values();
+    const track = this.throttledInTurn.next().value as Track;
+    this.throttled.delete(track);
+    return track;
+  }
 
   /** False when another step has one of these resources. The track is then woken when that ends. */
   isFree(step: Step, resources: readonly string[]): boolean {

@@ -7,6 +7,7 @@ import { rolesAmong, rolesOpen } from "../confirmation/approvers.js";
 import type { Grounds } from "../confirmation/grounds.js";
 import type { Shown, ShownInput } from "../confirmation/listing.js";
 import { whyNotGrantable } from "../grants/give.js";
+import { eachBySlice, type Sliced } from "../items/slices.js";
 import { reach, readsFeeding } from "../state/graph.js";
 import type { ConfirmationState, RunState } from "../state/run-state.js";
 import { viewAmendable } from "./amendments.js";
@@ -15,15 +16,16 @@ import { isoTime, MASKED, type ValueReader, withoutAbsent } from "./values.js";
 
 const MOST_EVIDENCE = 20;
 
-export function viewConfirmation(
+export function* viewConfirmation(
   state: RunState,
   { request, approvals }: ConfirmationState,
   values: ValueReader,
-): Confirmation {
-  return withoutAbsent({
+): Sliced<Confirmation> {
+  const writes: ConfirmationWrite[] = [];
+  const confirmation = withoutAbsent({
     fingerprint: request.fingerprint,
     gate: request.gate,
-    writes: request.writes.map((write) => viewWrite(state, write, values)),
+    writes,
     later: request.later,
     roles: rolesAmong(request.confirmations),
     openRoles: rolesOpen(
@@ -42,11 +44,22 @@ export function viewConfirmation(
     afterUntrusted: state.created.afterUntrusted,
     corrects: correctionsOf(state, values)?.map(({ runId, error }) => ({ runId, error })),
   });
+  // The writes of a list mostly share their grounds, and so do their views.
+  const grounds = new Map<ValueRef | undefined, Grounds | undefined>([[undefined, undefined]]);
+  yield* eachBySlice(request.writes, (write) => {
+    if (!grounds.has(write.grounds)) grounds.set(write.grounds, values.value(write.grounds ?? "") as Grounds);
+    writes.push(viewWrite(state, write, grounds.get(write.grounds), values));
+  });
+  return confirmation;
 }
 
-function viewWrite(state: RunState, write: ListedWrite, values: ValueReader): ConfirmationWrite {
+function viewWrite(
+  state: RunState,
+  write: ListedWrite,
+  grounds: Grounds | undefined,
+  values: ValueReader,
+): ConfirmationWrite {
   const step = state.step(write.stepId);
-  const grounds = write.grounds === undefined ? undefined : (values.value(write.grounds) as Grounds);
   const unlessEmpty = <Entry>(list?: readonly Entry[]): readonly Entry[] | undefined =>
     list?.length ? list : undefined;
 

@@ -1,5 +1,6 @@
 import type { RunEvent } from "../../model/events.js";
 import { mentionOf } from "../../model/grant.js";
+import { withWholeConfirmations } from "../../model/parts.js";
 import type { Plan } from "../../model/plan.js";
 import type { RunExplanation } from "../../model/run-explanation.js";
 import { isToolCall, type RunState, toolOf } from "../state/run-state.js";
@@ -76,7 +77,7 @@ function timeAtWork(events: readonly RunEvent[]): number {
 
 function confirmationsIn(events: readonly RunEvent[]): RunExplanation["confirmations"] {
   const confirmations: Confirmations = [];
-  for (const event of events) {
+  for (const event of withWholeConfirmations(events)) {
     const latest = confirmations.at(-1);
     if (event.type === "CONFIRMATION_REQUESTED") {
       const capabilityIds = [...new Set(event.writes.map((write) => write.capabilityId))];

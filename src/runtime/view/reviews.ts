@@ -1,21 +1,27 @@
 import type { Review, ReviewedWrite } from "../../model/run.js";
-import { openReviews, settlersOf } from "../actions/settle.js";
+import { type Review as OpenOne, settlersOf } from "../actions/settle.js";
+import { eachBySlice, type Sliced } from "../items/slices.js";
 import type { RunState } from "../state/run-state.js";
 import type { Step } from "../state/step.js";
 import { viewShown } from "./confirmation.js";
 import { isoTime, type ValueReader, withoutAbsent } from "./values.js";
 
-export function viewReviews(state: RunState, values: ValueReader): Review[] {
-  return openReviews(state).map(({ track, error, write }) =>
-    withoutAbsent({
+export function* viewReviews(state: RunState, open: readonly OpenOne[], values: ValueReader): Sliced<Review[]> {
+  const reviews: Review[] = [];
+  const { hold } = state.root;
+  const ofAll = hold && settlersOf(state, state.openTracks());
+  yield* eachBySlice(open, ({ track, error, write }) => {
+    const review = {
       ...values.error(error),
       item: track.item,
       fingerprint: error.fingerprint,
       at: isoTime(error.at),
-      ...settlersOf(state, state.root.restored === undefined ? [track] : state.openTracks()),
+      ...(ofAll ?? settlersOf(state, [track])),
       write: write && viewReviewed(write, values),
-    }),
-  );
+    };
+    reviews.push(withoutAbsent(review));
+  });
+  return reviews;
 }
 
 function viewReviewed(step: Step, values: ValueReader): ReviewedWrite {

@@ -1,5 +1,15 @@
 import type { FactRefs } from "../../model/events.js";
-import { hasEnded, type Review, type Run, type RunError, type RunItem, type RunStep } from "../../model/run.js";
+import {
+  hasEnded,
+  type Question,
+  type Review,
+  type Run,
+  type RunError,
+  type RunItem,
+  type RunStep,
+} from "../../model/run.js";
+import { openReviews } from "../actions/settle.js";
+import { atOnce, eachBySlice, type Sliced } from "../items/slices.js";
 import { jointFingerprint } from "../state/review.js";
 import type { RunState } from "../state/run-state.js";
 import { isToolCall, toolOf } from "../state/run-state.js";
@@ -15,19 +25,21 @@ import { isoTime, ValueReader, withoutAbsent } from "./values.js";
 
 /** A run as users see it. Without a vault, its values have been erased. */
 export function viewRun(state: RunState, vault: Vault | undefined): Run {
+  return atOnce(viewInSlices(state, vault));
+}
+
+/** All but its lists is of the moment at which it begins. Those of a run that moves meanwhile may be further on. */
+export function* viewInSlices(state: RunState, vault: Vault | undefined): Sliced<Run> {
   const values = new ValueReader(vault);
-  const tracks = [state.root, ...(state.items ?? [])];
-  const steps = tracks.flatMap((track) => track.steps);
-  const reviews = hasEnded(state.status) ? [] : viewReviews(state, values);
-  const questions = viewQuestions(steps, values);
+  const open = hasEnded(state.status) ? [] : openReviews(state);
   const asked = state.status === "AWAITING_CONFIRMATION" ? state.openConfirmation : undefined;
-  const items = state.items?.map((track) => viewItem(track, values, state.sensitive));
+  const atRest = state.status !== "RUNNING" && state.root.halted === undefined;
   const sleeps = state.status === "RUNNING" && state.sleeping.size > 0;
   const recorded = state.pause === undefined ? state.error : { code: "PAUSED", message: state.pause.message };
   const error = recorded && values.error(recorded);
   const outputs = state.status === "COMPLETED" ? state.outputs : outputsSoFar(state.root);
 
-  return withoutAbsent({
+  const run: Run = {
     runId: state.runId,
     tenant: state.principal.tenant,
     user: state.principal.user,
@@ -38,24 +50,44 @@ export function viewRun(state: RunState, vault: Vault | undefined): Run {
     tool: isToolCall(state) ? toolOf(state) : undefined,
     createdAt: isoTime(state.created.at),
     updatedAt: isoTime(state.updatedAt),
-    steps: steps.map((step) => viewStep(step, values)),
-    confirmation: asked && viewConfirmation(state, asked, values),
+    steps: [],
+    confirmation: undefined,
     grants: viewGrants(state),
     amendments: viewAmendments(state, values),
-    questions: questions.length > 0 ? questions : undefined,
-    reviews: reviews.length > 0 ? reviews : undefined,
-    reviewsFingerprint: reviews.length > 0 ? jointFingerprint(reviews) : undefined,
-    writes: viewWrites(steps, state.status !== "RUNNING"),
-    items,
-    totals: items && totalsOf(items, state.duplicates),
-    error: state.status === "REQUIRES_REVIEW" ? reviews[0] && errorOfReview(reviews[0]) : error,
+    questions: undefined,
+    reviews: undefined,
+    reviewsFingerprint: undefined,
+    writes: [],
+    items: undefined,
+    totals: undefined,
+    error,
     replans: state.replans,
     outputs: values.erased ? {} : values.facts(outputs, state.sensitive),
     usage: state.usage,
     pauseId: state.pause?.id,
     wakeAt: sleeps ? isoTime(nextWake(state)) : undefined,
     erased: values.erased || undefined,
+  };
+  if (asked !== undefined) run.confirmation = yield* viewConfirmation(state, asked, values);
+
+  const steps: RunStep[] = [];
+  const writes: Run["writes"][number][] = [];
+  const questions: Question[] = [];
+  const items: RunItem[] | undefined = state.items && [];
+  yield* eachBySlice([state.root].concat(state.items ?? []), (track) => {
+    for (const step of track.steps) steps.push(viewStep(step, values));
+    writes.push(...viewWrites(track.steps, atRest));
+    if (track.active.size > 0) questions.push(...viewQuestions(track.steps, values));
+    if (track.item !== undefined) items?.push(viewItem(track, values, state.sensitive));
   });
+  Object.assign(run, { steps, writes, items, totals: items && totalsOf(items, state.duplicates) });
+  if (questions.length > 0) run.questions = questions;
+  if (open.length > 0) {
+    run.reviews = yield* viewReviews(state, open, values);
+    run.reviewsFingerprint = jointFingerprint(run.reviews);
+  }
+  if (run.status === "REQUIRES_REVIEW") run.error = run.reviews?.[0] && errorOfReview(run.reviews[0]);
+  return withoutAbsent(run);
 }
 
 function viewStep(step: Step, values: ValueReader): RunStep {

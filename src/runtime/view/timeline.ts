@@ -1,4 +1,4 @@
-import type { FactRefs, RunEvent, ValueRef } from "../../model/events.js";
+import type { FactRefs, ListedWrite, RunEvent, ValueRef } from "../../model/events.js";
 import { mentionOf } from "../../model/grant.js";
 import type { Principal } from "../../model/principal.js";
 import type { TimelineEntry } from "../../model/timeline.js";
@@ -17,7 +17,7 @@ export function viewTimeline(
 ): TimelineEntry[] {
   const inputs = new Map<string, ValueRef | undefined>(state.created.inputs.map(([name, ref]) => [name, ref]));
   const questions = new Map<string, ValueRef>();
-  let asked: RunEvent<"CONFIRMATION_REQUESTED"> | undefined;
+  let asked: readonly ListedWrite[] | undefined;
   let hasWaited = false;
   /** Who has just amended. Their approval of the amended writes follows without a wait. */
   let amender: string | undefined;
@@ -29,7 +29,7 @@ export function viewTimeline(
     ref && (isSensitive(name) ? MASKED : values.value(ref));
 
   function confirmed(): Pick<Deed, "capabilityIds" | "writes" | "subject"> {
-    const writes = asked?.writes ?? [];
+    const writes = asked ?? [];
     const only = writes.length === 1 && !values.erased ? writes[0] : undefined;
     return {
       capabilityIds: [...new Set(writes.map((write) => write.capabilityId))],
@@ -67,7 +67,7 @@ export function viewTimeline(
   }
 
   function approval({ by, note, grant, gives }: RunEvent<"CONFIRMATION_APPROVED">): Partial<Deed> {
-    for (const { stepId } of asked?.writes ?? []) approved.add(stepId);
+    for (const { stepId } of asked ?? []) approved.add(stepId);
     if (grant !== undefined) return { grant: mentionOf(grant) };
     // Its note is on the amendment.
     if (by.user === amender) return {};
@@ -80,7 +80,7 @@ export function viewTimeline(
       case "RUN_CREATED":
         return { action: "requested", by: personOf(event.principal) };
       case "CONFIRMATION_REQUESTED":
-        asked = event;
+        asked = event.from && asked ? asked.concat(event.writes) : event.writes;
         hasWaited = false;
         return undefined;
       case "RUN_WAITING":

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { RumoError } from "../../model/diagnostic.js";
 import type { JournalEvent } from "../../model/events.js";
@@ -39,18 +40,22 @@ async function follow(call: Call, stream: SSEStreamingApi, after: number): Promi
   for await (const _ of watcher.changes(key)) {
     // Read first: a run that had ended by now has no events beyond those read next.
     const summary = await store.summary(key);
-    const events = await store.events(key, position);
-    const now = Date.now();
-    if (events.length > 0 || now - checkedAt > REAUTHENTICATE_MS) {
-      await authenticator.callerOf(context.env.incoming.headers);
-      checkedAt = now;
+    for (let hasMore = true; hasMore; await nextTurn()) {
+      const events = await store.pageOfEvents(key, position);
+      const now = Date.now();
+      if (events.length > 0 || now - checkedAt > REAUTHENTICATE_MS) {
+        await authenticator.callerOf(context.env.incoming.headers);
+        checkedAt = now;
+      }
+      if (events.length > 0 || now - wroteAt > KEEP_ALIVE_MS) {
+        await stream.write((viewEvent ? events.map(viewEvent) : events).map(frameOf).join("") || ":\n\n");
+        wroteAt = now;
+      }
+      position = events.at(-1)?.position ?? position;
+      if (stream.aborted || context.env.outgoing.destroyed) return;
+      hasMore = events.length > 0 && !service.stopping;
     }
-    if (events.length > 0 || now - wroteAt > KEEP_ALIVE_MS) {
-      await stream.write((viewEvent ? events.map(viewEvent) : events).map(frameOf).join("") || ":\n\n");
-      wroteAt = now;
-    }
-    position = events.at(-1)?.position ?? position;
-    if (stream.aborted || context.env.outgoing.destroyed || summary === undefined || hasEnded(summary.status)) return;
+    if (summary === undefined || hasEnded(summary.status)) return;
   }
 }
 

@@ -11,7 +11,8 @@ import { handleScreened } from "../screening/screens.js";
 import type { Service } from "../service.js";
 import { readJsonBody } from "./body.js";
 import { errorReply } from "./errors.js";
-import { jsonReply, Reply } from "./reply.js";
+import { answerOf } from "./long-reply.js";
+import { Reply } from "./reply.js";
 import type { RequestContext, Route } from "./route.js";
 import { typedQuery, validated } from "./validate.js";
 
@@ -63,7 +64,7 @@ export class Pipeline {
     const data = route.body && (await readJsonBody(context.env.incoming, service.maxBodyBytes));
     const body = route.body && validated(route.body, data, "body");
     const result = await handleScreened(route, { service, caller, body, query, id, context });
-    return result instanceof Reply || result instanceof Response ? result : jsonReply(result, route.status);
+    return result instanceof Reply || result instanceof Response ? result : answerOf(result, route.status);
   }
 
   private record(route: Route, caller: Caller | undefined, status: number, ms: number, failure: unknown): void {

@@ -1,11 +1,17 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
+import type { JournalEvent } from "../../model/events.js";
 import { wholeNumber } from "../../operations/fields.js";
 import { eventListSchema } from "../../runs/answers.js";
+import { runNotFound } from "../../store/load-run.js";
+import type { RunKey, Store } from "../../store/store.js";
 import { streamEvents } from "../http/event-stream.js";
 import { route } from "../http/route.js";
 import { typedQuery, validated } from "../http/validate.js";
 
 const DEFAULT_PAGE = 1000;
+/** A page ends early once it holds this many of the events that list a slice of a long list. */
+const MOST_PARTS = 8;
 
 const headers = z.object({ "Last-Event-ID": wholeNumber(0).describe("In place of `after`.").optional() });
 
@@ -33,11 +39,31 @@ export const listEvents = route({
     const after = lastSeen["Last-Event-ID"] ?? query.after ?? 0;
     if (context.req.header("accept")?.includes("text/event-stream")) return streamEvents(call, after);
 
-    const all = (await service.rumo.events(id, { tenant: caller.tenant, after })).events;
-    const page = all.slice(0, query.limit ?? DEFAULT_PAGE);
+    const { limit = DEFAULT_PAGE } = query;
+    const { page, hasMore } = await readPage(service.store, { tenant: caller.tenant, runId: id }, after, limit);
     return {
       events: viewEvent ? page.map(viewEvent) : page,
-      next: page.length < all.length ? page.at(-1)?.position : undefined,
+      next: hasMore ? page.at(-1)?.position : undefined,
     };
   },
 });
+
+async function readPage(
+  store: Store,
+  key: RunKey,
+  after: number,
+  limit: number,
+): Promise<{ page: JournalEvent[]; hasMore: boolean }> {
+  if ((await store.summary(key)) === undefined) throw runNotFound(key.runId);
+  const page: JournalEvent[] = [];
+  let parts = 0;
+  for (; ; await nextTurn()) {
+    const events = await store.pageOfEvents(key, page.at(-1)?.position ?? after);
+    if (events.length === 0) return { page, hasMore: false };
+    for (const event of events) {
+      if (page.length === limit || parts === MOST_PARTS) return { page, hasMore: true };
+      page.push(event);
+      if ("more" in event) parts++;
+    }
+  }
+}

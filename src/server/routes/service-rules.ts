@@ -66,8 +66,10 @@ async function asRevoker({ service, caller, id }: Call, given: Values): Promise<
 }
 
 async function asSteerer({ service, caller, id }: Call, given: Values): Promise<Values> {
-  const { state, stored } = await loadRun(service.store, { tenant: caller.tenant, runId: id });
-  const asked = stored.events.flatMap((event) => (event.type === "CONFIRMATION_REQUESTED" ? event.confirmations : []));
+  const { state } = await loadRun(service.store, { tenant: caller.tenant, runId: id });
+  const asked = state.landmarks.flatMap(({ event }) =>
+    event.type === "CONFIRMATION_REQUESTED" ? event.confirmations : [],
+  );
   requireSteerer(caller, state.principal, rolesAmong(asked));
   // Or an approver could choose what is written, under the requester's authority, and then approve it alone.
   const { user, via } = state.principal;

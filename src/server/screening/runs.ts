@@ -7,8 +7,8 @@ import { loadNamedRun } from "../../runs/reading.js";
 import { simulateGoal } from "../../runs/simulating.js";
 import { EXPLANATION, type Shape, TIMELINE, withheld } from "../../runs/withholding/view-shapes.js";
 import { secretsOf, viewWithheldSimulation, withheldRun } from "../../runs/withholding/withheld-views.js";
-import { viewRun } from "../../runtime/view/run.js";
 import { MASKED } from "../../runtime/view/values.js";
+import { showState } from "../../store/show-state.js";
 import { requireSight, seesRun } from "../auth/own-runs.js";
 import { shownTo } from "../choices.js";
 import { forbidden } from "../http/errors.js";
@@ -34,7 +34,7 @@ function aboutRun(shape: Shape): Screen {
   return showing<object>(async (answer, call) => {
     const { context } = call.service;
     const loaded = await loadNamedRun(context, call.id, call.caller);
-    await noteShown(call, viewRun(loaded.state, loaded.vault));
+    await noteShown(call, await showState(loaded.state, loaded.vault));
     return withheld(answer, shape, await secretsOf(context, loaded));
   });
 }

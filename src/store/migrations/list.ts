@@ -4,6 +4,7 @@ import { decisions } from "./decisions.js";
 import { grants } from "./grants.js";
 import { journal } from "./journal.js";
 import { keyedRequests } from "./keyed-requests.js";
+import { longRuns } from "./long-runs.js";
 import type { Migration } from "./migration.js";
 import { pruning } from "./pruning.js";
 import { refusals } from "./refusals.js";
@@ -28,4 +29,5 @@ export const MIGRATIONS: readonly Migration[] = [
   grants,
   amendedCalls,
   taskParts,
+  longRuns,
 ];

@@ -1,7 +1,7 @@
 import { sha256 } from "../../model/digest.js";
 import { chainName, hashEvent } from "../chain.js";
 import type { Transaction } from "../sql/driver.js";
-import { first, type InsertTarget, insert, type Work } from "../sql/work.js";
+import { first, type InsertTarget, insert, run, type Work } from "../sql/work.js";
 import type { Append, AppendResult, Head } from "../store.js";
 import type { SqlValue } from "../tables.js";
 import { noteAmended } from "./calls.js";
@@ -88,6 +88,7 @@ export function* storeAppend(opened: OpenedStore, transaction: Transaction, seal
   yield* changeGrants(row.id, append);
   if (summary.pauseId !== undefined) yield* wakeIfLifted(tenant, row.id, summary.pauseId);
   if (append.amendedTo !== undefined) yield* noteAmended(row.id, append.amendedTo);
+  if (append.acquits) yield* run("UPDATE runs SET deaths = 0 WHERE id = ?", row.id);
   yield* storeAnswers(row.id, append.answers ?? []);
   if (append.written !== undefined) yield* noteWrites(transaction, tenant, row.id, append.written);
   if (append.release !== undefined && append.create === undefined && !append.holdsNothing) {

@@ -13,18 +13,16 @@ import {
 import { all, first, type InsertTarget, insert, run, type Work } from "../sql/work.js";
 import type { Append } from "../store.js";
 import type { SqlValue } from "../tables.js";
+import { indexAnswer } from "./answers.js";
 
 const DECISIONS: InsertTarget = { table: "decisions", columns: DECISION_COLUMNS, skipDuplicates: true };
 
-const WAITING = "run = ? AND gate > 0 AND decision = 'WAITING'";
-const COPY = `INSERT INTO decisions (${DECISION_COLUMNS.join(", ")})
-  SELECT run, gate, step, mark, CAST(? AS TEXT), tenant, requester, capability, decision,
-    at, position, slot, CAST(? AS BIGINT), closed, voided, NULL
-  FROM decisions WHERE ${WAITING} AND approver = '' ON CONFLICT (run, gate, step, mark, approver)`;
-const VOID = `UPDATE decisions SET decision = 'REJECTED', voided = 1, closed = CASE closed WHEN 0 THEN ? ELSE closed END
-  WHERE ${WAITING}`;
-const ASKED_AGAIN = `DELETE FROM decisions WHERE run = ? AND gate > 0 AND voided = 1 AND (step || ' ' || mark) IN (?...)
-  AND gate NOT IN (SELECT gate FROM decisions WHERE run = ? AND gate > 0 AND approver <> '')`;
+const ASKED_AGAIN = `DELETE FROM decisions WHERE run = ? AND gate = ? AND step IN (?...) AND voided = 1
+  AND (step || ' ' || mark) IN (?...)`;
+/** Each person who answered has a copy of every row, so the last step's rows tell of the whole confirmation. */
+const LAST_OF_GATE_BEFORE = `SELECT gate, step FROM decisions WHERE run = ? AND gate > 0 AND gate < ?
+  ORDER BY gate DESC, step DESC LIMIT 1`;
+const IS_ANSWERED = "SELECT approver FROM decisions WHERE run = ? AND gate = ? AND step = ? AND approver <> '' LIMIT 1";
 const APPROVERS = `SELECT approver, answer FROM decisions WHERE run = ? AND gate = ? AND approver <> ''
   AND step = (SELECT MIN(step) FROM decisions WHERE run = ? AND gate = ?)`;
 const LISTED = `SELECT step, slot FROM decisions WHERE run = ? AND gate = ? AND step IN (?...) AND mark NOT LIKE '${SENT} %'`;
@@ -61,7 +59,7 @@ export function* indexDecisions(
     const position = after.position + index + 1;
     if (event.type === "STEP_DENIED") rows.push(deniedRow(of, event, position));
     else if (event.type === "CONFIRMATION_REQUESTED") yield* ask(of, event, position);
-    else if (event.type !== "PLAN_STEP_STARTED") yield* answer(id, event, position);
+    else if (event.type !== "PLAN_STEP_STARTED") yield* indexAnswer(of, event, position, append.isLong === true);
     else if (!letGo.has(event)) continue;
     else if (event.write?.gate === undefined) rows.push(startedRow(of, event, position));
     else addTo(byGate, event.write.gate, { event, position });
@@ -85,31 +83,16 @@ function store(rows: readonly DecisionRow[]): Work<void> {
 
 function* ask(of: Requested, event: RunEvent<"CONFIRMATION_REQUESTED">, position: number): Work<void> {
   const rows = listedRows(of, event, position);
-  if (event.gate > 1) {
-    const writes = rows.map(({ step, mark }) => `${step} ${mark}`);
-    yield* run(ASKED_AGAIN, of.run, writes, of.run);
+  const steps = rows.map(({ step }) => step);
+  const writes = rows.map(({ step, mark }) => `${step} ${mark}`);
+  for (let { gate } = event; gate > 1; ) {
+    const earlier = yield* first<Pick<DecisionRow, "gate" | "step">>(LAST_OF_GATE_BEFORE, of.run, gate);
+    if (earlier === undefined) break;
+    gate = earlier.gate;
+    if ((yield* first(IS_ANSWERED, of.run, gate, earlier.step)) === undefined)
+      yield* run(ASKED_AGAIN, of.run, gate, steps, writes);
   }
   yield* store(rows);
-}
-
-/** A run has one open confirmation at most, so whatever waits belongs to that one. */
-function* answer(id: number, event: RunEvent, position: number): Work<void> {
-  switch (event.type) {
-    case "CONFIRMATION_APPROVED":
-      yield* run(`${COPY} DO UPDATE SET answer = excluded.answer`, event.by.user, position, id);
-      if (event.complete) yield* run(`UPDATE decisions SET decision = 'APPROVED', closed = 0 WHERE ${WAITING}`, id);
-      return;
-    case "CONFIRMATION_REJECTED":
-    // What is cancelled waits until its confirmation is voided. A compensation may yet be approved.
-    case "CANCEL_REQUESTED": {
-      const decision = event.type === "CANCEL_REQUESTED" ? "WAITING" : "REJECTED";
-      yield* run(`${COPY} DO NOTHING`, event.by.user, position, id);
-      yield* run(`UPDATE decisions SET decision = ?, closed = ? WHERE ${WAITING}`, decision, position, id);
-      return;
-    }
-    case "CONFIRMATION_VOIDED":
-      yield* run(VOID, position, id);
-  }
 }
 
 /** A batch starts in the order in which it was listed, so one statement serves all of it. */

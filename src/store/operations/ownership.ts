@@ -1,18 +1,28 @@
 import { RumoError } from "../../model/diagnostic.js";
 import { describeOwner } from "../owner.js";
 import type { Clock, Transaction } from "../sql/driver.js";
-import { all, first, run, together, type Work } from "../sql/work.js";
+import { all, first, type Parameter, run, together, type Work } from "../sql/work.js";
 import type { ClaimResult, Lease, RunKey, Served } from "../store.js";
 import { isOwned, mayYetRenew, OWNED_BY, type Ownership } from "./liveness.js";
 import type { OpenedStore } from "./opened-store.js";
 import { noteWrites } from "./resource-writes.js";
-import { findRun, LISTED, type RunRow } from "./runs.js";
+import { findRun, type RunRow } from "./runs.js";
 
 type OwnRun = Pick<RunRow, "id" | "tenant" | "run_id" | "epoch" | "lease_until" | "wake_at" | "requests">;
 
 const OWN_RUNS = "SELECT id, tenant, run_id, epoch, lease_until, wake_at, requests FROM runs WHERE owner = ?";
 
 export const MAY_BE_DUE = "status IN ('RUNNING', 'PAUSED') AND (status || '' = 'RUNNING' OR wake_at IS NOT NULL)";
+
+/** These two repeat the index `runs_by_due_time`, so that it serves them. */
+export const UNOWNED =
+  "owner IS NULL AND (status || '' = 'RUNNING' OR (status || '' = 'PAUSED' AND wake_at IS NOT NULL))";
+export const DUE_AT = "(CASE WHEN requests > 0 THEN 0 ELSE COALESCE(wake_at, 0) END)";
+
+const DUE = `(SELECT id, tenant, run_id, goal_id, priority, tool FROM runs WHERE ${UNOWNED} AND ${DUE_AT} <= ?
+  UNION ALL SELECT id, tenant, run_id, goal_id, priority, tool FROM runs
+  WHERE owner IN (?...) AND (status || '' = 'RUNNING' OR (status || '' = 'PAUSED' AND wake_at IS NOT NULL))
+  AND (lease_until <= ? OR owner IN (?...)) AND ${DUE_AT} <= ?) AS due`;
 
 export function unknownRun(key: RunKey): RumoError {
   return new RumoError("notFound", "RUN_NOT_FOUND", `There is no run ${key.runId}.`);
@@ -43,10 +53,11 @@ export function* claimRun(
   const epoch = row.epoch + 1;
   const until = transaction.now + opened.owner.leaseMs;
   yield* run(
-    "UPDATE runs SET epoch = ?, owner = ?, lease_until = ? WHERE id = ?",
+    "UPDATE runs SET epoch = ?, owner = ?, lease_until = ?, deaths = ? WHERE id = ?",
     epoch,
     opened.owner.id,
     until,
+    row.deaths + (row.owner === null ? 0 : 1),
     row.id,
   );
   yield* freeHoldings(opened, transaction, row.id, { keepLocks: true });
@@ -86,7 +97,8 @@ function* forfeit(opened: OpenedStore, transaction: Transaction, tenant: string,
  */
 export function* disown(opened: OpenedStore, transaction: Transaction, id: number, seen: Ownership): Work<boolean> {
   if (mayYetRenew(opened, transaction, seen)) return false;
-  const sql = "UPDATE runs SET owner = NULL, lease_until = 0 WHERE id = ? AND lease_until = ?";
+  const sql =
+    "UPDATE runs SET deaths = deaths + CASE WHEN owner IS NULL THEN 0 ELSE 1 END, owner = NULL, lease_until = 0 WHERE id = ? AND lease_until = ?";
   return (yield* run(sql, id, seen.lease_until)) > 0;
 }
 
@@ -151,28 +163,24 @@ export function* renewLeases(
 
 /** Highest priority first, then oldest. */
 export function* dueRuns(opened: OpenedStore, clock: Clock, limit: number, served?: Served): Work<RunKey[]> {
-  const owners = yield* all<{ owner: string }>("SELECT DISTINCT owner FROM runs WHERE owner IS NOT NULL");
-  const dead = owners
-    .map((row) => row.owner)
-    .filter((owner) => !isOwned(opened, clock, { owner, lease_until: Number.POSITIVE_INFINITY }));
-  const foreign = served === undefined ? { goals: [], tenants: [] } : yield* unserved(served);
-  const rows = yield* all<{ tenant: string; run_id: string }>(
-    `SELECT tenant, run_id FROM runs WHERE ${LISTED} AND ${MAY_BE_DUE} AND tool IS NULL
-      AND (owner IS NULL OR lease_until <= ? OR owner IN (?...)) AND (wake_at IS NULL OR wake_at <= ? OR requests > 0)
+  const rows = yield* all<{ owner: string }>("SELECT DISTINCT owner FROM runs WHERE owner IS NOT NULL");
+  const owners = rows.map((row) => row.owner);
+  const dead = owners.filter((owner) => !isOwned(opened, clock, { owner, lease_until: Number.POSITIVE_INFINITY }));
+  const due = [clock.now - clock.skew, owners, clock.now, dead, clock.now - clock.skew];
+  const foreign = served === undefined ? { goals: [], tenants: [] } : yield* unserved(served, due);
+  const found = yield* all<{ tenant: string; run_id: string }>(
+    `SELECT tenant, run_id FROM ${DUE} WHERE tool IS NULL
       AND (goal_id IS NULL OR NOT (goal_id IN (?...))) AND NOT (tenant IN (?...)) ORDER BY priority DESC, id LIMIT ?`,
-    clock.now,
-    dead,
-    clock.now - clock.skew,
+    ...due,
     foreign.goals,
     foreign.tenants,
     Math.max(0, Math.floor(Math.min(limit, 2 ** 30))),
   );
-  return rows.map((row) => ({ tenant: row.tenant, runId: row.run_id }));
+  return found.map((row) => ({ tenant: row.tenant, runId: row.run_id }));
 }
 
-function* unserved({ hasGoal, hasTenant }: Served): Work<{ goals: string[]; tenants: string[] }> {
-  const sql = `SELECT DISTINCT tenant, goal_id FROM runs WHERE ${LISTED} AND ${MAY_BE_DUE}`;
-  const rows = yield* all<Pick<RunRow, "tenant" | "goal_id">>(sql);
+function* unserved({ hasGoal, hasTenant }: Served, due: Parameter[]): Work<{ goals: string[]; tenants: string[] }> {
+  const rows = yield* all<Pick<RunRow, "tenant" | "goal_id">>(`SELECT DISTINCT tenant, goal_id FROM ${DUE}`, ...due);
   return {
     goals: rows.flatMap((row) => row.goal_id ?? []).filter((goalId) => !hasGoal(goalId)),
     tenants: rows.map((row) => row.tenant).filter((tenant) => !hasTenant(tenant)),

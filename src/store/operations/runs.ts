@@ -7,7 +7,7 @@ import type { EventRow } from "../journal-reader.js";
 import { runPruned } from "../pruning.js";
 import type { Clock } from "../sql/driver.js";
 import { all, first, type Work } from "../sql/work.js";
-import type { RunFilter, RunKey, StoredRun } from "../store.js";
+import type { RunFilter, RunKey, RunRecord, StoredRun } from "../store.js";
 import type { SqlValue } from "../tables.js";
 import { isOwned, type Ownership } from "./liveness.js";
 import type { OpenedStore } from "./opened-store.js";
@@ -46,6 +46,7 @@ export interface RunRow extends Ownership {
   told_at: number | null;
   receipt: string | null;
   struck: number;
+  deaths: number;
   /** The id of the pruning that has removed it. */
   pruning: number | null;
 }
@@ -81,11 +82,19 @@ function timeText(time: number): string {
 
 export function* loadRun(opened: OpenedStore, clock: Clock, run: RunKey): Work<StoredRun | undefined> {
   const row = yield* findRun(run);
-  if (row === undefined || row.pruning !== null) return undefined;
+  return row === undefined || row.pruning !== null ? undefined : yield* wholeRun(opened, clock, row);
+}
+
+export function* wholeRun(opened: OpenedStore, clock: Clock, row: RunRow): Work<StoredRun> {
   const events = yield* checkedEvents(row, 0);
   const values = new Map((yield* readValues([row.id])).map((value) => [value.ref, value.body]));
   const secret = values.get(SECRET_REF);
   values.delete(SECRET_REF);
+  return Object.assign(recordOf(opened, clock, row, secret), { events, values });
+}
+
+export function recordOf(opened: OpenedStore, clock: Clock, row: RunRow, secret: string | undefined): RunRecord {
+  const owned = isOwned(opened, clock, row);
   if (secret === undefined && row.erased === 0) throw corrupt(`The secret of run ${row.run_id} is missing.`);
   return {
     summary: summaryOf(row),
@@ -93,9 +102,8 @@ export function* loadRun(opened: OpenedStore, clock: Clock, run: RunKey): Work<S
     ...(secret === undefined ? {} : { secret }),
     ...(row.request_digest === null ? {} : { requestDigest: row.request_digest }),
     ...(row.tool === null ? {} : { tool: row.tool }),
-    events,
-    values,
-    owned: isOwned(opened, clock, row),
+    owned,
+    deaths: row.deaths + (row.owner === null || owned ? 0 : 1),
     ...(row.wake_at === null ? {} : { wakeAt: row.wake_at }),
   };
 }
@@ -107,14 +115,25 @@ export function* readEvents(run: RunKey, afterPosition: number): Work<JournalEve
   return yield* checkedEvents(row, Math.max(0, Math.floor(afterPosition)));
 }
 
-function* checkedEvents(run: RunRow, afterPosition: number): Work<JournalEvent[]> {
+/** With `upTo`, the position at which a row ends, it stops there. */
+export function* checkedEvents(
+  run: RunRow,
+  afterPosition: number,
+  upTo = Number.MAX_SAFE_INTEGER,
+): Work<JournalEvent[]> {
   const rows = yield* all<EventRow>(
-    "SELECT sequence, tenant, position, epoch, hash, body FROM events WHERE run = ? AND position >= ? ORDER BY position",
+    "SELECT sequence, tenant, position, epoch, hash, body FROM events WHERE run = ? AND position >= ? AND position <= ? ORDER BY position",
     run.id,
     afterPosition,
+    upTo,
   );
   const from = afterPosition > 0 ? rows.shift() : EMPTY_HEAD;
-  const [broken] = chainBreaks({ tenant: run.tenant, runId: run.run_id }, rows, run, from);
+  const [broken] = chainBreaks(
+    { tenant: run.tenant, runId: run.run_id },
+    rows,
+    (upTo < run.position && rows.at(-1)) || run,
+    from,
+  );
   if (broken !== undefined) throw corrupt(`The journal of run ${run.run_id} is corrupt. ${broken.message}`);
   return rows.map(({ position, epoch, hash, body }) => Object.assign(JSON.parse(body), { position, epoch, hash }));
 }

@@ -51,6 +51,9 @@ export class Dispatcher {
         this.unitsAwaited.add(ticket);
         this.handOutUnits();
         return;
+      case "giveWay":
+        this.answer({ type: "gaveWay", ticket });
+        return;
       case "drop":
         this.dropped.add(ticket);
         for (const tickets of [this.unitsAwaited, this.unitsHeld, this.pooledCalls]) tickets.delete(ticket);
