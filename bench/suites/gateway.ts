@@ -1,4 +1,4 @@
-// What the gateway adds to a call of the real filesystem server. Both are driven by the official client, in turns.
+// What the gateway adds to a call of the real filesystem server. All are driven by the official client, in turns.
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -35,27 +35,30 @@ const gateway = await connect([
   folder,
 ]);
 
-function row(directMs: number, gatewayMs: number): object {
+const relay = await connect(["--import", "tsx", resolve("bench/support/bare-relay.ts"), SERVER, folder]);
+
+function row(directMs: number, gatewayMs: number, relayMs?: number): object {
   return {
     "direct ms": +directMs.toFixed(2),
     "gateway ms": +gatewayMs.toFixed(2),
     ratio: +(gatewayMs / directMs).toFixed(1),
+    "a bare relay's ratio": relayMs && +(relayMs / directMs).toFixed(1),
   };
 }
 
 /** The median of each. */
 async function compare(name: string, inputOf: (index: number) => Record<string, unknown>): Promise<object> {
-  const times: [number[], number[]] = [[], []];
+  const times: number[][] = [[], [], []];
   for (let index = -WARM_UP; index < CALLS; index++) {
-    for (const [side, { client }] of [direct, gateway].entries()) {
+    for (const [side, { client }] of [direct, gateway, relay].entries()) {
       const start = performance.now();
       const result = await client.callTool({ name, arguments: inputOf(index) });
       if (result.isError) throw new Error(JSON.stringify(result));
       if (index >= 0) times[side].push(performance.now() - start);
     }
   }
-  const [directMs, gatewayMs] = times.map((each) => each.sort((a, b) => a - b)[CALLS / 2]);
-  return row(directMs, gatewayMs);
+  const [directMs, gatewayMs, relayMs] = times.map((each) => each.sort((a, b) => a - b)[CALLS / 2]);
+  return row(directMs, gatewayMs, relayMs);
 }
 
 try {
@@ -66,6 +69,6 @@ try {
     "write, allowed": await compare("write_file", (index) => ({ path: join(folder, "out.txt"), content: `${index}` })),
   });
 } finally {
-  await Promise.all([direct.client.close(), gateway.client.close()]);
+  await Promise.all([direct, gateway, relay].map(({ client }) => client.close()));
   rmSync(folder, { recursive: true, force: true });
 }
