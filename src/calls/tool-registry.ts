@@ -14,6 +14,7 @@ import type { Run } from "../model/run.js";
 import { TOOL_INPUT_FACT } from "../model/tool-call.js";
 import type { Context } from "../operations/context.js";
 import type { PolicySubject } from "../policy/decision.js";
+import { Memo } from "../policy/memo.js";
 import { refuseIfOvertaken } from "../runs/approving-calls.js";
 import type { Action } from "../runtime/actions/action.js";
 import { toolOf } from "../runtime/state/run-state.js";
@@ -168,8 +169,8 @@ export class ToolRegistry implements GovernedTools {
         const rules = rulesFor(base.tools, name);
         const fields = fieldsOfTool(name, { ...settings, ...rules });
         const run = this.#handler(name, fields.effect === "read", runsAgentCode);
-        const versions = rules?.version ? `${version} ${rules.version}` : version;
-        return toolCatalog(base, { ...fields, ...declared, version: versions, run }, settings, schema);
+        const both = rules?.version ? `${version} ${rules.version}` : version;
+        return toolCatalog(base, { ...fields, ...declared, version: both, run }, settings, schema);
       },
     );
   }
@@ -211,6 +212,11 @@ export class ToolRegistry implements GovernedTools {
   }
 }
 
+const versions = new Memo<string>(1000);
+
 function versionOf({ name, settings, code }: GovernedTool, schema: unknown): string {
-  return digestOf([name, schema, definitionDigest(settings, code)]).slice(0, 16);
+  const key = JSON.stringify([name, schema, settings]) + code;
+  return (
+    versions.get(key) ?? versions.remember(key, digestOf([name, schema, definitionDigest(settings, code)]).slice(0, 16))
+  );
 }

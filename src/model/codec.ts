@@ -11,7 +11,7 @@ const TAGGED = "1t";
 const MAX_DEPTH = 256;
 
 export function encodeValue(value: unknown): string {
-  if (isPlainJson(value, 0)) return PLAIN + JSON.stringify(value);
+  if (isPlainJson(value)) return PLAIN + JSON.stringify(value);
   return TAGGED + JSON.stringify(tag(value, 0));
 }
 
@@ -27,18 +27,24 @@ export function decodeValue(text: string): unknown {
 
 /** One text for equal values, whatever the order of their keys. */
 export function canonicalText(value: unknown): string {
-  const encoded = encodeValue(value);
-  if (typeof value !== "object") return encoded;
-  const sorted = (_key: string, part: unknown): unknown =>
-    isRecord(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part;
-  return encoded.slice(0, 2) + JSON.stringify(JSON.parse(encoded.slice(2)), sorted);
+  if (isPlainJson(value)) return PLAIN + JSON.stringify(withSortedKeys(value));
+  return TAGGED + JSON.stringify(withSortedKeys(tag(value, 0)));
+}
+
+function withSortedKeys(data: unknown): unknown {
+  if (Array.isArray(data)) return data.map(withSortedKeys);
+  if (!isRecord(data)) return data;
+  const sorted = {};
+  for (const key of Object.keys(data).sort()) setOwn(sorted, key, withSortedKeys(data[key]));
+  return sorted;
 }
 
 function unstorable(what: string): RumoError {
   return new RumoError("invalid", "VALUE_NOT_STORABLE", `The value cannot be stored: it ${what}.`);
 }
 
-function isPlainJson(value: unknown, depth: number): boolean {
+/** Whether `JSON.stringify` keeps all of it. */
+export function isPlainJson(value: unknown, depth = 0): boolean {
   if (typeof value === "string" || typeof value === "boolean" || value === null) return true;
   if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
   if (typeof value !== "object" || depth > MAX_DEPTH) return false;

@@ -27,7 +27,9 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /** A record that is no instance of a class. */
 export function isPlainRecord(value: unknown): value is Record<string, unknown> {
-  return isRecord(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+  if (!isRecord(value)) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
 }
 
 export type JsonSchema = boolean | Readonly<Record<string, unknown>>;

@@ -38,8 +38,14 @@ export function reviveNumbers(marked: string, read: (token: string) => unknown =
   );
 }
 
+export function holdsMark(data: unknown): boolean {
+  if (typeof data === "string") return data.startsWith(MARK);
+  return typeof data === "object" && data !== null && Object.values(data).some(holdsMark);
+}
+
 /** Text with its marked numbers as plain ones again. */
 export function unmarkNumbers(text: string): string {
+  if (!text.includes(MARK)) return text;
   return text.replace(MARKED, (_, quoted?: string, bare?: string) => quoted ?? bare ?? "");
 }
 

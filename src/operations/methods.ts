@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { RumoError } from "../model/diagnostic.js";
 import { isRecord } from "../model/facts.js";
 import { nearest } from "../model/nearest.js";
@@ -55,7 +55,7 @@ function checkedValues(fields: Fields, values: Readonly<Record<string, unknown>>
   const checked: Record<string, unknown> = {};
   for (const name in fields) {
     const field = fields[name] as z.ZodType;
-    if (values[name] === undefined && field instanceof z.ZodOptional) continue;
+    if (values[name] === undefined && field.type === "optional") continue;
     const result = field.safeParse(values[name]);
     if (!result.success) throw invalidValue(name, result.error.issues[0] as z.core.$ZodIssue);
     checked[name] = result.data;

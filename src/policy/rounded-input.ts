@@ -1,5 +1,5 @@
 import { Decimal, roundExactly } from "../model/decimal.js";
-import { isRecord } from "../model/facts.js";
+import { isRecord, setOwn } from "../model/facts.js";
 
 /**
  * Cedar has no fractions, and rounding one silently could make a rule miss. So a tool's input is also
@@ -14,5 +14,7 @@ function mapNumbers(value: unknown, round: (figure: number) => number): unknown 
   if (value instanceof Decimal) return roundExactly(value, round);
   if (Array.isArray(value)) return value.map((element) => mapNumbers(element, round));
   if (!isRecord(value) || Object.prototype.toString.call(value) !== "[object Object]") return value;
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, mapNumbers(field, round)]));
+  const mapped = {};
+  for (const key of Object.keys(value)) setOwn(mapped, key, mapNumbers(value[key], round));
+  return mapped;
 }

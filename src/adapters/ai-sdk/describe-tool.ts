@@ -25,7 +25,10 @@ export function describeTool(name: string, tool: Tool, call?: Partial<SdkExecuti
         toolCallId: context.runId,
         messages: [],
         ...call,
-        abortSignal: context.signal,
+        // A signal is costly to make, and few tools look at it.
+        get abortSignal(): AbortSignal {
+          return context.signal;
+        },
         rumo: governedCallOf(context),
       };
       return finalResult(execute.call(tool, input, options as ToolExecutionOptions), "last");

@@ -4,19 +4,19 @@
  */
 
 import { Readable, Writable } from "node:stream";
-import { markLongNumbers, reviveNumbers, stringifyJson, unmarkNumbers } from "../../model/json.js";
+import { isPlainJson } from "../../model/codec.js";
+import { holdsMark, markLongNumbers, reviveNumbers, stringifyJson, unmarkNumbers } from "../../model/json.js";
 import { decodeText } from "../../model/text.js";
 import { charsetOf } from "../http/media-type.js";
 
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 
 export function forSdk<Value>(value: Value): Value {
-  return JSON.parse(markLongNumbers(stringifyJson(value)));
+  return isPlainJson(value) ? value : JSON.parse(markLongNumbers(stringifyJson(value)));
 }
 
 export function fromSdk<Value>(value: Value, read?: (digits: string) => unknown): Value {
-  const text: string | undefined = JSON.stringify(value);
-  return text === undefined || unmarkNumbers(text) === text ? value : (reviveNumbers(text, read) as Value);
+  return holdsMark(value) ? (reviveNumbers(JSON.stringify(value), read) as Value) : value;
 }
 
 type Bytes = AsyncIterable<Uint8Array>;
@@ -51,26 +51,26 @@ export function withLongNumbers(send: typeof fetch): typeof fetch {
 }
 
 async function* markedLines(source: Bytes, charset: string | undefined): AsyncGenerator<string> {
-  // Latin-1 holds each byte as it is, until its line is whole.
-  let rest = "";
+  let pieces: Uint8Array[] = [];
+  let bytes = 0;
   for await (const chunk of source) {
-    const pieces = Buffer.from(chunk)
-      .toString("latin1")
-      .split(/(?<=[\r\n])/);
-    for (const piece of pieces) {
-      rest += piece;
-      if (rest.length > MAX_MESSAGE_BYTES) throw new Error(`A message is over ${MAX_MESSAGE_BYTES} bytes`);
+    // Latin-1 keeps each byte's place.
+    const text = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).toString("latin1");
+    for (const { index, 0: piece } of text.matchAll(/[^\r\n]+[\r\n]?|[\r\n]/g)) {
+      pieces.push(chunk.subarray(index, index + piece.length));
+      bytes += piece.length;
+      if (bytes > MAX_MESSAGE_BYTES) throw new Error(`A message is over ${MAX_MESSAGE_BYTES} bytes`);
       if (!/[\r\n]/.test(piece.slice(-1))) continue;
-      yield marked(rest, charset);
-      rest = "";
+      yield marked(Buffer.concat(pieces), charset);
+      [pieces, bytes] = [[], 0];
     }
   }
-  yield marked(rest, charset);
+  yield marked(Buffer.concat(pieces), charset);
 }
 
 /** The SDK would put U+FFFD in the place of bytes that do not decode, and that would then be written. */
-function marked(bytes: string, charset: string | undefined): string {
-  const line = decodeText(Buffer.from(bytes, "latin1"), charset);
+function marked(bytes: Buffer, charset: string | undefined): string {
+  const line = decodeText(bytes, charset);
   if (line !== undefined) return /^(id|event|retry):/.test(line) ? line : markLongNumbers(line);
   // With no string in it, it is a server's noise.
   if (!bytes.includes('"')) return "";

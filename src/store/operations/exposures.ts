@@ -8,24 +8,33 @@ const NOTE = `INSERT INTO exposures (audience, source, tenant, at) VALUES (?, ?,
 
 /** A note that only renews one this recent need not wait for the disk: a power cut would cost no more than this. */
 const RENEWAL_MS = 10_000;
+/** One that renews a note this recent is not waited for, so that a call's reply waits for one commit and not two. */
+const UNAWAITED_MS = 1000;
 const REMEMBERED = 10_000;
 
 export function exposuresOn(driver: Driver): Exposures {
-  const syncedAt = new Memo<number>(REMEMBERED);
+  const noted = new Memo<{ at: number; syncedAt: number }>(REMEMBERED);
+  let renewing: Promise<unknown> | undefined;
   return {
     async sources(audience, since) {
+      await renewing;
       const sql = "SELECT source FROM exposures WHERE audience = ? AND at >= ? ORDER BY source";
       return (await driver.lookUp(all<{ source: string }>(sql, audience, since))).map(({ source }) => source);
     },
     async note(tenant, audiences, sources, at) {
       const key = JSON.stringify([audiences, sources]);
-      const durable = Math.abs(at - (syncedAt.get(key) ?? 0)) > RENEWAL_MS;
+      const last = noted.get(key) ?? { at: 0, syncedAt: 0 };
+      const durable = Math.abs(at - last.syncedAt) > RENEWAL_MS;
       function* work(): Work<void> {
         for (const audience of audiences)
           for (const source of sources) yield* dispatch(NOTE, audience, source, tenant, at);
       }
-      await driver.write({ work, durable, touches: audiences });
-      if (durable) syncedAt.remember(key, at);
+      const stored = driver
+        .write({ work, durable, touches: audiences })
+        .then(() => noted.remember(key, { at, syncedAt: durable ? at : last.syncedAt }));
+      // If a renewal fails, the one before it stands, and soon one is awaited again.
+      if (!durable && Math.abs(at - last.at) < UNAWAITED_MS) renewing = stored.catch(() => undefined);
+      else await stored;
     },
   };
 }
