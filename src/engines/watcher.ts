@@ -9,6 +9,9 @@ import { RunningRuns } from "./running-runs.js";
 /** Another process's events bring no notice, so the store is asked: soon at first, and then less often. */
 const FIRST_LOOK_MS = 20;
 const LONGEST_LOOK_MS = 200;
+const SLOWING = 1.5;
+/** For looks that many waiters share, and that therefore cost little. */
+const SHARED_SLOWING = 1.1;
 
 /** The one way to wait for a run to move, whichever process drives it. */
 export class RunWatcher {
@@ -37,7 +40,7 @@ export class RunWatcher {
   }
 
   /** Yields at once, and then whenever the run may have moved, until `until` or the close. */
-  async *changes({ runId }: RunKey, until = Number.POSITIVE_INFINITY): AsyncGenerator<void> {
+  async *changes({ runId }: RunKey, until = Number.POSITIVE_INFINITY, slowing = SLOWING): AsyncGenerator<void> {
     let moved = false;
     let wake: (() => void) | undefined;
     const notify = (): void => {
@@ -47,7 +50,7 @@ export class RunWatcher {
     const listeners = this.listeners.get(runId) ?? new Set();
     this.listeners.set(runId, listeners.add(notify));
     try {
-      for (let pauseMs = FIRST_LOOK_MS; ; pauseMs = Math.min(pauseMs * 1.5, LONGEST_LOOK_MS)) {
+      for (let pauseMs = FIRST_LOOK_MS; ; pauseMs = Math.min(pauseMs * slowing, LONGEST_LOOK_MS)) {
         moved = false;
         yield;
         if (this.closed || Date.now() >= until) return;
@@ -66,9 +69,9 @@ export class RunWatcher {
   }
 
   /** The run once `look` finds it as wanted, or as it stands after `ms` or at the close. */
-  until(key: RunKey, ms: number, look: () => Promise<Run | undefined>): Promise<Run> {
+  until(key: RunKey, ms: number, look: () => Promise<Run | undefined>, slowing = SLOWING): Promise<Run> {
     const watch = async (): Promise<Run> => {
-      for await (const _ of this.changes(key, Date.now() + ms)) {
+      for await (const _ of this.changes(key, Date.now() + ms, slowing)) {
         const run = await look();
         if (run !== undefined) return run;
       }
@@ -87,9 +90,9 @@ export class RunWatcher {
     // Reading a run back costs half as much as running it.
     const session = await this.releasedWithin(key, ms);
     if (session !== undefined && session.state.status !== "RUNNING") return showState(session.state, session.vault);
-    return this.until(key, endsAt - Date.now(), async () =>
-      (await this.running.has(key)) ? undefined : showRun(this.store, key),
-    );
+    const look = async (): Promise<Run | undefined> =>
+      (await this.running.has(key)) ? undefined : showRun(this.store, key);
+    return this.until(key, endsAt - Date.now(), look, SHARED_SLOWING);
   }
 
   /** Ends every wait. Resolves once they have had their last look at the store. */

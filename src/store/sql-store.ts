@@ -172,7 +172,7 @@ export class SqlStore implements Store {
   }
 
   running(tenant: string, runIds: readonly string[]): Promise<ReadonlySet<string>> {
-    return this.driver.read(() => runningAmong(tenant, runIds));
+    return this.driver.lookUp(runningAmong(tenant, runIds));
   }
 
   findByKey(tenant: string, key: string): Promise<string | undefined> {
@@ -186,7 +186,11 @@ export class SqlStore implements Store {
   async claim(run: RunKey, position: number): Promise<ClaimResult> {
     this.hasOwned = true;
     const claim = (): Promise<ClaimResult> =>
-      this.durable((transaction) => claimRun(this.opened, transaction, run, position));
+      this.driver.write({
+        work: (transaction) => claimRun(this.opened, transaction, run, position),
+        durable: true,
+        touches: [run.runId],
+      });
     // What an earlier owner left half indexed comes before anything that the next appends.
     const [result] = await Promise.all([claim(), finishIndexingAnswers(this.driver, run)]);
     const grace = result.outcome === "owned" ? this.opened.lapses.underWay() : undefined;
