@@ -23,11 +23,12 @@ export function createPlanner(catalog: Catalog, policy: PolicyEngine, clock: () 
   return {
     plan(request: PlanningRequest): PlanningResult {
       const startedAt = clock();
+      const elapsedMs = (): number => Math.round((clock() - startedAt) * 1000) / 1000;
       const values = { facts: request.facts, principal: request.principal, now: request.now };
       const key = cacheKeyOf(catalog, request);
       const cached = cache.find(key, values);
       if (cached !== undefined)
-        return { ...cached, search: { ...cached.search, cached: true, elapsedMs: clock() - startedAt } };
+        return { ...cached, search: { ...cached.search, cached: true, elapsedMs: elapsedMs() } };
 
       const world = new World(values);
       const ms = request.preferences.budgetMs ?? catalog.limits.maxPlanningTimeMs;
@@ -35,7 +36,7 @@ export function createPlanner(catalog: Catalog, policy: PolicyEngine, clock: () 
       const { result, isSettled } = planAfresh(catalog, request, world, { policy, allowance });
       // What a busy moment cut short is not kept for the requests that follow.
       if (isSettled && world.observations !== undefined) cache.keep(key, world.observations, result);
-      return { ...result, search: { ...result.search, elapsedMs: clock() - startedAt } };
+      return { ...result, search: { ...result.search, elapsedMs: elapsedMs() } };
     },
   };
 }

@@ -108,7 +108,7 @@ let entropy = Buffer.alloc(0);
 /** Random bytes are fetched in bulk: one call to the system costs as much as a whole step. */
 function newSecret(): string {
   if (entropy.length < SECRET_BYTES) entropy = randomBytes(SECRET_BYTES * 128);
-  const secret = entropy.toString("hex", 0, SECRET_BYTES);
+  const secret = entropy.toString("base64url", 0, SECRET_BYTES);
   entropy.fill(0, 0, SECRET_BYTES);
   entropy = entropy.subarray(SECRET_BYTES);
   return secret;

@@ -24,16 +24,19 @@ export function chainBreaks(run: RunKey, rows: readonly EventRow[], head: Head, 
   const chain = chainName(run);
   const breaks: ChainBreak[] = [];
   let previous = from;
+  /** A row that follows a gap has no hash to be checked from. */
+  let uncheckable: number | undefined;
   for (const row of rows) {
-    const { position } = row;
+    const { position, packedIn: { first, last } = { first: position, last: position } } = row;
     if (position > previous.position + 1) {
       breaks.push(missing(previous.position + 1, position - 1));
+      uncheckable = last;
     } else if (
-      row.tenant !== run.tenant ||
-      row.hash !== hashEvent(chain, position, row.epoch, previous.hash, row.body)
+      position === last &&
+      last !== uncheckable &&
+      (row.tenant !== run.tenant || row.hash !== hashEvent(chain, position, row.epoch, previous.hash, row.body))
     ) {
-      const message = `Event ${position} does not match its hash: it was edited or moved.`;
-      breaks.push({ code: "EVENT_ALTERED", message, position });
+      breaks.push(altered(first, last));
     }
     previous = row;
   }
@@ -44,6 +47,15 @@ export function chainBreaks(run: RunKey, rows: readonly EventRow[], head: Head, 
     breaks.push({ code: "RUN_ALTERED", message, position: previous.position });
   }
   return breaks;
+}
+
+function altered(first: number, last: number): ChainBreak {
+  const which = first === last ? `Event ${first}` : `One of the events ${first} to ${last}`;
+  return {
+    code: "EVENT_ALTERED",
+    message: `${which} does not match its hash: it was edited or moved.`,
+    position: first,
+  };
 }
 
 function missing(first: number, last: number): ChainBreak {

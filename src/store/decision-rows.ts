@@ -47,6 +47,8 @@ export interface Excerpt extends Pick<RunEvent<"CONFIRMATION_REQUESTED">, "confi
 /** Begins the mark of a write that no confirmation lists. */
 export const SENT = "sent";
 
+/** So many characters of a write's key tell it from the few others of its step. */
+const KEY_IN_MARK = 8;
 const MOST_WRITES_READ_IN_PLACE = 32;
 
 type Particulars = Pick<DecisionRow, "step" | "mark" | "capability" | "decision" | "at" | "position">;
@@ -88,7 +90,15 @@ export function startedRow(of: Requested, event: RunEvent<"PLAN_STEP_STARTED">, 
   const { at, stepId: step, capabilityId: capability, write } = event;
   const gate = write?.confirmations.length ? (write.gate ?? 0) : 0;
   const decision = gate > 0 ? "APPROVED" : "ALLOWED";
-  return newRow(of, { gate, step, mark: `${SENT} ${write?.idempotencyKey}`, capability, decision, at, position });
+  return newRow(of, {
+    gate,
+    step,
+    mark: `${SENT} ${write?.idempotencyKey.slice(0, KEY_IN_MARK)}`,
+    capability,
+    decision,
+    at,
+    position,
+  });
 }
 
 /** The writes that these events start, but for those that a pause or a total stopped as they were being stored. */

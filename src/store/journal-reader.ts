@@ -9,11 +9,13 @@ export interface Link extends Head {
   sequence: number;
 }
 
-/** An event exactly as stored. */
+/** An event as it was stored, and unchecked. */
 export interface EventRow extends Link {
   tenant: string;
   epoch: number;
   body: string;
+  /** The positions of the events that share its row. Only the last has a stored hash, which vouches for all. */
+  packedIn?: { first: number; last: number };
 }
 
 /** What a pruned run has in place of all its events but the last. */

@@ -56,6 +56,7 @@ import type {
   StoredRecord,
   StoredRun,
 } from "./store.js";
+import { StoredDocuments } from "./stored-documents.js";
 import type { Tables } from "./tables.js";
 
 const PRUNE_EVERY_MS = 600_000;
@@ -104,7 +105,7 @@ export class SqlStore implements Store {
     this.opened = {
       owner,
       lapses: new Lapses(owner.leaseMs),
-      storedDocuments: new Set(),
+      storedDocuments: new StoredDocuments(),
       announceFreed: () => this.announceFreed(),
     };
     this.calls = callIndexOn(driver, this.opened);

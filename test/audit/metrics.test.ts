@@ -115,7 +115,7 @@ describe("metrics", () => {
   it("say how many runs they could not trust", async () => {
     const store = await open(":memory:");
     await Promise.all([recordRun(store, "r1"), recordRun(store, "r2")]);
-    await store.tables.execute("DELETE FROM events WHERE run = 1 AND position = 7");
+    await store.tables.execute("DELETE FROM events WHERE run = 1 AND position = 6");
     expect(await metrics(store, "acme")).toMatchObject({ runs: 1, corruptRuns: 1 });
     await store.tables.execute("DELETE FROM documents");
     expect(await metrics(store, "acme")).toMatchObject({ runs: 0, corruptRuns: 2 });

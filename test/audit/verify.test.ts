@@ -5,6 +5,7 @@ import { chainName, hashEvent } from "../../src/store/chain.js";
 import type { EventRow } from "../../src/store/journal-reader.js";
 import type { Store } from "../../src/store/store.js";
 import { describeStores, open } from "../store/databases.js";
+import { unpackRows } from "../store/unpacked.js";
 import { Writer } from "../store/writer.js";
 import { created, person, record, recordRun, soundRun, T0, value } from "./journals.js";
 
@@ -62,6 +63,52 @@ const CRUDE: [string, string[], object][] = [
   ["a removed document", ["DELETE FROM documents WHERE body = 'catalog'"], { code: "DOCUMENT_MISSING", runId: "r1" }],
 ];
 
+/** Events 1 to 4 share a row, and so do 7 to 11. The values share the secret's. */
+const IN_PACKED_ROWS: [string, string[], object][] = [
+  ["an edited event", [EDIT], { code: "EVENT_ALTERED", ...AT_R2, position: 6 }],
+  [
+    "an edited part",
+    [`UPDATE events SET body = replace(body, '"ana"', '"eve"') WHERE run = 2`],
+    { code: "EVENT_ALTERED", ...AT_R2, position: 1, message: expect.stringContaining("events 1 to 4") },
+  ],
+  [
+    "an edited epoch",
+    ["UPDATE events SET epoch = 2 WHERE run = 2 AND position = 11"],
+    { code: "EVENT_ALTERED", position: 7 },
+  ],
+  [
+    "an edited tenant",
+    ["UPDATE events SET tenant = 'x' WHERE run = 2 AND position = 11"],
+    { code: "EVENT_ALTERED", position: 7 },
+  ],
+  [
+    "an edited count",
+    ["UPDATE events SET earlier = 3 WHERE run = 2 AND position = 11"],
+    { code: "EVENT_MISSING", position: 7 },
+  ],
+  ["a removed row", ["DELETE FROM events WHERE run = 2 AND position = 4"], { code: "EVENT_MISSING", position: 1 }],
+  [
+    "an edited form",
+    ["UPDATE event_forms SET body = replace(body, 'check', 'cheat')"],
+    { code: "EVENT_ALTERED", position: 7 },
+  ],
+  [
+    "a removed form",
+    ["DELETE FROM event_forms WHERE body LIKE '%PLAN_COMPLETED%'"],
+    { code: "EVENT_ALTERED", position: 7 },
+  ],
+  [
+    "a removed run row",
+    ["DELETE FROM runs WHERE id = 2"],
+    { code: "RUN_MISSING", message: expect.stringContaining("11") },
+  ],
+  [
+    "an edited value",
+    ["UPDATE run_values SET body = replace(body, 'WP-1', 'WP-2') WHERE run = 2"],
+    { code: "VALUE_ALTERED", ...AT_R2 },
+  ],
+];
+
 const CAREFUL: [string, string[], string][] = [
   ["a rehashed run", [EDIT, "UPDATE decisions SET approver = 'cy' WHERE run = 2 AND approver = 'bo'"], "rehashed"],
   [
@@ -83,16 +130,26 @@ describeStores("the audit", (newDatabase) => {
     return store;
   }
 
-  it.each(CRUDE)("finds %s without a head", async (_, statements, problem) => {
-    const store = await threeRuns();
+  async function firstProblemAfter(store: Store, statements: string[]): Promise<unknown> {
     for (const sql of statements) await store.tables.execute(sql);
     const report = await auditVerify(store);
     expect(report.ok).toBe(false);
-    expect(report.problems[0]).toMatchObject(problem);
+    return report.problems[0];
+  }
+
+  it.each(CRUDE)("finds %s without a head", async (_, statements, problem) => {
+    const store = await threeRuns();
+    await unpackRows(store);
+    expect(await firstProblemAfter(store, statements)).toMatchObject(problem);
+  });
+
+  it.each(IN_PACKED_ROWS)("finds %s among packed rows", async (_, statements, problem) => {
+    expect(await firstProblemAfter(await threeRuns(), statements)).toMatchObject(problem);
   });
 
   it.each(CAREFUL)("finds %s only against a head", async (_, statements, reason) => {
     const store = await threeRuns();
+    await unpackRows(store);
     const head = await auditHead(store);
     for (const sql of statements) await store.tables.execute(sql);
     await rehash(store);

@@ -115,7 +115,7 @@ it("verifies the journal after an erasure, but not after an edit", async () => {
   expect((await project.rumo("audit", "verify", "--head", head)).status).toBe(0);
 
   const database = new Database(join(project.folder, ".rumo", "rumo.db"));
-  expect(database.prepare("DELETE FROM events WHERE position = 2").run().changes).toBe(1);
+  expect(database.prepare("DELETE FROM events WHERE position - earlier = 1").run().changes).toBe(1);
   database.close();
   const report = await project.rumo("audit", "verify");
   expect(report.status).toBe(1);

@@ -25,6 +25,7 @@ async function forgePruned({ journal, tables }: Store): Promise<void> {
     const row = [2, "default", "", "{}", encodeTrail(events.slice(0, -1))];
     await tables.insert("pruned_runs", ["run", "tenant", "requester_digest", "ending", "trail"], [row]);
     await tables.execute("DELETE FROM events WHERE run = 2 AND position < ?", [events.length]);
+    await tables.execute("UPDATE events SET earlier = 0, body = ? WHERE run = 2", [events.at(-1).body]);
   }
   await tables.execute("DELETE FROM run_values WHERE run = 2");
   await tables.execute("UPDATE runs SET pruning = 1, erased = 1 WHERE id = 2");
@@ -90,7 +91,7 @@ describeStores("pruning", (newDatabase) => {
     await run("pay");
 
     await rumo.prune(ALL);
-    expect(await stored("runs", "events", "pruned_runs", "documents")).not.toMatch(/Zelda|Quentin/);
+    expect(await stored("runs", "events", "pruned_runs", "documents", "event_forms")).not.toMatch(/Zelda|Quentin/);
     expect(await stored("run_values", "records", "decisions")).toBe("[[],[],[]]");
     expect(await stored("learning_parts")).not.toMatch(/quentin/i);
     await run("pay");

@@ -58,7 +58,8 @@ describe("the list of runs", () => {
       ids.push((await start(await site.as("ana"), "look", id)).runId);
     }
     await rumo.erase({ ...ANA, runId: ids[0] });
-    const damage = "UPDATE events SET hash = 'x' WHERE position = 1 AND run = (SELECT id FROM runs WHERE run_id = ?)";
+    const damage =
+      "UPDATE events SET hash = 'x' WHERE position - earlier = 1 AND run = (SELECT id FROM runs WHERE run_id = ?)";
     await store.tables.execute(damage, [ids[1] ?? ""]);
 
     const list = await rumo.runs(ANA);

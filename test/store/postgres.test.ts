@@ -119,7 +119,7 @@ describePostgres("a store", (newDatabase) => {
     await expect(copyStore(from, to)).rejects.toMatchObject({ code: "STORE_IN_USE" });
     await source.close();
 
-    expect((await copyStore(from, to)).tables).toMatchObject({ runs: 51, events: 554, tenants: 1 });
+    expect((await copyStore(from, to)).tables).toMatchObject({ runs: 51, events: 50 * 4 + 1, tenants: 1 });
     await expect(copyStore(from, to)).rejects.toMatchObject({ code: "STORE_NOT_EMPTY" });
     const target = await open(to, { mustExist: true });
     expect([await auditHead(target), await target.tenantSecret("acme")]).toEqual([head, secret]);

@@ -176,7 +176,8 @@ describeStores("four processes", (newDatabase) => {
     const [db, ledger] = [await newDatabase(), join(newFolder(), "ledger")];
     const workers = await startFour(db, ledger);
     const [admin, store] = [await open(undefined, { db }), await openStore(db)];
-    const intents = `SELECT r.requester FROM runs r JOIN events e ON e.run = r.id WHERE e.body LIKE '%"PLAN_STEP_STARTED"%'`;
+    const intents = `SELECT r.requester FROM runs r JOIN events e ON e.run = r.id
+      JOIN event_forms f ON e.body LIKE '%' || f.id || '%' WHERE f.body LIKE '%"PLAN_STEP_STARTED"%'`;
 
     for (const round of range(4)) {
       const underLoad = workers.map(

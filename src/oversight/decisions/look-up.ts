@@ -2,17 +2,24 @@ import type { Tables } from "../../store/tables.js";
 
 const NUMBERS = new Set(["run", "position", "gate"]);
 
-/** The rows of a table that have any of these keys, in one query. Its SQL is the same however many there are. */
+/**
+ * The rows of a table that have any of these keys, in one query. Its SQL is the same however many there are.
+ * `matching` is given the SQL of a key's parts, and says what each column must equal.
+ */
 export async function lookUp<Row>(
   tables: Tables,
   table: string,
   keyColumns: readonly string[],
   keys: readonly (readonly (string | number)[])[],
   columns = "*",
+  matching = (parts: string[]): string[] => parts,
 ): Promise<Row[]> {
   if (keys.length === 0) return [];
-  const matches = keyColumns
-    .map((column, index) => `${column} = CAST(wanted.value ->> ${index} AS ${NUMBERS.has(column) ? "BIGINT" : "TEXT"})`)
+  const parts = keyColumns.map(
+    (column, index) => `CAST(wanted.value ->> ${index} AS ${NUMBERS.has(column) ? "BIGINT" : "TEXT"})`,
+  );
+  const matches = matching(parts)
+    .map((part, index) => `${keyColumns[index]} = ${part}`)
     .join(" AND ");
   // `CROSS JOIN` and `OFFSET` make each key one search of the index, whatever the statistics say.
   const sql =

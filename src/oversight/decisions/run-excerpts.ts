@@ -2,18 +2,20 @@ import { RumoError } from "../../model/diagnostic.js";
 import type { RunEvent, ValueRef } from "../../model/events.js";
 import { groupBy } from "../../model/multimap.js";
 import { Vault } from "../../runtime/vault.js";
-import { chainName, hashEvent } from "../../store/chain.js";
-import type { EventRow } from "../../store/journal-reader.js";
+import { chainBreaks } from "../../store/chain.js";
+import { unpackerFor } from "../../store/operations/events.js";
 import type { RunRow } from "../../store/operations/runs.js";
-import { SECRET_REF, type ValueRow } from "../../store/operations/values.js";
+import { SECRET_REF, type ValueRow, valuesInRow } from "../../store/operations/values.js";
+import type { ReadRow } from "../../store/packing/events.js";
+import { selectWith } from "../../store/sql/tables.js";
 import type { Tables } from "../../store/tables.js";
 import { lookUp } from "./look-up.js";
 
 type RunColumns = Pick<RunRow, "id" | "tenant" | "run_id" | "position" | "erased">;
-type LinkedEvent = EventRow & { run: number; previous: string | null };
+type LinkedRow = ReadRow & { run: number; previous: string | null };
 
-const LINKED = `run, position, epoch, hash, body,
-  (SELECT hash FROM events AS earlier WHERE earlier.run = events.run AND earlier.position = events.position - 1) AS previous`;
+const LINKED = `run, sequence, tenant, position, earlier, epoch, hash, body, (SELECT hash FROM events AS prior
+  WHERE prior.run = events.run AND prior.position = events.position - events.earlier - 1) AS previous`;
 
 /** A run of which only some events and values have been read, since it may have a great many. */
 export class RunExcerpt {
@@ -69,19 +71,31 @@ export async function readRuns(
   return new Map(rows.filter((row) => row.tenant === tenant).map((row) => [row.id, new RunExcerpt(row)]));
 }
 
-/** Each is checked against its link of the chain. */
+/** Each is checked against its link of the chain. Those that share its row come with it. */
 export async function readEvents(tables: Tables, wanted: readonly (readonly [RunExcerpt, number])[]): Promise<void> {
   const runs = new Map(wanted.map(([run]) => [run.id, run]));
   const keys = wanted
     .filter(([run, position]) => !run.events.has(position))
     .map(([run, position]) => [run.id, position]);
-  for (const row of await lookUp<LinkedEvent>(tables, "events", ["run", "position"], keys, LINKED)) {
+  const found = await lookUp<LinkedRow>(tables, "events", ["run", "position"], keys, LINKED, holdingRow);
+  const rows = [...new Map(found.map((row) => [row.sequence, row])).values()];
+  const unpack = await selectWith(tables, unpackerFor(rows));
+  for (const row of rows) {
     const run = runs.get(row.run) as RunExcerpt;
-    if (row.hash !== hashEvent(chainName(run), row.position, row.epoch, row.previous ?? "", row.body)) {
-      throw run.corrupt(`Event ${row.position} does not match its hash: it was edited or moved.`);
-    }
-    run.events.set(row.position, JSON.parse(row.body));
+    const from = { position: row.position - row.earlier - 1, hash: row.previous ?? "" };
+    const events = unpack(run, [row], from.hash);
+    const [broken] = chainBreaks(run, events, row, from);
+    if (broken !== undefined) throw run.corrupt(broken.message);
+    for (const { position, body } of events) run.events.set(position, JSON.parse(body));
   }
+}
+
+/** A row is filed under the last of its events. */
+function holdingRow([run = "", position]: string[]): string[] {
+  return [
+    run,
+    `(SELECT MIN(position) FROM events AS later WHERE later.run = ${run} AND later.position >= ${position})`,
+  ];
 }
 
 /** Each is checked against its digest. A run may turn out to have been erased meanwhile. */
@@ -97,7 +111,7 @@ export async function readValues(
     return unread.map((ref) => [run.id, ref]);
   });
   const rows = await lookUp<ValueRow>(tables, "run_values", ["run", "ref"], keys, "run, ref, body");
-  for (const [id, values] of groupBy(rows, (row) => String(row.run))) {
+  for (const [id, values] of groupBy(rows.flatMap(valuesInRow), (row) => String(row.run))) {
     const run = runs.get(Number(id)) as RunExcerpt;
     const texts = new Map(values.map(({ ref, body }) => [ref, body]));
     const secret = texts.get(SECRET_REF);

@@ -1,3 +1,4 @@
+import { IS_PACKED } from "../../store/packing/events.js";
 import type { Tables } from "../../store/tables.js";
 import type { RunExcerpt } from "./run-excerpts.js";
 
@@ -42,11 +43,18 @@ async function search(tables: Tables, run: RunExcerpt, names: readonly string[])
   // An event has a fact as `["name","ref"]`. A character that JSON or LIKE may escape matches anything.
   const wanted = names.map((name) => `%${name.replace(/[^\w.-]+/g, "%")}","%`);
   const unwanted = run.created.goalId === undefined ? [] : USES.map((type) => `{"type":"${type}"%`);
-  const sql = `SELECT position, octet_length(body) AS bytes FROM events
+  const sql = `SELECT position, earlier, octet_length(body) AS bytes FROM events
     WHERE run = ? AND position > 1 ${"AND body NOT LIKE ? ".repeat(unwanted.length)}
-    AND (${wanted.map(() => "body LIKE ?").join(" OR ")}) LIMIT ${MOST_FOUND.events + 1}`;
-  const rows = await tables.select<{ position: number; bytes: number }>(sql, [run.id, ...unwanted, ...wanted]);
+    AND (${[IS_PACKED, ...wanted.map(() => "body LIKE ?")].join(" OR ")}) LIMIT ${MOST_FOUND.events + 1}`;
+  const rows = await tables.select<{ position: number; earlier: number; bytes: number }>(sql, [
+    run.id,
+    ...unwanted,
+    ...wanted,
+  ]);
   const bytes = rows.reduce((sum, row) => sum + row.bytes, 0);
   if (rows.length > MOST_FOUND.events || bytes > MOST_FOUND.bytes) return undefined;
-  return [1, ...rows.map(({ position }) => position)];
+  const positions = rows.flatMap(({ position, earlier }) =>
+    Array.from({ length: earlier + 1 }, (_, index) => position - earlier + index),
+  );
+  return [...new Set([1, ...positions])];
 }

@@ -6,6 +6,7 @@ import { journal } from "./journal.js";
 import { keyedRequests } from "./keyed-requests.js";
 import { longRuns } from "./long-runs.js";
 import type { Migration } from "./migration.js";
+import { packedJournal } from "./packed-journal.js";
 import { pruning } from "./pruning.js";
 import { refusals } from "./refusals.js";
 import { releases } from "./releases.js";
@@ -30,4 +31,5 @@ export const MIGRATIONS: readonly Migration[] = [
   amendedCalls,
   taskParts,
   longRuns,
+  packedJournal,
 ];

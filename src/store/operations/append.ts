@@ -1,11 +1,13 @@
 import { sha256 } from "../../model/digest.js";
-import { chainName, hashEvent } from "../chain.js";
+import { packEvents, type StoredRow } from "../packing/events.js";
+import { packValues } from "../packing/values.js";
 import type { Transaction } from "../sql/driver.js";
 import { first, type InsertTarget, insert, run, type Work } from "../sql/work.js";
 import type { Append, AppendResult, Head } from "../store.js";
 import type { SqlValue } from "../tables.js";
 import { noteAmended } from "./calls.js";
 import { indexDecisions } from "./decisions.js";
+import { EVENTS, FORMS } from "./events.js";
 import { changeGrants, grantsWithIds } from "./grants.js";
 import { OWNED_BY } from "./liveness.js";
 import type { OpenedStore } from "./opened-store.js";
@@ -17,10 +19,7 @@ import { findByKey, findRun } from "./runs.js";
 import { changeTallies, slideTallies } from "./totals.js";
 import { SECRET_REF, VALUES } from "./values.js";
 
-const EVENTS: InsertTarget = { table: "events", columns: ["tenant", "run", "position", "epoch", "hash", "body"] };
-
 const DOCUMENTS: InsertTarget = { table: "documents", columns: ["tenant", "ref", "body"], skipDuplicates: true };
-const REMEMBERED_DOCUMENTS = 10_000;
 
 const CREATE = `INSERT INTO runs (tenant, run_id, requester, goal_id, start_key, request_digest, priority,
   tool, lane, series, family, ordinal, unplanned, status, health, replans, created_at, updated_at, position, hash, epoch,
@@ -34,7 +33,9 @@ const ADVANCE = `UPDATE runs SET status = ?, health = ?, replans = ?, updated_at
 /** An append with its events serialised and hashed, which is done before the database is locked. */
 export interface SealedAppend {
   append: Append;
-  events: readonly { position: number; hash: string; body: string }[];
+  rows: readonly StoredRow[];
+  forms: Append["documents"];
+  values: Append["values"];
   head: Head;
 }
 
@@ -45,15 +46,11 @@ interface Advanced {
 }
 
 export function seal(append: Append): SealedAppend {
-  const chain = chainName(append.lease);
-  let { position, hash } = append.after;
-  const events = append.events.map((event) => {
-    const body = JSON.stringify(event);
-    position += 1;
-    hash = hashEvent(chain, position, append.lease.epoch, hash, body);
-    return { position, hash, body };
-  });
-  return { append, events, head: { position, hash } };
+  const { create, lease, after, events, values } = append;
+  const { rows, forms, head } = packEvents(lease, after, events);
+  if (create === undefined) return { append, rows, forms, head, values };
+  const { body, rest } = packValues(create.secret, values);
+  return { append, rows, forms, head, values: [[SECRET_REF, body], ...rest] };
 }
 
 /** A refusal is known before anything is stored, so it needs no rollback. */
@@ -76,12 +73,14 @@ export function* storeAppend(opened: OpenedStore, transaction: Transaction, seal
   if (row === undefined) return yield* refusal(opened, append);
 
   const events: SqlValue[] = [];
-  for (const event of sealed.events) events.push(tenant, row.id, event.position, epoch, event.hash, event.body);
+  for (const { position, earlier, hash, body } of sealed.rows)
+    events.push(tenant, row.id, position, earlier, epoch, hash, body);
   yield* insert(EVENTS, events);
-  const values: SqlValue[] = append.create === undefined ? [] : [tenant, row.id, SECRET_REF, append.create.secret];
-  for (const [ref, body] of append.values) values.push(tenant, row.id, ref, body);
+  const values: SqlValue[] = [];
+  for (const [ref, body] of sealed.values) values.push(tenant, row.id, ref, body);
   yield* insert(VALUES, values);
-  yield* insert(DOCUMENTS, newDocuments(opened, transaction, append));
+  yield* insert(DOCUMENTS, unstored(opened, transaction, tenant, append.documents));
+  yield* insert(FORMS, unstored(opened, transaction, tenant, sealed.forms));
 
   yield* indexDecisions(tenant, row.id, append, row.requester);
   yield* changeTallies(tenant, row.id, tallies);
@@ -146,17 +145,18 @@ function* refusal({ owner }: OpenedStore, { lease, after, create, unlessRequeste
   return runId === undefined ? { outcome: "fenced" } : { outcome: "duplicate" };
 }
 
-function newDocuments({ storedDocuments }: OpenedStore, transaction: Transaction, append: Append): SqlValue[] {
-  const { tenant } = append.lease;
+/** Runs share these rows, so each is sent only until it is known to be committed. */
+function unstored(
+  { storedDocuments }: OpenedStore,
+  transaction: Transaction,
+  tenant: string,
+  documents: readonly (readonly [id: string, body: string])[],
+): SqlValue[] {
   const rows: SqlValue[] = [];
-  for (const [ref, body] of append.documents) {
-    const key = `${ref} ${tenant}`;
-    if (storedDocuments.has(key) || !transaction.isFirst(key)) continue;
-    rows.push(tenant, ref, body);
-    transaction.afterCommit(() => {
-      if (storedDocuments.size >= REMEMBERED_DOCUMENTS) storedDocuments.clear();
-      storedDocuments.add(key);
-    });
+  for (const [id, body] of documents) {
+    if (storedDocuments.has(tenant, id) || !transaction.isFirst(`${id} ${tenant}`)) continue;
+    rows.push(tenant, id, body);
+    transaction.afterCommit(() => storedDocuments.add(tenant, id));
   }
   return rows;
 }

@@ -1,5 +1,6 @@
 import { keyedDigest } from "../../model/digest.js";
 import type { Evidence, NewEvidence } from "../evidence.js";
+import { secretIn } from "../packing/values.js";
 import { all, first, type InsertTarget, insert, run, type Work } from "../sql/work.js";
 import { writtenSince } from "./resource-writes.js";
 import { findRun } from "./runs.js";
@@ -63,7 +64,7 @@ export function* findEvidence(
   );
   // A corrupt value is no evidence, and the run reads it afresh.
   return rows
-    .filter((row) => keyedDigest(row.secret, row.value) === row.ref)
+    .filter((row) => keyedDigest(secretIn(row.secret), row.value) === row.ref)
     .map(({ ref: _ref, secret: _secret, ...row }) => ({ ...row, body: JSON.parse(row.body) }));
 }
 

@@ -1,9 +1,11 @@
-import type { EventRow, JournalReader, PruningOnRecord, Remains } from "../journal-reader.js";
+import type { JournalReader, PruningOnRecord, Remains } from "../journal-reader.js";
+import type { ReadRow } from "../packing/events.js";
 import type { Candidate } from "../pruning.js";
 import type { Driver } from "../sql/driver.js";
 import { all, first, type Work } from "../sql/work.js";
 import type { SqlValue } from "../tables.js";
 import { decodeTrail } from "../trail.js";
+import { unpackerFor } from "./events.js";
 import { LISTED, type RunRow, summaryOf } from "./runs.js";
 import { readValues, SECRET_REF } from "./values.js";
 
@@ -75,9 +77,11 @@ function* pageOfRuns(filter: RunQuery, after: number): Work<Candidate[]> {
 export function* readWhole(rows: readonly RunRow[], withValues = false): Work<Candidate[]> {
   if (rows.length === 0) return [];
   const ids = rows.map((row) => row.id);
-  const events = byRun(
-    yield* all<EventRow & { run: number }>("SELECT * FROM events WHERE run IN (?...) ORDER BY run, position", ids),
+  const stored = yield* all<ReadRow & { run: number }>(
+    "SELECT * FROM events WHERE run IN (?...) ORDER BY run, position",
+    ids,
   );
+  const [events, unpack] = [byRun(stored), yield* unpackerFor(stored)];
   const values = byRun(withValues ? yield* readValues(ids) : []);
   const remains = yield* readRemains(rows.filter((row) => row.pruning !== null).map((row) => row.id));
   return rows.map((row) => ({
@@ -86,7 +90,7 @@ export function* readWhole(rows: readonly RunRow[], withValues = false): Work<Ca
     head: { position: row.position, hash: row.hash },
     erased: row.erased !== 0,
     secret: values.get(row.id)?.find((value) => value.ref === SECRET_REF)?.body,
-    events: events.get(row.id) ?? [],
+    events: unpack({ tenant: row.tenant, runId: row.run_id }, events.get(row.id) ?? []),
     values: values.get(row.id)?.filter((value) => value.ref !== SECRET_REF) ?? [],
     pruned: remains.get(row.id),
   }));
@@ -143,7 +147,8 @@ function pageOfDocuments(after: { tenant: string; ref: string }, oneTenant: bool
 }
 
 function* countStrayEvents(tenant: string | undefined): Work<number> {
-  const sql = "SELECT COUNT(*) AS count FROM events WHERE NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = events.run)";
+  const sql =
+    "SELECT COALESCE(SUM(earlier + 1), 0) AS count FROM events WHERE NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = events.run)";
   const row = yield* tenant === undefined
     ? first<{ count: number }>(sql)
     : first<{ count: number }>(`${sql} AND tenant = ?`, tenant);

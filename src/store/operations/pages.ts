@@ -1,12 +1,13 @@
 import type { JournalEvent, ValueRef } from "../../model/events.js";
 import { SLICE } from "../../runtime/items/sizes.js";
+import { secretIn } from "../packing/values.js";
 import { runPruned } from "../pruning.js";
 import type { Clock } from "../sql/driver.js";
 import { all, first, type Work } from "../sql/work.js";
 import type { RunKey, RunRecord, StoredRun } from "../store.js";
 import type { OpenedStore } from "./opened-store.js";
 import { checkedEvents, findRun, type RunRow, recordOf, wholeRun } from "./runs.js";
-import { SECRET_REF, type ValueRow } from "./values.js";
+import { SECRET_REF, type ValueRow, valuesInRow } from "./values.js";
 
 /** Of events, and of values. */
 const ROWS_IN_PAGE = 2 * SLICE;
@@ -34,7 +35,7 @@ export function* loadIfShort(opened: OpenedStore, clock: Clock, run: RunKey): Wo
 function* withSecret(opened: OpenedStore, clock: Clock, row: RunRow): Work<RunRecord> {
   const sql = "SELECT body FROM run_values WHERE run = ? AND ref = ? AND body IS NOT NULL";
   const stored = yield* first<{ body: string }>(sql, row.id, SECRET_REF);
-  return recordOf(opened, clock, row, stored?.body);
+  return recordOf(opened, clock, row, stored && secretIn(stored.body));
 }
 
 export function* pageOfEvents(run: RunKey, afterPosition: number): Work<JournalEvent[]> {
@@ -56,5 +57,8 @@ export function* pageOfEvents(run: RunKey, afterPosition: number): Work<JournalE
 
 export function* pageOfValues({ tenant, runId }: RunKey, after: ValueRef): Work<[ValueRef, string][]> {
   const rows = yield* all<ValueRow>(NEXT_VALUES, tenant, runId, after);
-  return rows.filter(({ ref }) => ref !== after).map(({ ref, body }) => [ref, body]);
+  return rows
+    .flatMap(valuesInRow)
+    .filter(({ ref }) => ref !== after)
+    .map(({ ref, body }) => [ref, body]);
 }

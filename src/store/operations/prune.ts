@@ -1,7 +1,7 @@
 import type { Candidate, Pruner, Removal, Tombstone } from "../pruning.js";
 import type { Driver } from "../sql/driver.js";
 import { tablesOn } from "../sql/tables.js";
-import { all, first, type InsertTarget, insert, run, type Work } from "../sql/work.js";
+import { all, dispatch, first, type InsertTarget, insert, run, type Work } from "../sql/work.js";
 import { compactValues } from "../sqlite/compact-values.js";
 import type { RunKey } from "../store.js";
 import { encodeTrail } from "../trail.js";
@@ -106,6 +106,11 @@ function* removeRuns(
     "DELETE FROM events WHERE run IN (?...) AND position < (SELECT position FROM runs WHERE runs.id = events.run)",
     ids,
   );
+  for (const { id, events } of removals.map((removal) => removal.run)) {
+    const last = events.at(-1);
+    if (last?.packedIn !== undefined)
+      yield* dispatch("UPDATE events SET earlier = 0, body = ? WHERE run = ?", last.body, id);
+  }
   // On SQLite the rows go later, by `compactValues`.
   yield* dialect === "sqlite" ? emptyValues(ids) : run("DELETE FROM run_values WHERE run IN (?...)", ids);
   yield* dropValueUsers(ids);

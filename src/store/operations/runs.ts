@@ -3,12 +3,13 @@ import { sha256 } from "../../model/digest.js";
 import type { DocumentRef, JournalEvent } from "../../model/events.js";
 import type { Health, RunStatus, RunSummary } from "../../model/run.js";
 import { chainBreaks, EMPTY_HEAD } from "../chain.js";
-import type { EventRow } from "../journal-reader.js";
+import type { ReadRow } from "../packing/events.js";
 import { runPruned } from "../pruning.js";
 import type { Clock } from "../sql/driver.js";
 import { all, first, type Work } from "../sql/work.js";
 import type { RunFilter, RunKey, RunRecord, StoredRun } from "../store.js";
 import type { SqlValue } from "../tables.js";
+import { unpackerFor } from "./events.js";
 import { isOwned, type Ownership } from "./liveness.js";
 import type { OpenedStore } from "./opened-store.js";
 import { readValues, SECRET_REF } from "./values.js";
@@ -18,6 +19,11 @@ export const MAX_PAGE = 1000;
 
 /** True of every run that is not pruned. It opens the indexes by tenant, status, requester and goal to a query. */
 export const LISTED = "run_id <> '' AND pruning IS NULL";
+
+/** From the last row that ends at or before a position, whose hash the rest follow from. */
+const EVENTS_FROM = `SELECT sequence, tenant, position, earlier, epoch, hash, body FROM events WHERE run = ?
+  AND position >= (SELECT COALESCE(MAX(position), 0) FROM events WHERE run = ? AND position <= ?)
+  AND position <= ? ORDER BY position`;
 
 export interface RunRow extends Ownership {
   id: number;
@@ -121,21 +127,15 @@ export function* checkedEvents(
   afterPosition: number,
   upTo = Number.MAX_SAFE_INTEGER,
 ): Work<JournalEvent[]> {
-  const rows = yield* all<EventRow>(
-    "SELECT sequence, tenant, position, epoch, hash, body FROM events WHERE run = ? AND position >= ? AND position <= ? ORDER BY position",
-    run.id,
-    afterPosition,
-    upTo,
-  );
-  const from = afterPosition > 0 ? rows.shift() : EMPTY_HEAD;
-  const [broken] = chainBreaks(
-    { tenant: run.tenant, runId: run.run_id },
-    rows,
-    (upTo < run.position && rows.at(-1)) || run,
-    from,
-  );
+  const key = { tenant: run.tenant, runId: run.run_id };
+  const rows = yield* all<ReadRow>(EVENTS_FROM, run.id, run.id, afterPosition, upTo);
+  const from = (rows[0] && rows[0].position <= afterPosition && rows.shift()) || EMPTY_HEAD;
+  const events = (yield* unpackerFor(rows))(key, rows, from.hash);
+  const [broken] = chainBreaks(key, events, (upTo < run.position && rows.at(-1)) || run, from);
   if (broken !== undefined) throw corrupt(`The journal of run ${run.run_id} is corrupt. ${broken.message}`);
-  return rows.map(({ position, epoch, hash, body }) => Object.assign(JSON.parse(body), { position, epoch, hash }));
+  return events
+    .filter(({ position }) => position > afterPosition)
+    .map(({ position, epoch, hash, body }) => Object.assign(JSON.parse(body), { position, epoch, hash }));
 }
 
 export function* readDocuments(tenant: string, refs: readonly DocumentRef[]): Work<Map<DocumentRef, string>> {

@@ -1,7 +1,9 @@
 import type { TotalStanding } from "../../model/total.js";
+import { unpackValues } from "../packing/values.js";
 import type { TallyChange, TallyQuestion, TallyUse, Totals } from "../rule-memory.js";
 import type { Driver } from "../sql/driver.js";
 import { all, dispatch, first, type InsertTarget, insert, type Work } from "../sql/work.js";
+import { SECRET_REF } from "./values.js";
 
 /**
  * Each write is an entry, and each tally keeps the sum of its entries since the start of the window as it last stood. So
@@ -24,7 +26,8 @@ const ADD = `INSERT INTO tallies (tally, tenant, total, used, from_at, last_at, 
   ON CONFLICT (tally) DO UPDATE SET run = excluded.run, ref = excluded.ref,
   used = tallies.used + CASE WHEN excluded.last_at >= tallies.from_at THEN excluded.used ELSE 0 END,
   last_at = CASE WHEN excluded.last_at > tallies.last_at THEN excluded.last_at ELSE tallies.last_at END`;
-const FULLEST = `SELECT tally, used, last_at,
+const FULLEST = `SELECT tally, used, last_at, ref,
+  (SELECT body FROM run_values v WHERE v.run = fullest.run AND v.ref = '${SECRET_REF}') AS packed,
   (SELECT body FROM run_values v WHERE v.run = fullest.run AND v.ref = fullest.ref) AS claims
   FROM (SELECT tally, ${USED} AS used, last_at, run, ref FROM tallies WHERE tenant = ? AND total = ? AND last_at >= ?
     ORDER BY 2 DESC, tally LIMIT ?) fullest WHERE used > 0 ORDER BY used DESC, tally`;
@@ -33,10 +36,22 @@ export function totalsOn(driver: Driver): Totals {
   return {
     standings: (questions) => driver.read(() => standings(questions)),
     async fullest(tenant, total, from, limit) {
-      type Row = { tally: string; used: number; last_at: number; claims: string | null };
+      type Row = {
+        tally: string;
+        used: number;
+        last_at: number;
+        ref: string;
+        packed: string | null;
+        claims: string | null;
+      };
       const rows = await driver.read(() => all<Row>(FULLEST, ...startOf(from), tenant, total, from, limit));
       return rows.map(
-        ({ tally, used, last_at, claims }): TallyUse => ({ tally, used, lastAt: last_at, claims: claims ?? undefined }),
+        ({ tally, used, last_at, ref, packed, claims }): TallyUse => ({
+          tally,
+          used,
+          lastAt: last_at,
+          claims: claims ?? new Map(unpackValues(packed ?? "").values).get(ref),
+        }),
       );
     },
   };

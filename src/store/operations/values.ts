@@ -1,5 +1,6 @@
 import { keyedDigest } from "../../model/digest.js";
 import type { ValueRef } from "../../model/events.js";
+import { secretIn, unpackValues } from "../packing/values.js";
 import { all, first, type InsertTarget, insert, run, type Work } from "../sql/work.js";
 
 /**
@@ -13,7 +14,7 @@ export const VALUES: InsertTarget = {
   skipDuplicates: true,
 };
 
-/** The row that holds a run's secret. */
+/** The row that holds a run's secret, and the values that are packed with it. */
 export const SECRET_REF = "";
 
 export interface ValueRow {
@@ -23,16 +24,24 @@ export interface ValueRow {
   body: string;
 }
 
-export function readValues(runs: readonly number[]): Work<ValueRow[]> {
-  return all<ValueRow>("SELECT tenant, run, ref, body FROM run_values WHERE run IN (?...) AND body IS NOT NULL", runs);
+export function* readValues(runs: readonly number[]): Work<ValueRow[]> {
+  const sql = "SELECT tenant, run, ref, body FROM run_values WHERE run IN (?...) AND body IS NOT NULL";
+  return (yield* all<ValueRow>(sql, runs)).flatMap(valuesInRow);
 }
 
-/** Stores a text as a value of the run, unless the run is erased. */
+/** As though the secret and each value that is packed with it had a row of its own. */
+export function valuesInRow(row: ValueRow): ValueRow[] {
+  if (row.ref !== SECRET_REF || row.body === null) return [row];
+  const { secret, values } = unpackValues(row.body);
+  return [{ ...row, body: secret }, ...values.map(([ref, body]) => ({ ...row, ref, body }))];
+}
+
+/** Stores a text as a value of the run, in a row of its own, unless the run is erased. */
 export function* keepValue(tenant: string, id: number, text: string): Work<ValueRef | undefined> {
   const sql = "SELECT body FROM run_values WHERE run = ? AND ref = ? AND body IS NOT NULL";
   const secret = yield* first<{ body: string }>(sql, id, SECRET_REF);
   if (secret === undefined) return undefined;
-  const ref = keyedDigest(secret.body, text);
+  const ref = keyedDigest(secretIn(secret.body), text);
   yield* insert(VALUES, [tenant, id, ref, text]);
   return ref;
 }

@@ -1,7 +1,7 @@
 import { RumoError } from "../../model/diagnostic.js";
 import type { Queries, SqlValue, Tables } from "../tables.js";
 import type { Ask, Driver } from "./driver.js";
-import type { Parameter, Query } from "./work.js";
+import { type Parameter, perform, type Query, type Reading, type Work } from "./work.js";
 
 const NAME = /^[a-z_][a-z0-9_]*$/;
 
@@ -11,6 +11,11 @@ export function tablesOn(driver: Driver): Tables {
     ...queriesOn((query) => (query.kind === "all" ? driver.select(query) : driver.transaction((ask) => ask(query)))),
     transaction: (body, options) => driver.transaction((ask) => body(queriesOn(ask)), options?.scope),
   };
+}
+
+/** Carries out an operation that only asks for `all` rows. */
+export function selectWith<Result>(tables: Queries, work: Work<Result>): Promise<Result> {
+  return perform(work, (query) => tables.select((query as Reading).sql, (query as Reading).parameters));
 }
 
 function queriesOn(ask: Ask): Queries {

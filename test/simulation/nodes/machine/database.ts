@@ -1,5 +1,6 @@
 import { decodeValue } from "../../../../src/model/codec.js";
 import { MIGRATIONS } from "../../../../src/store/migrations/list.js";
+import { type ValueRow, valuesInRow } from "../../../../src/store/operations/values.js";
 import { newOwner } from "../../../../src/store/owner.js";
 import { SqlStore } from "../../../../src/store/sql-store.js";
 import type { Connection } from "../../../../src/store/sqlite/connection.js";
@@ -39,8 +40,9 @@ export class Database {
 
   /** A value that a run has stored. */
   valueOf(ref: string): unknown {
-    const sql = "SELECT body FROM run_values WHERE ref = ?";
-    return decodeValue(this.connection.database.prepare<[string], string>(sql).pluck().get(ref) ?? "");
+    const sql = "SELECT * FROM run_values WHERE ref IN (?, '')";
+    const rows = this.connection.database.prepare<[string], ValueRow>(sql).all(ref).flatMap(valuesInRow);
+    return decodeValue(rows.find((row) => row.ref === ref)?.body ?? "");
   }
 
   openStore(): Store {
