@@ -299,16 +299,18 @@ export class Driver {
   private async saveUntilCaughtUp(): Promise<void> {
     do {
       await this.saveOnce();
-    } while (
-      this.phase === "driving" &&
-      (this.recorder.isBehind || this.afterSave.length + this.onSaved.length > 0 || this.release())
-    );
+    } while (this.phase === "driving" && (this.afterSave.length + this.onSaved.length > 0 || this.release()));
     this.saving = false;
+    // A quick write's outcome then shares a commit with its check and the run's end.
+    if (this.phase === "driving" && this.recorder.isBehind) this.saveSoon ??= setImmediate(() => this.save());
   }
 
   private async saveOnce(): Promise<void> {
     const { store } = this.host.memory;
-    const { afterSave, onSaved } = this;
+    const { onSaved } = this;
+    // The store keeps the order of requests, so a new run's first lock can share the commit that creates it.
+    const ridesAlong = !this.recorder.isStored && this.afterSave.every(({ type }) => type === "lock");
+    const [afterSave, alongside] = ridesAlong ? [[], this.afterSave] : [this.afterSave, []];
     this.afterSave = [];
     this.onSaved = [];
     const release = this.release();
@@ -317,11 +319,13 @@ export class Driver {
       this.stopTimers();
     }
     const startedAt = performance.now();
-    const saved = await this.recorder.save(
+    const saving = this.recorder.save(
       release,
       clearanceOf(this.session, afterSave, Date.now),
       this.dispatcher.holdsNothing,
     );
+    for (const command of alongside) this.dispatchSaved(command);
+    const saved = await saving;
     if (saved.outcome !== "stored") {
       const withheld = saved.outcome === "withheld" ? afterSave.filter(isWrite) : [];
       this.afterSave.unshift(...afterSave.filter((command) => !withheld.includes(command)));
