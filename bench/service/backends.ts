@@ -1,12 +1,11 @@
+import { fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
-import { startWorker } from "../../dist/server/cluster/worker.js";
 import type { ServerOptions } from "../../dist/server/index.js";
-import { Work } from "../runs/contender.js";
-import { benchCatalog } from "./catalog.js";
 
 export interface Setup {
   /** Beside the catalog. */
@@ -50,7 +49,7 @@ export const postgres: Backend = {
   },
 };
 
-/** The worker shares the server's process, so the CPU time is of both. */
+/** The worker has its own process, as in a cluster. In this one its SDK's async hooks would slow the other backends too. */
 export const temporal: Backend = {
   name: "Temporal, one worker",
   missing: TEMPORAL ? postgres.missing : "RUMO_TEST_TEMPORAL holds no address",
@@ -58,7 +57,14 @@ export const temporal: Backend = {
     const database = await postgres.setUp();
     const taskQueue = `rumo-bench-${randomBytes(6).toString("hex")}`;
     const options = { db: database.options.db, temporal: { address: TEMPORAL, taskQueue } };
-    const worker = await startWorker({ ...options, catalog: benchCatalog(new Work()) });
-    return { options, remove: () => worker.close().then(database.remove) };
+    const worker = fork(new URL("./worker-process.ts", import.meta.url), { execArgv: ["--import", "tsx"] });
+    const exited = once(worker, "exit");
+    worker.send(options);
+    await Promise.race([once(worker, "message"), exited.then(() => Promise.reject(new Error("The worker failed.")))]);
+    const remove = async (): Promise<void> => {
+      if (worker.connected) worker.disconnect();
+      await exited.then(database.remove);
+    };
+    return { options, remove };
   },
 };

@@ -110,8 +110,8 @@ async function cluster(sides: readonly { name: string; access: Access }[]): Prom
   }
   const alone = median(measured[0]?.rounds.map(({ rate }) => rate) ?? []);
   for (const { name, rounds } of measured) {
-    const { rate, cpu, times } = summaryOf(rounds);
-    row(name, rate.toFixed(0), ...times, (rate / alone).toFixed(2), cpu.toFixed(0));
+    const { rate, times } = summaryOf(rounds);
+    row(name, rate.toFixed(0), ...times, (rate / alone).toFixed(2));
   }
 }
 
@@ -180,7 +180,7 @@ const PARTS: Record<string, () => Promise<void>> = {
     }
   },
   async cluster() {
-    const columns = ["Runs/s", "p50 ms", "p99 ms", "Share of PostgreSQL alone", "CPU µs a run"];
+    const columns = ["Runs/s", "p50 ms", "p99 ms", "Share of PostgreSQL alone"];
     table(`A cluster, ${CONNECTIONS} at once`, "Backend", ...columns);
     if (temporal.missing !== undefined) return row(temporal.name, `skipped: ${temporal.missing}`);
     await withService(postgres, (alone) =>

@@ -85,7 +85,7 @@ describeCluster("runs that come together", (newCluster) => {
     const group = (await clientOf(cluster)).workflow.getHandle(groups[0] ?? "");
     await group.result();
     const payloads = payloadsIn(await group.fetchHistory());
-    expect(payloads).toContainEqual({ tenant: "default", runIds: expect.any(Array) });
+    expect(payloads).toContainEqual(expect.objectContaining({ tenant: "default", runIds: expect.any(Array) }));
     expect([JSON.stringify(payloads).includes("secret"), paid()]).toEqual([false, ids]);
   });
 

@@ -78,13 +78,13 @@ describe("a sweep", () => {
     const due = Array.from({ length: 1230 }, (_, index) => ({ tenant: index % 41 ? "t" : "u", runId: String(index) }));
     const { waker, sent, isQueued } = wakerOf(due);
     expect(await waker.sweep(2000)).toBe(due.length);
-    expect(sent.map(({ tenant, runIds }) => tenant + runIds.length)).toEqual(["u30", ...Array(24).fill("t50")]);
+    expect(sent.map(({ tenant, runIds }) => tenant + runIds.length)).toEqual(["u30", ...Array(12).fill("t100")]);
     expect(sent.flatMap(({ runIds }) => runIds.map(Number)).sort((a, b) => a - b)).toEqual([...due.keys()]);
 
     vi.advanceTimersByTime(15_000);
-    isQueued.mockImplementation(async (workflowId) => workflowId !== "25");
-    expect([await waker.sweep(2000), await waker.sweep(2000), await waker.sweep(2000)]).toEqual([0, 0, 50]);
-    expect([sent.slice(25), isQueued.mock.calls.length]).toEqual([[sent[24]], 25]);
+    isQueued.mockImplementation(async (workflowId) => workflowId !== "13");
+    expect([await waker.sweep(2000), await waker.sweep(2000)]).toEqual([0, 100]);
+    expect([sent.slice(13), isQueued.mock.calls.length]).toEqual([[sent[12]], 13]);
   });
 
   it("keeps the connection open until its question to Temporal has ended", async () => {
@@ -102,22 +102,6 @@ describe("a sweep", () => {
     answer.resolve(false);
     await Promise.all([sweeping, closing]);
     expect([close.mock.calls.length, sent.length]).toEqual([1, 1]);
-  });
-});
-
-describe("new runs", () => {
-  it("go at once if alone, and otherwise with their tenant's next, or at the close", async () => {
-    const { waker, sent } = wakerOf([]);
-    const offer = (...runIds: string[]): void => {
-      for (const runId of runIds) waker.offer({ tenant: runId.charAt(0), runId });
-    };
-    const groups = (): string[] => sent.map(({ runIds }) => runIds.join());
-    offer("a1", "a2", "b1", "a3");
-    expect(groups()).toEqual(["a1", "b1"]);
-    await vi.waitFor(() => expect(groups()).toEqual(["a1", "b1", "a2,a3"]));
-    offer("c1", "c2", "c3");
-    await waker.close();
-    expect(groups().slice(3)).toEqual(["c1", "c2,c3"]);
   });
 });
 

@@ -53,18 +53,14 @@ export class WorkflowClient {
     return this.connection.close();
   }
 
-  private start({ tenant, runIds }: RunGroup, share: number): Promise<{ workflowId: string }> {
+  private start(group: RunGroup, share: number): Promise<{ workflowId: string }> {
     const { taskQueue } = this.settings;
+    const { tenant, runIds, roster } = group;
     const priority = { fairnessKey: fairnessKeyOf(tenant), fairnessWeight: Math.min(Math.max(share, 0.001), 1000) };
     const [runId] = runIds;
     if (runId === undefined || runIds.length > 1) {
-      const workflowId = `${taskQueue}/group/${randomUUID()}`;
-      return this.client.workflow.start(GROUP_WORKFLOW, {
-        workflowId,
-        taskQueue,
-        priority,
-        args: [{ tenant, runIds }],
-      });
+      const workflowId = `${taskQueue}/group/${roster ?? randomUUID()}`;
+      return this.client.workflow.start(GROUP_WORKFLOW, { workflowId, taskQueue, priority, args: [group] });
     }
     const run: RunReference = { tenant, runId };
     return this.client.workflow.signalWithStart(RUN_WORKFLOW, {

@@ -15,6 +15,8 @@ export interface RunReference {
 export interface RunGroup {
   tenant: string;
   runIds: string[];
+  /** The id of the record in the store through which more runs can join. */
+  roster?: string;
 }
 
 /** Where a turn left the run. */
@@ -28,6 +30,6 @@ export type TurnResult =
 
 export interface Activities {
   takeTurn(run: RunReference): Promise<TurnResult>;
-  /** Fails unless each run that needs another turn has been passed to a workflow of its own. */
+  /** Fails unless each run has had its turn, and a workflow of its own if it needs another. */
   takeTurns(group: RunGroup): Promise<void>;
 }

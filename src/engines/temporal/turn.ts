@@ -11,7 +11,7 @@ import { approverOf, Consents } from "../consent.js";
 import { loadToDrive } from "../local/crash-loops.js";
 import type { LocalEngine } from "../local/engine.js";
 import { canCarryOn, isLeftToAnother } from "../wrong-catalog.js";
-import type { RunGroup, TurnResult } from "./protocol.js";
+import type { TurnResult } from "./protocol.js";
 
 /** Nodes notice a changed catalog at different moments, within about this long. */
 const CATALOG_LAG_MS = 3000;
@@ -29,22 +29,7 @@ export interface TurnMeans {
   reload(): Promise<unknown>;
   /** Nothing if none came soon. Turns with the same `place` are one activity at Temporal. */
   takeSlot(tenant: string, priority: number, place: object): Promise<Slot | undefined>;
-  /** Signals the run's own workflow, and says whether Temporal has heard. */
-  wake(run: RunKey): Promise<boolean>;
   onError(error: unknown, run: RunKey): void;
-}
-
-/**
- * Gives each run a turn. One that needs another goes to a workflow of its own at once, whatever the rest are doing.
- * One that waits for a person needs none: their action starts it. Returns false if Temporal missed any.
- */
-export async function takeTurns(means: TurnMeans, group: RunGroup): Promise<boolean> {
-  const areSafe = group.runIds.map(async (runId) => {
-    const key = { tenant: group.tenant, runId };
-    const { run } = await takeTurn(means, key, group);
-    return run === "ended" || run === "waiting" || means.wake(key);
-  });
-  return (await Promise.all(areSafe)).every(Boolean);
 }
 
 /** Drives a run until it next waits, sleeps or ends. It never rejects: an error's text must not reach Temporal. */

@@ -2,12 +2,11 @@ import type { RunKey, Store } from "../../store/store.js";
 import { Gathering } from "./gathering.js";
 import type { TemporalSettings } from "./options.js";
 import type { RunGroup } from "./protocol.js";
+import { LARGEST_GROUP, Rosters } from "./rosters.js";
 import { withSdk } from "./sdk.js";
 
 const FIRST_REMINDER_MS = 15_000;
 const LONGEST_REMINDER_MS = 300_000;
-/** A group goes to one worker, so a larger one would load the workers unevenly. */
-const LARGEST_GROUP = 50;
 const SWEPT_AT_ONCE = 10;
 
 export interface WakerMeans {
@@ -42,11 +41,10 @@ export class Waker {
   private readonly workflows: Workflows;
   private readonly means: WakerMeans;
   private readonly reminders = new Map<string, Reminder>();
-  private readonly gathering = new Gathering((runs) =>
-    Promise.all(groupsOf(runs, ({ tenant }) => tenant).map((group) => this.send(group))),
-  );
+  private readonly gathering: Gathering;
   private readonly underWay = new Set<Promise<unknown>>();
   private isFailing = false;
+  private closing: Promise<void> | undefined;
   private closed = false;
 
   static async open(settings: TemporalSettings, means: WakerMeans): Promise<Waker> {
@@ -57,16 +55,17 @@ export class Waker {
   constructor(workflows: Workflows, means: WakerMeans) {
     this.workflows = workflows;
     this.means = means;
+    this.gathering = new Gathering(new Rosters(means.store), async (group) => (await this.send(group)) !== undefined);
   }
 
   /** For a run that has no workflow yet, and may never need one of its own. */
   offer(run: RunKey): void {
-    this.gathering.add(run);
+    if (!this.closing) this.gathering.add(run);
   }
 
   /** Signals the run's own workflow, and says whether Temporal has heard. It never rejects, and need not be awaited. */
-  async wake(run: RunKey): Promise<boolean> {
-    return (await this.send([run])) !== undefined;
+  async wake({ tenant, runId }: RunKey): Promise<boolean> {
+    return (await this.send({ tenant, runIds: [runId] })) !== undefined;
   }
 
   /** Wakes the due runs that seem forgotten, and returns how many. */
@@ -84,9 +83,13 @@ export class Waker {
     return count;
   }
 
-  async close(): Promise<void> {
-    if (this.closed) return;
-    this.gathering.flush();
+  close(): Promise<void> {
+    this.closing ??= this.shut();
+    return this.closing;
+  }
+
+  private async shut(): Promise<void> {
+    await this.gathering.flush();
     this.closed = true;
     await Promise.allSettled(this.underWay);
     await this.workflows.close();
@@ -116,10 +119,12 @@ export class Waker {
 
   /** It looks first: offering again runs that only queue would add to the very backlog that delays them. */
   private async remind(group: readonly Reminder[]): Promise<number> {
-    if (this.closed) return 0;
-    const last = group[0]?.workflowId;
+    const [first] = group;
+    if (first === undefined || this.closing) return 0;
+    const last = first.workflowId;
     const isQueued = last !== undefined && !this.isFailing && (await this.holdOpenFor(this.workflows.isQueued(last)));
-    const workflowId = isQueued ? last : await this.send(group.map(({ run }) => run));
+    const runIds = group.map(({ run }) => run.runId);
+    const workflowId = isQueued ? last : await this.send({ tenant: first.run.tenant, runIds });
     if (workflowId === undefined) return 0;
     for (const reminder of group) {
       reminder.workflowId = workflowId;
@@ -129,18 +134,17 @@ export class Waker {
     return isQueued ? 0 : group.length;
   }
 
-  /** The runs are one tenant's. Returns the id of the workflow that has them, or nothing if Temporal did not hear. */
-  private async send(runs: readonly RunKey[]): Promise<string | undefined> {
-    const [first] = runs;
-    if (first === undefined || this.closed) return undefined;
-    const group = { tenant: first.tenant, runIds: runs.map(({ runId }) => runId) };
+  /** Returns the id of the workflow that has the runs, or nothing if Temporal did not hear. */
+  private async send(group: RunGroup): Promise<string | undefined> {
+    if (this.closed) return undefined;
+    const { tenant, runIds } = group;
     try {
-      const workflowId = await this.holdOpenFor(this.workflows.wake(group, this.means.shareOf(first.tenant)));
+      const workflowId = await this.holdOpenFor(this.workflows.wake(group, this.means.shareOf(tenant)));
       this.isFailing = false;
       return workflowId;
     } catch (error) {
       // One report for an outage, however many runs meet it.
-      if (!this.isFailing) this.means.onError(error, first);
+      if (!this.isFailing) this.means.onError(error, { tenant, runId: runIds[0] ?? "" });
       this.isFailing = true;
       return undefined;
     }

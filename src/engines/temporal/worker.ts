@@ -84,7 +84,7 @@ async function createWorker(
     takeTurn: (run) => withHeartbeat(() => means.takeTurn(run)),
     async takeTurns(group) {
       if (await withHeartbeat(() => means.takeTurns(group))) return;
-      throw ApplicationFailure.retryable("A run of the group could not be given a workflow of its own.");
+      throw ApplicationFailure.retryable("A run of the group may not have been seen to.");
     },
   };
   return Worker.create({

@@ -1,7 +1,9 @@
 import { Slots } from "../../engines/queued/slots.js";
+import { type GroupMeans, takeTurns } from "../../engines/temporal/group-turns.js";
 import { settingsOf, type TemporalOptions } from "../../engines/temporal/options.js";
+import { Rosters } from "../../engines/temporal/rosters.js";
 import { withSdk } from "../../engines/temporal/sdk.js";
-import { type TurnMeans, takeTurn, takeTurns } from "../../engines/temporal/turn.js";
+import { type TurnMeans, takeTurn } from "../../engines/temporal/turn.js";
 import { Waker } from "../../engines/temporal/waker.js";
 import type { Poller } from "../../engines/temporal/worker.js";
 import { CatalogWatcher } from "../catalog-watcher.js";
@@ -53,10 +55,11 @@ export async function startWorker(options: WorkerOptions): Promise<ClusterWorker
       shareOf: (tenant) => quotas.of(tenant).share,
       onError: (error, run) => service.context.report(error, run),
     });
-    const means = await turnMeansOf(service, slots, waker);
+    const means = await turnMeansOf(service, slots);
+    const groupMeans = groupMeansOf(service, means, waker);
     poller = await startPolling(settings, {
       takeTurn: ({ tenant, runId }) => takeTurn(means, { tenant, runId }),
-      takeTurns: (group) => takeTurns(means, group),
+      takeTurns: (group) => takeTurns(groupMeans, group),
       mostTurns: quotas.node.maxActiveRuns + MOST_WAITING,
       warn: (message) => log.warn({ from: "temporal" }, message),
     });
@@ -68,7 +71,7 @@ export async function startWorker(options: WorkerOptions): Promise<ClusterWorker
   }
 }
 
-async function turnMeansOf(service: Service, slots: Slots, waker: Waker): Promise<TurnMeans> {
+async function turnMeansOf(service: Service, slots: Slots): Promise<TurnMeans> {
   const { context, store } = service;
   return {
     local: await context.engines.local(),
@@ -76,8 +79,16 @@ async function turnMeansOf(service: Service, slots: Slots, waker: Waker): Promis
     compiled: () => context.catalogs.inForce,
     reload: () => reloadCatalog(service).catch(() => undefined),
     takeSlot: (tenant, priority, place) => slots.take(tenant, priority, place),
-    wake: (run) => waker.wake(run),
     onError: (error, run) => context.report(error, run),
+  };
+}
+
+function groupMeansOf({ store, log }: Service, means: TurnMeans, waker: Waker): GroupMeans {
+  return {
+    rosters: new Rosters(store),
+    takeTurn: (run, place) => takeTurn(means, run, place),
+    wake: (run) => waker.wake(run),
+    onError: (error) => log.error({ error: describeError(error) }, "a group's roster could not be used"),
   };
 }
 
