@@ -6,7 +6,6 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const CLI = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
-const MS_PER_TICK = 10;
 
 /** A folder with a catalog and a store, and the real `rumo serve` on them. It reads Linux's `/proc`. */
 export class Served {
@@ -65,9 +64,9 @@ export class Served {
     return JSON.parse(Buffer.concat(await this.send(key, path, body)).toString());
   }
 
+  /** Of the serving thread. Another analyses tasks once a minute, whatever becomes of the runs. */
   get cpuMs(): number {
-    const fields = readFileSync(`/proc/${this.child?.pid}/stat`, "utf8").split(" ");
-    return (Number(fields[13]) + Number(fields[14])) * MS_PER_TICK;
+    return Number.parseInt(readFileSync(`/proc/${this.child?.pid}/schedstat`, "utf8"), 10) / 1e6;
   }
 
   get peakMb(): number {

@@ -5,7 +5,6 @@ import { contextOf } from "../support/context.js";
 import { range } from "./permits.js";
 import { open } from "./support.js";
 
-/** More than are looked up by name at once. */
 const SLEEPERS = 250;
 
 function catalog(): object {

@@ -3,8 +3,12 @@ import type { RunKey, Store } from "../../store/store.js";
 
 /** How often the store is asked whether another process has moved any of them. */
 const LOOK_MS = 500;
-/** So many are looked up by name each time, in turn. With more, the journal's latest events say which have moved. */
-const NAMED_AT_ONCE = 100;
+/** The journal's latest events say which have moved. In case one was missed, so many are also looked up by name, in turn. */
+const NAMED_IN_TURN = 100;
+const LOOKS_BETWEEN_TURNS = 10;
+const MOST_NEW_AT_ONCE = 1000;
+/** After a long pause, or beside a flood of events, the rest are found by name. */
+const MOST_EVENTS_READ = 50_000;
 
 const ROWS = "SELECT tenant, run_id, status, updated_at FROM runs";
 
@@ -25,6 +29,11 @@ interface Sleeper extends RunKey {
 export class Sleepers {
   /** Those that were looked up longest ago come first. */
   private readonly all = new Set<Sleeper>();
+  /** They may have moved before the journal was first looked at for them. */
+  private readonly unchecked: Sleeper[] = [];
+  /** None is due before this. */
+  private earliest = Number.POSITIVE_INFINITY;
+  private looks = 0;
   private next: { at: number; timer: NodeJS.Timeout } | undefined;
   private looking: Promise<void> | undefined;
   private lookedAt = 0;
@@ -39,7 +48,10 @@ export class Sleepers {
     if (this.closed) return Promise.resolve();
     const dueAt = wakeAt === undefined ? 0 : Date.parse(wakeAt);
     return new Promise((wake) => {
-      this.all.add({ tenant, runId, dueAt, updatedAt: Date.parse(updatedAt), wake });
+      const sleeper = { tenant, runId, dueAt, updatedAt: Date.parse(updatedAt), wake };
+      this.all.add(sleeper);
+      if (dueAt - Date.now() > LOOK_MS) this.unchecked.push(sleeper);
+      this.earliest = Math.min(this.earliest, dueAt);
       this.tickBy(dueAt);
     });
   }
@@ -67,13 +79,9 @@ export class Sleepers {
   private tick(): void {
     this.next = undefined;
     const now = Date.now();
-    let earliest = Number.POSITIVE_INFINITY;
-    for (const sleeper of this.all) {
-      if (sleeper.dueAt <= now) this.wake(sleeper);
-      else earliest = Math.min(earliest, sleeper.dueAt);
-    }
+    if (this.earliest <= now) this.wakeDue(now);
     if (this.all.size === 0) return;
-    this.tickBy(earliest);
+    this.tickBy(this.earliest);
     // A timer may come a little early.
     if (this.looking !== undefined || performance.now() - this.lookedAt < LOOK_MS * 0.9) return;
     this.lookedAt = performance.now();
@@ -85,21 +93,31 @@ export class Sleepers {
       });
   }
 
+  private wakeDue(now: number): void {
+    this.earliest = Number.POSITIVE_INFINITY;
+    for (const sleeper of this.all) {
+      if (sleeper.dueAt <= now) this.wake(sleeper);
+      else this.earliest = Math.min(this.earliest, sleeper.dueAt);
+    }
+  }
+
   private async look(): Promise<void> {
-    const named = this.nextInTurn().map(({ runId }) => runId);
+    const recent = await this.recentlyMoved();
+    const inTurn = ++this.looks % LOOKS_BETWEEN_TURNS === 0 ? this.nextInTurn() : [];
+    const named = [...this.unchecked.splice(0, MOST_NEW_AT_ONCE), ...inTurn].map(({ runId }) => runId);
+    if (recent.length + named.length === 0) return;
     const rows = await this.store.tables.select<Row>(`${ROWS} WHERE run_id IN (?...)`, [named]);
-    const recent = this.all.size > named.length ? await this.recentlyMoved() : [];
-    const byId = new Map(rows.concat(recent).map((row) => [row.run_id, row]));
+    const byId = new Map(recent.concat(rows).map((row) => [row.run_id, row]));
     for (const sleeper of this.all) {
       const row = byId.get(sleeper.runId);
       if (row?.tenant !== sleeper.tenant) continue;
-      if (row.status !== "RUNNING" || row.updated_at !== sleeper.updatedAt) this.wake(sleeper);
+      if (row.status !== "RUNNING" || row.updated_at > sleeper.updatedAt) this.wake(sleeper);
     }
   }
 
   private nextInTurn(): Sleeper[] {
     const named: Sleeper[] = [];
-    for (const sleeper of this.all) if (named.push(sleeper) === NAMED_AT_ONCE) break;
+    for (const sleeper of this.all) if (named.push(sleeper) === NAMED_IN_TURN) break;
     for (const sleeper of named) {
       this.all.delete(sleeper);
       this.all.add(sleeper);
@@ -113,8 +131,7 @@ export class Sleepers {
     const [since = last] = this.ends;
     this.ends = [...this.ends.slice(-1), last];
     if (since === last) return [];
-    // After a long pause, or beside a flood of events, the look by name finds the rest.
-    const from = Math.max(since, last - 50_000);
+    const from = Math.max(since, last - MOST_EVENTS_READ);
     return tables.select<Row>(`${ROWS} WHERE id IN (SELECT run FROM events WHERE sequence > ?)`, [from]);
   }
 }

@@ -8,6 +8,14 @@ import type { ScanName } from "./scans.js";
 /** A thread needs JavaScript, so this names the built file even when the sources are run. */
 const SCRIPT = new URL("../../../dist/server/scanning/thread-main.js", import.meta.url);
 
+const OUT_OF_MEMORY = "ERR_WORKER_OUT_OF_MEMORY";
+
+/** Metrics and the audit read each run whole. */
+function tooLarge(): RumoError {
+  const message = "A run is too large to be read whole in this heap. Start Rumo with a larger --max-old-space-size.";
+  return new RumoError("unavailable", "RUN_TOO_LARGE", message);
+}
+
 /** A worker thread with its own connection to the store. Its scans take turns at each page that they read. */
 export class ScanThread {
   isAlive = true;
@@ -24,7 +32,7 @@ export class ScanThread {
     };
     this.worker = new Worker(SCRIPT, { execArgv: [], workerData: db });
     this.worker.on("message", (reply: ScanReply) => this.jobs.get(reply.id)?.resolve(reply));
-    this.worker.on("error", end);
+    this.worker.on("error", (error) => end("code" in error && error.code === OUT_OF_MEMORY ? tooLarge() : error));
     this.exited = new Promise<void>((resolve) => this.worker.once("exit", () => resolve())).then(() =>
       end(new RumoError("unavailable", "CLOSED", "The scanning thread has ended.")),
     );
