@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { createSafetySystem } from "../../examples/bulk-release/service.mjs";
-import type { Run } from "../../src/index.js";
-import { approve, countEvents, open } from "../flow/support.js";
+import type { Rumo, Run } from "../../src/index.js";
+import { approve, open } from "../flow/support.js";
 import { runCli, startCli, tempProject } from "../support/cli.js";
 import { examplePath, host, on, replyLost, type Service } from "./support.js";
 
@@ -41,6 +41,11 @@ function batchesOf(service: Service): { key: unknown; size: number }[] {
     .map(({ headers, json }) => ({ key: headers["idempotency-key"], size: (json as { items: [] }).items.length }));
 }
 
+async function countConfirmations(rumo: Rumo, { runId }: Run): Promise<number> {
+  const { events } = await rumo.events(runId);
+  return new Set(events.flatMap((event) => (event.type === "CONFIRMATION_REQUESTED" ? event.gate : []))).size;
+}
+
 function permitIds(count: number, eligible: boolean): string[] {
   return Array.from({ length: count }, (_, index) => index)
     .filter((index) => index % 10 < 7 === eligible)
@@ -70,7 +75,7 @@ it("releases 700 of 1,000 in 14 batches of 50 and queues 300, on one confirmatio
   });
   expect(batchesOf(service).map(({ size }) => size)).toEqual(Array(14).fill(50));
   expectEachOnce(system, 1000);
-  expect(await countEvents(rumo, run, "CONFIRMATION_REQUESTED")).toBe(1);
+  expect(await countConfirmations(rumo, run)).toBe(1);
 });
 
 it("reaches the same totals after kill -9 in the middle of a batch", async () => {
@@ -84,7 +89,7 @@ it("reaches the same totals after kill -9 in the middle of a batch", async () =>
   // What was in flight is sent again as it was, so the service sees 14 different batches.
   const distinct = new Map(batchesOf(service).map(({ key, size }) => [key, size]));
   expect([...distinct.values()]).toEqual(Array(14).fill(50));
-  expect(await countEvents(rumo, run, "CONFIRMATION_REQUESTED")).toBe(1);
+  expect(await countConfirmations(rumo, run)).toBe(1);
 });
 
 it("sends no item twice after kill -9 when the service has no idempotency keys", async () => {

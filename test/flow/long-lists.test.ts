@@ -45,7 +45,7 @@ function closeAfter(rumo: Rumo, type: string, count: number): void {
 describeStores("a long list", (newDatabase) => {
   it("is confirmed once, and written in waves of whole batches, each write once", async () => {
     const permits = new Permits(ITEMS);
-    for (const id of range(5)) permits.ineligible.add(ITEMS - 1 - id);
+    for (const id of range(5)) permits.ineligible.add(id * 19);
     const [catalog, db] = [permits.catalog({ release: { verify: "check" }, catalog: SUPERVISED }), await newDatabase()];
     const asked = await (await open(catalog, { db })).run("all");
     expect(asked.confirmation?.writes.map(({ item }) => item)).toEqual(range(ITEMS));
@@ -61,10 +61,13 @@ describeStores("a long list", (newDatabase) => {
     const run = await rumo.show(asked.runId);
     expect(run).toMatchObject({ status: "COMPLETED", totals: { completed: 90, diverted: 5 } });
     expect(await (await open(catalog, { db })).show(run.runId)).toEqual(run);
-    expect([sorted(permits.released), new Set(permits.sizes)]).toEqual([range(90), new Set([5])]);
+    expect([sorted(permits.released), new Set(permits.sizes)]).toEqual([
+      range(ITEMS).filter((id) => id % 19 > 0),
+      new Set([5]),
+    ]);
     expect(Math.max(...locks.mock.calls.map(([{ resources }]) => resources.length))).toBe(10);
     const { confirmations, timeline } = await rumo.explain(run.runId);
-    expect(confirmations).toMatchObject([{ capabilityIds: ["release", "queue"] }]);
+    expect(confirmations).toMatchObject([{ capabilityIds: ["queue", "release"] }]);
     expect(timeline).toMatchObject([{ action: "requested" }, { action: "approved", writes: ITEMS }]);
     await expectSoundRecord(rumo, run);
   });

@@ -1,3 +1,4 @@
+import { groupBy } from "../../model/multimap.js";
 import { eachOf } from "../items/list.js";
 import { giveWay } from "../items/pace.js";
 import { SLICE } from "../items/sizes.js";
@@ -52,16 +53,24 @@ function* pass(session: Session): Sliced<boolean> {
       continue;
     }
     const size = held.size;
-    for (const wave of wavesOf(session, going)) yield* letThrough(session, wave, found);
+    // Items that write alike go together, or each wave would end in a batch that is not full.
+    for (const alike of groupBy(going, nextWriteOf).values()) {
+      for (const wave of wavesOf(session, alike)) yield* letThrough(session, wave, found);
+    }
     if (state.position === position && held.size === size) break;
   }
   return false;
 }
 
+function nextWriteOf({ ready }: Track): string {
+  for (const step of ready) if (step.isWrite) return step.capabilityId;
+  return "";
+}
+
 /** Each holds a whole number of batches. */
 function* wavesOf(session: Session, tracks: readonly Track[]): Generator<readonly Track[]> {
   const limits = (tracks[0]?.steps ?? []).map(
-    (step) => (step.isWrite && session.capabilityOf(step)?.batch?.maxSize) || 1,
+    (step) => (step.isWrite && step.isUnfinished && session.capabilityOf(step)?.batch?.maxSize) || 1,
   );
   const batch = Math.min(Math.max(1, ...limits), eachOf(session)?.batch ?? Number.POSITIVE_INFINITY);
   const size = Math.ceil(SLICE / batch) * batch;
