@@ -1,5 +1,5 @@
 import { deserialize } from "node:v8";
-import { appendParts, digestOf } from "../events/append.js";
+import { appendParts, digestsOf } from "../events/append.js";
 import type { TaskMemory } from "../events/memory.js";
 import { storeWholeSummaries } from "../tasks/summarise.js";
 import type { PackedBatch, Piece, Stretch } from "./packer.js";
@@ -10,14 +10,14 @@ export async function commitBatch(memory: TaskMemory, batch: PackedBatch): Promi
   const stretches: Stretch[] = [];
   for (const bytes of batch) {
     const piece: Piece = deserialize(bytes);
-    if (piece.eventIds !== "") for (const eventId of piece.eventIds.split("\0")) digests.push(digestOf(eventId));
+    if (piece.eventIds !== "") digests.push(digestsOf(piece.eventIds.split("\0")));
     for (const stretch of piece.stretches) stretches.push(stretch);
   }
   if (digests.length === 0) return 0;
   const tasks = joined(stretches);
   const parts = tasks.map(({ part }) => part);
   const summaries = tasks.flatMap(({ summary }) => (summary === undefined ? [] : [summary]));
-  return appendParts(memory, digests, parts, (queries, last) =>
+  return appendParts(memory, digests.join(""), parts, (queries, last) =>
     storeWholeSummaries(queries, memory.tenant, summaries, last),
   );
 }
