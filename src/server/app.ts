@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
+import { packageVersion } from "../model/package-version.js";
 import { resourceMetadata } from "./auth/resource-metadata.js";
 import { Health } from "./health.js";
 import { CONSOLE_FOLDER, ConsoleFiles } from "./http/console.js";
@@ -59,8 +59,4 @@ function noRoute(routes: readonly Route[], { req }: RequestContext): HttpError {
   if (fitting.length === 0) return new HttpError(404, "NO_ROUTE", "There is no such route. See /openapi.json.");
   const allow = fitting.map(({ method }) => method.toUpperCase()).join(", ");
   return new HttpError(405, "METHOD_NOT_ALLOWED", `This route takes ${allow}.`, { allow });
-}
-
-function packageVersion(): string {
-  return JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version;
 }
