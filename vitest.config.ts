@@ -11,10 +11,14 @@ const LANGSMITH_SWITCHES = ["LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCH
 
 /** `npm test` leaves these to `.ci/run`. Each keeps the machine busy by itself, so they run one at a time. */
 const LONG = [
-  /^test\/simulation\/(\w+\/)?(simulation|planted-bugs|long-lists)\./,
+  /^test\/simulation\/(\w+\/)?(simulation|planted-bugs)\./,
+  /\/long-(lists|import)\.test\.ts$/,
+  /^test\/adapters\/package\./,
   /^test\/cluster\//,
   /^test\/console\/console\./,
+  /^test\/docs\/walkthroughs\./,
   /^test\/examples\/(airline|bulk-release|gitea)\./,
+  /^test\/gateway\/filesystem\./,
   /^test\/operations\/examples\./,
   /^test\/replay\/properties\./,
   /^test\/totals\/racing\./,
