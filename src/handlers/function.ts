@@ -1,8 +1,11 @@
 import type { Facts } from "../model/facts.js";
 import type { HandlerContext, HandlerFunction } from "../model/handler.js";
+import { lazyField } from "../model/lazy-field.js";
 import type { Principal } from "../model/principal.js";
 import type { Attempt } from "./attempt.js";
 import { unsent } from "./call-error.js";
+
+const withSignal = lazyField<"signal", AbortSignal>("signal");
 
 /** Returns whatever the function does, so that a synchronous one costs no timer. */
 export function callFunction(handler: HandlerFunction | undefined, attempt: Attempt): unknown {
@@ -23,16 +26,14 @@ export function copyPrincipal(principal: Principal): Principal {
 
 export function contextOf(attempt: Attempt): HandlerContext {
   const { call } = attempt;
-  const context = {
+  const fields = {
     idempotencyKey: call.idempotencyKey,
     principal: copyPrincipal(call.principal),
     runId: call.runId,
     stepId: call.items[0]?.stepId ?? "",
     attempt: call.attempt,
-    get signal(): AbortSignal {
-      return attempt.signal;
-    },
   };
+  const context = withSignal(fields, () => attempt.signal);
   if (call.mode !== "batch") return context;
   return Object.assign(context, { itemKeys: call.items.map((item) => item.idempotencyKey) });
 }

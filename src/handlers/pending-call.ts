@@ -10,17 +10,15 @@ const NEXT_MICROTASK = Promise.resolve();
 /** A call whose answer is still to come. The first of its answer, its time-out and an abort settles it. */
 export class PendingCall {
   readonly outcomes: Promise<readonly CallOutcome[]>;
-  readonly #attempt: Attempt;
   readonly #inFlight: Set<PendingCall>;
-  /** Absent once settled. */
-  #resolve: ((outcomes: readonly CallOutcome[]) => void) | undefined;
+  /** Absent once settled, so that the set's outgrown tables keep no run alive (see `UnderWay`). */
+  #open: { attempt: Attempt; resolve(outcomes: readonly CallOutcome[]): void } | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(attempt: Attempt, answer: PromiseLike<unknown>, startedAt: number, inFlight: Set<PendingCall>) {
-    this.#attempt = attempt;
     this.#inFlight = inFlight;
     this.outcomes = new Promise((resolve) => {
-      this.#resolve = resolve;
+      this.#open = { attempt, resolve };
     });
     Promise.resolve(answer).then(
       (result) => this.#settle(answeredOutcomes, result),
@@ -35,13 +33,14 @@ export class PendingCall {
   };
 
   #watch(startedAt: number): void {
-    if (this.#resolve === undefined) return;
-    const { timeoutMs } = this.#attempt.call;
-    const { queuedMs } = this.#attempt;
+    if (this.#open === undefined) return;
+    const { attempt } = this.#open;
+    const { timeoutMs } = attempt.call;
+    const { queuedMs } = attempt;
     const left = Math.ceil(timeoutMs + queuedMs - (performance.now() - startedAt));
     const message = `Timed out after ${timeoutMs} ms`;
     const timeOut = (): void => {
-      if (this.#attempt.queuedMs > queuedMs) this.#watch(startedAt);
+      if (attempt.queuedMs > queuedMs) this.#watch(startedAt);
       else this.#interrupt("TimeoutError", { class: "TIMEOUT", message, transient: true });
     };
     this.#timer = setTimeout(timeOut, Math.min(Math.max(left, 1), MAX_TIMER_MS));
@@ -49,19 +48,20 @@ export class PendingCall {
   }
 
   #interrupt(name: string, failure: Omit<Failure, "delivery">): void {
-    if (this.#resolve === undefined) return;
-    this.#settle(failedOutcomes, new CallError({ ...failure, delivery: this.#attempt.sent ? "unknown" : "unsent" }));
-    this.#attempt.stop(new DOMException(failure.message, name));
+    if (this.#open === undefined) return;
+    const { attempt } = this.#open;
+    this.#settle(failedOutcomes, new CallError({ ...failure, delivery: attempt.sent ? "unknown" : "unsent" }));
+    attempt.stop(new DOMException(failure.message, name));
   }
 
   #settle(outcomesOf: (attempt: Attempt, value: unknown) => CallOutcome[], value: unknown): void {
-    const resolve = this.#resolve;
-    if (resolve === undefined) return;
-    this.#resolve = undefined;
+    if (this.#open === undefined) return;
+    const { attempt, resolve } = this.#open;
+    this.#open = undefined;
     if (this.#timer !== undefined) {
       clearTimeout(this.#timer);
       this.#inFlight.delete(this);
     }
-    resolve(outcomesOf(this.#attempt, value));
+    resolve(outcomesOf(attempt, value));
   }
 }

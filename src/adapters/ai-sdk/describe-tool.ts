@@ -1,11 +1,14 @@
 import type { Tool, ToolExecutionOptions } from "ai";
 import { RumoError } from "../../model/diagnostic.js";
 import { isRecord } from "../../model/facts.js";
+import { lazyField } from "../../model/lazy-field.js";
 import { finalResult } from "../final-result.js";
 import { governedCallOf, isClosedWorld, type ToolDescription } from "../governor.js";
 import type { SdkExecution } from "./types.js";
 
 const schemas = new WeakMap<object, Promise<unknown>>();
+/** A signal is costly to make, and few tools look at it. */
+const withSignal = lazyField<"abortSignal", AbortSignal>("abortSignal");
 
 /** An AI SDK tool as `calls` sees it. Without `call`, it serves a call that another process was asked. */
 export function describeTool(name: string, tool: Tool, call?: Partial<SdkExecution>): ToolDescription {
@@ -21,16 +24,9 @@ export function describeTool(name: string, tool: Tool, call?: Partial<SdkExecuti
     },
     isClosedWorld: isClosedWorld(tool),
     execute(input, context) {
-      const options = {
-        toolCallId: context.runId,
-        messages: [],
-        ...call,
-        // A signal is costly to make, and few tools look at it.
-        get abortSignal(): AbortSignal {
-          return context.signal;
-        },
-        rumo: governedCallOf(context),
-      };
+      const { abortSignal: _callers, ...passed } = call ?? {};
+      const fields = { toolCallId: context.runId, messages: [], ...passed, rumo: governedCallOf(context) };
+      const options = withSignal(fields, () => context.signal);
       return finalResult(execute.call(tool, input, options as ToolExecutionOptions), "last");
     },
   };

@@ -24,11 +24,12 @@ export interface Waiter {
  * arrival: a waiter that the store would serve next must never stand behind one that it refuses.
  */
 export class CapacityQueue {
-  private readonly places = new Map<Waiter, number>();
+  // Weak, since the outgrown tables of a `Map` or `Set` would keep ended runs alive (see `UnderWay`).
+  private readonly places = new WeakMap<Waiter, number>();
   private readonly lines = new Map<string, Waiter[]>();
-  private readonly asking = new Set<Waiter>();
+  private readonly asking = new WeakSet<Waiter>();
   /** Something was freed while these were being refused. */
-  private readonly overtaken = new Set<Waiter>();
+  private readonly overtaken = new WeakSet<Waiter>();
   private timer: NodeJS.Timeout | undefined;
   private readonly stopListening: () => void;
 

@@ -66,7 +66,8 @@ export class Driver {
   private readonly recorder: Recorder;
   private readonly lessons: Lessons;
   private readonly dispatcher: Dispatcher;
-  private finish: (failure?: { error: unknown }) => void = () => undefined;
+  /** Not a closure: V8 makes one that is assigned to a field in the old generation, where it would keep the run alive. */
+  private ending: { resolve(): void; reject(error: unknown): void } | undefined;
 
   /** Commands that wait for the events before them to be on disk. */
   private afterSave: Command[] = [];
@@ -99,7 +100,7 @@ export class Driver {
     };
     this.dispatcher = new Dispatcher(host, session, compiled, this.lessons, place, inbox);
     this.done = new Promise((resolve, reject) => {
-      this.finish = (failure) => (failure === undefined ? resolve() : reject(failure.error));
+      this.ending = { resolve, reject };
     });
   }
 
@@ -190,7 +191,7 @@ export class Driver {
     Promise.resolve(this.dispatcher.stop())
       .then(() => this.host.memory.store.release(this.lease))
       .catch(() => undefined)
-      .then(() => this.finish({ error }));
+      .then(() => this.ending?.reject(error));
   }
 
   private deliver(input: Input): void {
@@ -345,7 +346,7 @@ export class Driver {
       if (lessons !== undefined) await lessons.catch(() => undefined);
       this.dispatcher.stop();
       this.phase = "stopped";
-      this.finish();
+      this.ending?.resolve();
       return;
     }
     const writes = afterSave.some(isWrite);

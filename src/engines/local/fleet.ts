@@ -1,3 +1,4 @@
+import { UnderWay } from "../../model/under-way.js";
 import type { Session } from "../../runtime/session.js";
 import { longRunsOf } from "../../store/long-runs.js";
 import type { RunKey } from "../../store/store.js";
@@ -13,7 +14,7 @@ const HEARTBEAT_MS = 100;
 /** The runs that this process drives now. */
 export class Fleet {
   private readonly host: Host;
-  private readonly byRun = new Map<string, Driver>();
+  private readonly byRun = new UnderWay<Driver>();
   private timer: NodeJS.Timeout | undefined;
   private closed = false;
 
@@ -22,7 +23,7 @@ export class Fleet {
   }
 
   drivers(): Driver[] {
-    return [...this.byRun.values()];
+    return this.byRun.values();
   }
 
   driverOf({ tenant, runId }: RunKey): Driver | undefined {

@@ -13,7 +13,7 @@ export interface Asked {
 export class LookUps {
   private waiting: Asked[] = [];
   /** The latest of each SQL and first parameter. */
-  private readonly latest = new Map<string, Map<unknown, { query: Reading; answer: Promise<unknown> }>>();
+  private latest = new Map<string, Map<unknown, { query: Reading; answer: Promise<unknown> }>>();
 
   /** `answerAll` settles each. If it rejects, so do those that it has not settled. */
   constructor(private readonly answerAll: (asked: readonly Asked[]) => Promise<void>) {}
@@ -32,7 +32,7 @@ export class LookUps {
   private send(): void {
     const asked = this.waiting;
     this.waiting = [];
-    this.latest.clear();
+    this.latest = new Map();
     this.answerAll(asked).catch((error: unknown) => {
       for (const { reject } of asked) reject(error);
     });
