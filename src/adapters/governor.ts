@@ -136,7 +136,7 @@ function settingsByTool(
 ): Map<string, ToolSettings | undefined> {
   const settings = new Map<string, ToolSettings | undefined>();
   for (const { name } of tools) {
-    if (settings.has(name)) throw invalidOption("tools", `has two tools named "${name}"`);
+    if (settings.has(nameOption("a tool's name", name))) throw invalidOption("tools", `has two tools named "${name}"`);
     settings.set(name, Object.hasOwn(given, name) ? given[name] : undefined);
   }
   const stray = Object.keys(given).find((name) => !settings.has(name));

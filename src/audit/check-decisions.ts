@@ -41,16 +41,20 @@ export class DecisionCheck {
     const runs = this.#runs;
     this.#runs = [];
     this.#events = 0;
-    const found = await this.#tables.select<Indexed>(INDEXED, [runs.map(({ summary }) => summary.runId)]);
-    const byRun = groupBy(found, (row) => JSON.stringify([row.owner, row.run_id]));
-    return runs.flatMap((run) => {
-      const { tenant, runId } = run.summary;
-      const message = "The index of decisions does not agree with the run's events.";
-      return agrees(run, byRun.get(JSON.stringify([tenant, runId])) ?? [])
-        ? []
-        : { code: "INDEX_ALTERED", message, tenant, runId };
-    });
+    return checkDecisions(this.#tables, runs);
   }
+}
+
+export async function checkDecisions(tables: Tables, runs: readonly UncheckedRun[]): Promise<AuditProblem[]> {
+  const found = await tables.select<Indexed>(INDEXED, [runs.map(({ summary }) => summary.runId)]);
+  const byRun = groupBy(found, (row) => JSON.stringify([row.owner, row.run_id]));
+  return runs.flatMap((run) => {
+    const { tenant, runId } = run.summary;
+    const message = "The index of decisions does not agree with the run's events.";
+    return agrees(run, byRun.get(JSON.stringify([tenant, runId])) ?? [])
+      ? []
+      : { code: "INDEX_ALTERED", message, tenant, runId };
+  });
 }
 
 function agrees({ summary, head, events }: UncheckedRun, indexed: readonly Indexed[]): boolean {
@@ -63,6 +67,8 @@ function agrees({ summary, head, events }: UncheckedRun, indexed: readonly Index
   return stored.length === texts.size && stored.every((row) => texts.has(textOf(row)));
 }
 
+/** The first format took an approver's name with half a surrogate pair, which each database replaces in its own way. */
 function textOf(row: DecisionRow): string {
-  return JSON.stringify(DECISION_COLUMNS.map((column) => row[column]));
+  const approver = row.approver.replace(/[\p{Surrogate}\ufffd]+/gu, "\ufffd");
+  return JSON.stringify(DECISION_COLUMNS.map((column) => (column === "approver" ? approver : row[column])));
 }

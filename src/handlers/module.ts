@@ -70,7 +70,11 @@ async function importPinned(path: string, digest: string | undefined): Promise<E
   try {
     // CommonJS has a cache of its own, which ignores the query.
     delete createRequire(import.meta.url).cache[realpathSync(path)];
-    const exports: Exports = await import(spoiled === 0 ? pinned : `${pinned}&try=${spoiled}`);
+    const exports: Exports = await import(spoiled === 0 ? pinned : `${pinned}&try=${spoiled}`).catch((error) =>
+      error?.code === "ERR_UNKNOWN_FILE_EXTENSION" && /\.[cm]?ts$/i.test(path)
+        ? importTypeScript(path)
+        : Promise.reject(error),
+    );
     requireContent(path, digest);
     return exports;
   } catch (error) {
@@ -78,6 +82,12 @@ async function importPinned(path: string, digest: string | undefined): Promise<E
     if (error instanceof CallError) throw error;
     throw unsent(`The module ${basename(path)} failed to import: ${describeThrown(error)}`, "SYSTEM_ERROR");
   }
+}
+
+/** For a Node.js that cannot do so itself. */
+async function importTypeScript(path: string): Promise<Exports> {
+  const { createJiti } = await import("jiti");
+  return createJiti(path, { fsCache: false, interopDefault: false }).import(path);
 }
 
 function requireContent(path: string, digest: string | undefined): void {

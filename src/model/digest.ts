@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+// Later versions refuse half of a surrogate pair, which any text that was cut short may end in.
 import canonicalize from "canonicalize";
 
 /** The SHA-256 of a text, in hex. */

@@ -10,10 +10,12 @@ export type ValuesOf<Shape> = {
 } & { [Name in keyof Shape as Shape[Name] extends z.ZodOptional ? Name : never]?: z.output<Shape[Name]> };
 
 const LONGEST_NAME = 512;
-export const NAME_RULE = `must be a text of 1 to ${LONGEST_NAME} characters`;
+export const NAME_RULE = `must be a text of 1 to ${LONGEST_NAME} characters, with no NUL and no half of a surrogate pair`;
+/** A database would refuse it, or store another name. */
+const UNSTORABLE = /[\0\p{Surrogate}]/u;
 
 export function isName(value: unknown): value is string {
-  return typeof value === "string" && value !== "" && value.length <= LONGEST_NAME && !value.includes("\0");
+  return typeof value === "string" && value !== "" && value.length <= LONGEST_NAME && !UNSTORABLE.test(value);
 }
 
 export const name = z.string(NAME_RULE).refine(isName, NAME_RULE).meta({ minLength: 1, maxLength: LONGEST_NAME });

@@ -14,7 +14,9 @@ const AT_R2 = { runId: "r2", tenant: "acme" };
 /** What someone who knows the format would do to hide an edit. */
 async function rehash({ tables }: Store): Promise<void> {
   let hash = "";
-  const rows = await tables.select<EventRow>("SELECT * FROM events WHERE run = 2 ORDER BY position");
+  const rows = await tables.select<EventRow>(
+    "SELECT *, owner_epoch AS epoch FROM events WHERE run = 2 ORDER BY position",
+  );
   for (const row of rows) {
     hash = hashEvent(chainName(AT_R2), row.position, row.epoch, hash, row.body);
     await tables.execute("UPDATE events SET hash = ? WHERE sequence = ?", [hash, row.sequence]);
@@ -28,7 +30,7 @@ const CRUDE: [string, string[], object][] = [
   ["an edited event", [EDIT], { code: "EVENT_ALTERED", ...AT_R2, position: 6 }],
   [
     "an edited epoch",
-    ["UPDATE events SET epoch = 2 WHERE run = 2 AND position = 3"],
+    ["UPDATE events SET owner_epoch = 2 WHERE run = 2 AND position = 3"],
     { code: "EVENT_ALTERED", position: 3 },
   ],
   ["a removed event", ["DELETE FROM events WHERE run = 2 AND position = 4"], { code: "EVENT_MISSING", position: 4 }],
@@ -73,7 +75,7 @@ const IN_PACKED_ROWS: [string, string[], object][] = [
   ],
   [
     "an edited epoch",
-    ["UPDATE events SET epoch = 2 WHERE run = 2 AND position = 11"],
+    ["UPDATE events SET owner_epoch = 2 WHERE run = 2 AND position = 11"],
     { code: "EVENT_ALTERED", position: 7 },
   ],
   [

@@ -74,3 +74,13 @@ it("exits at once on a second SIGTERM, and the write is not sent again", async (
   expect(resumed.json<Run>().status).toBe("REQUIRES_REVIEW");
   expect(project.calls()).toEqual(["slowWrite"]);
 });
+
+it("calls a handler that is written in TypeScript", async () => {
+  const project = createProject();
+  const capabilities = [{ id: "double", effect: "read", provides: ["twice"], run: { module: "./h.ts#double" } }];
+  const catalog = { capabilities, goals: [{ id: "main", achieve: ["twice"] }] };
+  writeFileSync(join(project.folder, "h.ts"), "export const double = (): number => 2 * 21;");
+  writeFileSync(join(project.folder, "typed.json"), JSON.stringify(catalog));
+  const result = await project.rumo("run", "main", "-f", "typed.json", "--json");
+  expect(result.json<Run>().outputs).toEqual({ twice: 42 });
+});

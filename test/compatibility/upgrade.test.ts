@@ -3,7 +3,7 @@ import Database from "better-sqlite3";
 import { describe, expect, it } from "vitest";
 import type { Rumo, Run } from "../../src/index.js";
 import { MIGRATIONS } from "../../src/store/migrations/list.js";
-import { isPostgresUrl } from "../../src/store/open.js";
+import { isPostgresUrl, openStore } from "../../src/store/open.js";
 import { openPostgres } from "../../src/store/postgres/open.js";
 import { openSqlite } from "../../src/store/sqlite/open.js";
 import { approve, open } from "../runs/harness.js";
@@ -59,6 +59,15 @@ describeStores("a store that 0.1.0 wrote", (newDatabase) => {
       ? openPostgres(db, { mustExist: true, leaseMs: 1000 }, KNOWN_TO_RELEASE)
       : openSqlite(db, true, KNOWN_TO_RELEASE);
     await expect(opening).rejects.toMatchObject({ code: "STORE_TOO_NEW" });
+  });
+
+  it("takes no event from a process of that release that had it open", async () => {
+    const { rumo, db } = await upgraded();
+    await rumo.runs();
+    const store = await openStore(db);
+    const append =
+      "INSERT INTO events (tenant, run, position, epoch, hash, body) VALUES ('default', 1, 999, 1, '', '')";
+    await expect(store.tables.execute(append).finally(() => store.close())).rejects.toThrow(/column.* "?epoch/);
   });
 
   describe("and its keys", () => {

@@ -106,6 +106,14 @@ describeStores("pruning", (newDatabase) => {
     expect((await rumo.auditVerify()).problems[0]?.code).toBe("EVENT_ALTERED");
   });
 
+  it("keeps a run whose decisions were altered", async () => {
+    const { rumo, run, store } = await office(await newDatabase());
+    await Promise.all([run("pay"), run("pay")]);
+    await store.tables.execute("DELETE FROM decisions WHERE run = 1");
+    expect(await rumo.prune(ALL)).toMatchObject({ pruned: 1, damaged: 1 });
+    expect((await rumo.auditVerify()).problems[0]?.code).toBe("INDEX_ALTERED");
+  });
+
   it.each<[string, string, string[]]>([
     ["a removed last event", "EVENT_MISSING", ["DELETE FROM events"]],
     ["a removed trail", "EVENT_MISSING", ["DELETE FROM pruned_runs"]],

@@ -8,7 +8,7 @@ export async function unpackRows({ journal, tables }: Store): Promise<void> {
     for (const table of ["events", "run_values"]) await tables.execute(`DELETE FROM ${table} WHERE run = ?`, [id]);
     await tables.insert(
       "events",
-      ["tenant", "run", "position", "epoch", "hash", "body"],
+      ["tenant", "run", "position", "owner_epoch", "hash", "body"],
       events.map(({ tenant, position, epoch, hash, body }) => [tenant, id, position, epoch, hash, body]),
     );
     await tables.insert(

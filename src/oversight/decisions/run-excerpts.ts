@@ -3,7 +3,7 @@ import type { RunEvent, ValueRef } from "../../model/events.js";
 import { groupBy } from "../../model/multimap.js";
 import { Vault } from "../../runtime/vault.js";
 import { chainBreaks } from "../../store/chain.js";
-import { unpackerFor } from "../../store/operations/events.js";
+import { EVENT_COLUMNS, unpackerFor } from "../../store/operations/events.js";
 import type { RunRow } from "../../store/operations/runs.js";
 import { SECRET_REF, type ValueRow, valuesInRow } from "../../store/operations/values.js";
 import type { ReadRow } from "../../store/packing/events.js";
@@ -14,7 +14,7 @@ import { lookUp } from "./look-up.js";
 type RunColumns = Pick<RunRow, "id" | "tenant" | "run_id" | "position" | "erased">;
 type LinkedRow = ReadRow & { run: number; previous: string | null };
 
-const LINKED = `run, sequence, tenant, position, earlier, epoch, hash, body, (SELECT hash FROM events AS prior
+const LINKED = `run, ${EVENT_COLUMNS}, (SELECT hash FROM events AS prior
   WHERE prior.run = events.run AND prior.position = events.position - events.earlier - 1) AS previous`;
 
 /** A run of which only some events and values have been read, since it may have a great many. */

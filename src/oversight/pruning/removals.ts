@@ -1,3 +1,4 @@
+import { checkDecisions } from "../../audit/check-decisions.js";
 import { checkRun } from "../../audit/check-run.js";
 import { RumoError } from "../../model/diagnostic.js";
 import type { RunEvent } from "../../model/events.js";
@@ -27,8 +28,10 @@ export async function neededRuns(store: Store, tenant: string): Promise<Set<stri
 
 /** What is to be left of each run that passes the audit. */
 export async function removalsOf(store: Store, tenant: string, runs: readonly Candidate[]): Promise<Removal[]> {
-  const sound = runs
-    .filter((run) => checkRun(run).problems.length === 0)
+  const whole = runs.filter((run) => checkRun(run).problems.length === 0);
+  const misindexed = new Set((await checkDecisions(store.tables, whole)).map(({ runId }) => runId));
+  const sound = whole
+    .filter(({ summary }) => !misindexed.has(summary.runId))
     .map((run) => ({ run, events: run.events.map(({ body }): RunEvent => JSON.parse(body)) }));
   const secret = await store.tenantSecret(tenant);
   const removals: Removal[] = [];

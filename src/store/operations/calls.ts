@@ -25,7 +25,7 @@ const STOPPED_AT = `SELECT id FROM runs WHERE series = ? AND tenant = ? AND ordi
   AND series IS NOT NULL AND status = 'CANCELLED' LIMIT 1`;
 const ANY_AMENDED = "SELECT id FROM runs WHERE family = ? AND tenant = ? AND amended_to IS NOT NULL LIMIT 1";
 const IN_LANES = `SELECT run_id, tool, owner, epoch, lease_until, position,
-  (SELECT epoch FROM events WHERE run = runs.id AND position = runs.position) AS last_epoch
+  (SELECT owner_epoch FROM events WHERE run = runs.id AND position = runs.position) AS last_epoch
   FROM runs WHERE lane IN (?, ?) AND tenant = ? AND requester = ?
   AND lane IS NOT NULL AND status IN ('RUNNING', 'REQUIRES_REVIEW', 'PAUSED')`;
 const ANY_FORMER = `SELECT id FROM records WHERE tenant = ? AND kind = '${FORMER_CALLS}' LIMIT 1`;

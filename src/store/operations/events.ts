@@ -5,8 +5,11 @@ import type { RunKey } from "../store.js";
 
 export const EVENTS: InsertTarget = {
   table: "events",
-  columns: ["tenant", "run", "position", "earlier", "epoch", "hash", "body"],
+  columns: ["tenant", "run", "position", "earlier", "owner_epoch", "hash", "body"],
 };
+
+/** Those of a `ReadRow`. */
+export const EVENT_COLUMNS = "sequence, tenant, position, earlier, owner_epoch AS epoch, hash, body";
 
 export const FORMS: InsertTarget = { table: "event_forms", columns: ["tenant", "id", "body"], skipDuplicates: true };
 

@@ -29,8 +29,9 @@ export function exposuresOn(driver: Driver): Exposures {
         for (const audience of audiences)
           for (const source of sources) yield* dispatch(NOTE, audience, source, tenant, at);
       }
+      // Without the scope, two processes would lock the same rows in different orders.
       const stored = driver
-        .write({ work, durable, touches: audiences })
+        .write({ work, durable, touches: audiences, scope: `exposures ${tenant}` })
         .then(() => noted.remember(key, { at, syncedAt: durable ? at : last.syncedAt }));
       // If a renewal fails, the one before it stands, and soon one is awaited again.
       if (!durable && Math.abs(at - last.at) < UNAWAITED_MS) renewing = stored.catch(() => undefined);

@@ -5,7 +5,7 @@ import type { Driver } from "../sql/driver.js";
 import { all, first, type Work } from "../sql/work.js";
 import type { SqlValue } from "../tables.js";
 import { decodeTrail } from "../trail.js";
-import { unpackerFor } from "./events.js";
+import { EVENT_COLUMNS, unpackerFor } from "./events.js";
 import { LISTED, type RunRow, summaryOf } from "./runs.js";
 import { readValues, SECRET_REF } from "./values.js";
 
@@ -78,7 +78,7 @@ export function* readWhole(rows: readonly RunRow[], withValues = false): Work<Ca
   if (rows.length === 0) return [];
   const ids = rows.map((row) => row.id);
   const stored = yield* all<ReadRow & { run: number }>(
-    "SELECT * FROM events WHERE run IN (?...) ORDER BY run, position",
+    `SELECT run, ${EVENT_COLUMNS} FROM events WHERE run IN (?...) ORDER BY run, position`,
     ids,
   );
   const [events, unpack] = [byRun(stored), yield* unpackerFor(stored)];

@@ -9,7 +9,7 @@ import type { Clock } from "../sql/driver.js";
 import { all, first, type Work } from "../sql/work.js";
 import type { RunFilter, RunKey, RunRecord, StoredRun } from "../store.js";
 import type { SqlValue } from "../tables.js";
-import { unpackerFor } from "./events.js";
+import { EVENT_COLUMNS, unpackerFor } from "./events.js";
 import { isOwned, type Ownership } from "./liveness.js";
 import type { OpenedStore } from "./opened-store.js";
 import { readValues, SECRET_REF } from "./values.js";
@@ -21,7 +21,7 @@ export const MAX_PAGE = 1000;
 export const LISTED = "run_id <> '' AND pruning IS NULL";
 
 /** From the last row that ends at or before a position, whose hash the rest follow from. */
-const EVENTS_FROM = `SELECT sequence, tenant, position, earlier, epoch, hash, body FROM events WHERE run = ?
+const EVENTS_FROM = `SELECT ${EVENT_COLUMNS} FROM events WHERE run = ?
   AND position >= (SELECT COALESCE(MAX(position), 0) FROM events WHERE run = ? AND position <= ?)
   AND position <= ? ORDER BY position`;
 
