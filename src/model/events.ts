@@ -250,6 +250,7 @@ export interface EventData {
     stepId: string;
     readIds: readonly string[];
     facts: readonly (readonly [name: string, readId: string, fact: string, path: readonly string[]])[];
+    force?: boolean;
   };
   /** What these reads provided no longer holds. */
   FACTS_WITHDRAWN: { stepIds: readonly string[]; facts: readonly string[]; reason: Trigger };

@@ -1,7 +1,7 @@
 import { hasEnded, type WaitingStatus } from "../model/run.js";
 import { advanceTrack } from "./advance-track.js";
 import { passCheckpoint } from "./confirmation/checkpoint.js";
-import { lockForResending } from "./confirmation/locks.js";
+import { lockForResending, writtenBy } from "./confirmation/locks.js";
 import { passInWaves } from "./confirmation/waves.js";
 import { flushBatches } from "./items/batches.js";
 import { giveWay, sweep, workOnChores } from "./items/pace.js";
@@ -62,6 +62,8 @@ function moveOnFromRest(session: Session): boolean {
   // A step that will be tried again shortly may yet join a batch.
   if (!sleepers.some((step) => step.sleep?.reason === "retry") && flushBatches(session)) return true;
   if (sleepers.some(comesBeforeWrites)) return false;
+  // A run that must wait for more locks gives up those it has, so a wave ends before the next asks for its own.
+  if (isLong(state) && sleepers.some(({ track }) => writtenBy(track).length > 0)) return false;
 
   const { position } = state;
   const isAsking = isLong(state) ? passInWaves(session) : passCheckpoint(session);

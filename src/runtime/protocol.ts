@@ -38,7 +38,7 @@ export type Input =
   | { type: "recalled"; ticket: Ticket; standings: readonly TotalStanding[] }
   | { type: "evidence"; ticket: Ticket; found: { value: unknown; observedAt: number; untrusted: boolean } | undefined }
   | { type: "replanned"; ticket: Ticket; planning: PlanningResult | undefined; usage?: Usage }
-  | { type: "locked"; ticket: Ticket; changed: readonly string[]; writeMark?: number }
+  | { type: "locked"; ticket: Ticket; changed: readonly string[]; changedAt?: number; writeMark?: number }
   | { type: "unitsTaken" | "gaveWay"; ticket: Ticket };
 
 /** The answer to a handler whose receipt came too late, or could not be stored. */

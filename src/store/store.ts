@@ -149,8 +149,11 @@ export interface LockRequest {
 }
 
 export type LockResult =
-  /** `changed`: those that another run may have written since `readSince`. `writeMark` is for the reads that follow. */
-  | { granted: true; changed: readonly string[]; writeMark: number }
+  /**
+   * `changed`: those that another run may have written since `readSince`. No such write has a mark above `changedAt`.
+   * `writeMark` is for the reads that follow.
+   */
+  | { granted: true; changed: readonly string[]; changedAt: number; writeMark: number }
   /** The run waits at `place`, and lower places go first. A run that has lost its lease has none. */
   | { granted: false; place?: number };
 

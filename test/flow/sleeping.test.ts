@@ -23,6 +23,12 @@ function catalog(): object {
 }
 
 describeStores("sleeping runs", (newDatabase) => {
+  it("wake for their deadline", async () => {
+    const goals = [{ id: "long", achieve: ["long"], deadlineMs: 1500 }];
+    const rumo = await open({ ...catalog(), goals }, { db: await newDatabase() });
+    expect((await rumo.run("long")).error?.code).toBe("DEADLINE_EXCEEDED");
+  });
+
   it("share their looks at the store, wake on time, and hear of another process's cancel", async () => {
     const db = await newDatabase();
     const [rumo, other] = [await open(catalog(), { db }), await open(catalog(), { db })];

@@ -10,16 +10,16 @@ const LIBRARY = new URL("../../dist/index.js", import.meta.url).href;
 
 /** Its first life starts the runs, and each later one recovers them. It exits by itself once nothing is under way. */
 const PROGRAM = `
-  const [library, db, life] = process.argv.slice(1);
+  const [library, db, life, ...goals] = process.argv.slice(1);
   const rumo = await (await import(library)).createRumo({ catalog: "rumo.json", db });
   if (life !== "1") await rumo.recover();
-  else for (const goal of ["slow", "slow", "poison"]) await rumo.run(goal, { until: "stored" });
+  else for (const goal of goals) await rumo.run(goal, { until: "stored" });
   while ((await rumo.runs({ status: "RUNNING" })).runs.length > 0) await new Promise((go) => setTimeout(go, 20));
   await rumo.close();`;
 
-async function livesUntilCalm(cwd: string, db: string): Promise<number> {
+async function livesUntilCalm(cwd: string, db: string, goals = ["slow", "slow", "poison"]): Promise<number> {
   for (let life = 1; life < 12; life++) {
-    const args = ["--input-type=module", "-e", PROGRAM, LIBRARY, db, String(life)];
+    const args = ["--input-type=module", "-e", PROGRAM, LIBRARY, db, String(life), ...goals];
     const child = spawn(process.execPath, args, { cwd, env: { ...process.env, HOSTILE: "1" }, stdio: "inherit" });
     if ((await once(child, "exit"))[0] === 0) return life;
   }
@@ -64,6 +64,14 @@ describeStores("a run that kills its process", (newDatabase) => {
     expect(await rumo.auditVerify()).toMatchObject({ ok: true });
   });
 
+  it("goes to review too if it is an idempotent write, whose guard is read again each time", async () => {
+    const [project, db] = [crashingProject(), await newDatabase()];
+    expect(await livesUntilCalm(project.cwd, db, ["fatal"])).toBe(6);
+    const rumo = await project.open({ db });
+    const [run] = (await rumo.runs()).runs;
+    expect((await rumo.show(run?.runId ?? "")).error?.code).toBe("CRASH_LOOP");
+  });
+
   it.each([
     ["cancelled, which undoes its writes", "CANCELLED", ["paid", "refunded"]],
     ["abandoned, which leaves them", "FAILED", ["paid"]],
@@ -77,6 +85,18 @@ describeStores("a run that kills its process", (newDatabase) => {
     const ending =
       status === "CANCELLED" ? rumo.cancel(run.runId) : rumo.settle(run.runId, { decision: "abandon", reason: "No" });
     expect([(await ending).status, project.calls()]).toEqual([status, calls]);
+  });
+
+  it("keeps no other suspect waiting while it only polls", async () => {
+    const [project, db] = [crashingProject(), await newDatabase()];
+    const first = await project.open({ db });
+    const poller = await first.run("poll", { until: "idle" });
+    await first.close();
+    const [other, store] = [await halfDone(project, db), await open(db)];
+    for (const run of [poller, other]) await loseOwners(store, run, 2);
+    const rumo = await project.open({ db });
+    await rumo.resume(poller.runId, { until: "stored" });
+    expect((await rumo.resume(other.runId)).status).toBe("COMPLETED");
   });
 
   it("is cleared by progress", async () => {

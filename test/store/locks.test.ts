@@ -47,7 +47,12 @@ describeStores("locks and pools", (newDatabase) => {
     await a.append({ written: ["y", "z"] });
     await a.append({ written: ["y"] });
     const writeMark = await a.store.writeMark("acme");
-    expect(await a.lock(["w", "x", "y", "z"], before)).toEqual({ granted: true, changed: ["x", "y"], writeMark });
+    expect(await a.lock(["w", "x", "y", "z"], before)).toEqual({
+      granted: true,
+      changed: ["x", "y"],
+      changedAt: before + 1,
+      writeMark,
+    });
     expect(await a.lock(["x", "y"], writeMark)).toMatchObject({ changed: [] });
     expect(await a.store.writeMark("other")).toBe(0);
   });

@@ -31,7 +31,8 @@ const CHOICES = 'Mend the cause and settle it with "retry", or choose "abandon",
 
 /** A read that is made again after each restart is none. */
 export function isProgress(state: RunState, event: RunEvent): boolean {
-  return event.type === "PLAN_STEP_COMPLETED" && state.step(event.stepId).revision === 1;
+  const step = event.type === "PLAN_STEP_COMPLETED" ? state.step(event.stepId) : undefined;
+  return step?.revision === 1 && step.copyFor === undefined;
 }
 
 /** Lets one suspect at a time be driven. */

@@ -307,7 +307,8 @@ export class LocalEngine {
     if (claim.outcome !== "claimed") return undefined;
 
     const answers = mail.map((letter) => ({ id: letter.id, refusal: refused.get(letter.action)?.code }));
-    const options = { storeFirst: false, parkEagerly: drive.until === "idle", answers };
+    // A suspect that only polls would otherwise be on trial, and keep the others waiting, until its polling ends.
+    const options = { storeFirst: false, parkEagerly: drive.until === "idle" || isSuspect(loaded.stored), answers };
     const place = { lease: claim.lease, head, tenantSecret, hasDeaths: loaded.stored.deaths > 0 };
     const driver = this.fleet.launch(session, compiled, place, options);
     return { driver, refusal };

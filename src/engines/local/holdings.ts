@@ -39,7 +39,7 @@ export class Holdings {
       if (!result.granted) return result;
       this.tickets.delete(ticket);
       const changed = result.changed.map((digest) => byDigest.get(digest) ?? digest);
-      deliver({ type: "locked", ticket, changed, writeMark: result.writeMark });
+      deliver({ type: "locked", ticket, changed, changedAt: result.changedAt, writeMark: result.writeMark });
       return result;
     };
     const waiter = { names: digests, ask, fail };

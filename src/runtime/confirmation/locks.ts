@@ -1,3 +1,4 @@
+import type { ValueRef } from "../../model/events.js";
 import { SLICE } from "../items/sizes.js";
 import { isLong } from "../items/slices.js";
 import type { Input } from "../protocol.js";
@@ -9,11 +10,17 @@ import { NO_WRITE_MARK, writeMarkOf } from "../state/write-marks.js";
 export function requestLocks(session: Session, tracks: readonly Track[], wanted: readonly string[]): boolean {
   if (wanted.every((resource) => session.locks.has(resource))) return false;
 
+  const { state, vault } = session;
   // A long list gives up the locks of its earlier waves. Any track that still needs one asks for it again.
-  const isTooMany = isLong(session.state) && session.locks.size + wanted.length > SLICE;
-  const resources = new Set(isTooMany ? wanted : [...session.locks, ...wanted]);
+  const isTooMany = isLong(state) && session.locks.size + wanted.length > SLICE;
+  // The store frees what is not asked for, and a track that is under way may have been locked for in an earlier session.
+  const underWay = new Set(
+    isLong(state) ? [state.root, ...tracks, ...[...state.sleeping].map(({ track }) => track)] : state.openTracks(),
+  );
+  const kept = [...underWay].flatMap(writtenBy).map((ref) => String(vault.get(ref)));
+  const resources = new Set([...(isTooMany ? [] : session.locks), ...kept, ...wanted]);
   let readSince = session.options.writeMark ?? NO_WRITE_MARK;
-  for (const track of tracks) {
+  for (const track of underWay) {
     for (const step of track.steps) if (step.holds && !step.isWrite) readSince = Math.min(readSince, writeMarkOf(step));
   }
   session.locks = new Set();
@@ -23,13 +30,20 @@ export function requestLocks(session: Session, tracks: readonly Track[], wanted:
     write: false,
     answer(input: Input): void {
       session.locks = resources;
-      if (input.type === "locked") session.options.writeMark = input.writeMark ?? session.options.writeMark;
-      for (const resource of input.type === "locked" ? input.changed : []) {
-        session.traffic.noteChange(resource, undefined, session.state.position);
-      }
+      if (input.type !== "locked") return;
+      const { options, traffic } = session;
+      const { changed, changedAt = Number.POSITIVE_INFINITY, writeMark = options.writeMark } = input;
+      options.writeMark = writeMark;
+      if (changed.length > 0) traffic.markElsewhere = Math.max(traffic.markElsewhere ?? 0, changedAt);
+      for (const resource of changed) traffic.noteChange(resource, undefined, state.position);
     },
   });
   return true;
+}
+
+/** The resources of the writes that it has begun. */
+export function writtenBy(track: Track): ValueRef[] {
+  return track.steps.flatMap((step) => (step.isWrite && step.calls > 0 ? step.resources : []));
 }
 
 /** Takes the locks of writes in doubt, which never pass the checkpoint. Returns whether any was waiting. */

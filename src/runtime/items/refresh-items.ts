@@ -8,8 +8,9 @@ import { giveUp, refuse } from "../repair/give-up.js";
 import { canReadAgain, readsBehind, restsOn } from "../repair/refresh.js";
 import type { Session } from "../session.js";
 import { readsFeeding } from "../state/graph.js";
-import type { Source } from "../state/step.js";
+import type { Source, Step } from "../state/step.js";
 import type { Track } from "../state/track.js";
+import { writeMarkOf } from "../state/write-marks.js";
 import { gatherSources, sameRefs, withTimeSetAside } from "../steps/gather.js";
 import { identityOf } from "./identity.js";
 import { eachOf, type ItemInputs, itemsIn, requireWholeLists, textOfInputs } from "./list.js";
@@ -17,15 +18,23 @@ import { eachBySlice, type Sliced } from "./slices.js";
 
 /**
  * An item that takes more than its identity from the list, such as an amount, rests on the read of that list. After a
- * wait the list is read again for such items. It adds none. Returns whether the writes must hold on.
+ * wait, or another run's write of such an item's resource, the list is read again for them. It adds none. Returns whether the writes must hold on.
  */
 export function* refreshItems(session: Session, going: readonly Assessment[]): Sliced<boolean> {
-  const { state } = session;
+  const { state, traffic } = session;
   const { root } = state;
   const each = eachOf(session);
-  if (each === undefined || state.waitsOf(root) === 0) return false;
-  const resting = new Map(going.map((assessment) => [assessment.track, inputsRestedOn(session, each, assessment)]));
-  const tracks = [...resting.keys()].filter((track) => resting.get(track)?.length);
+  if (each === undefined || (state.waitsOf(root) === 0 && traffic.markElsewhere === undefined)) return false;
+  const resting = new Map<Track, string[]>();
+  const resources: string[] = [];
+  for (const { track, listed, later, skipped } of going) {
+    const writes = [...listed, ...later];
+    const inputs = inputsRestedOn(session, each, track, [...writes.map(({ step }) => step), ...skipped]);
+    if (inputs.length === 0) continue;
+    resting.set(track, inputs);
+    resources.push(...writes.flatMap(({ decision }) => decision.resources ?? []));
+  }
+  const tracks = [...resting.keys()];
   if (tracks.length === 0) return false;
 
   const { position } = state;
@@ -35,8 +44,12 @@ export function* refreshItems(session: Session, going: readonly Assessment[]): S
   }
   if (root.unfinished > 0 || root.invalid !== undefined || root.reviews.length > 0) return true;
   const reads = readsBehind(root.outputs.flatMap(({ step }) => (step === undefined || step.isWrite ? [] : step)));
-  if (reads.some((read) => read.checkedAfterWaits !== state.waitsOf(root))) {
-    session.emit("READS_REOPENED", { stepIds: reads.map((read) => read.id) });
+  const changedAt = traffic.changedElsewhere(resources);
+  // The lock was asked about the items' older reads too. Without the marks, each wave would read the list again for those.
+  const { markElsewhere = 0 } = traffic;
+  const overtaken = reads.some((read) => read.checkedAtPosition <= changedAt && writeMarkOf(read) < markElsewhere);
+  if (overtaken || reads.some((read) => read.checkedAfterWaits !== state.waitsOf(root))) {
+    session.emit("READS_REOPENED", { stepIds: reads.map((read) => read.id), force: overtaken || undefined });
     return true;
   }
   const list = yield* listNow(session, each);
@@ -49,10 +62,14 @@ export function* refreshItems(session: Session, going: readonly Assessment[]): S
   return state.position !== position;
 }
 
-/** The inputs that its writes rest on, and that another reading of the list could change. */
-function inputsRestedOn(session: Session, each: Each, { track, listed, later, skipped }: Assessment): string[] {
+export function restsOnList(session: Session, write: Step): boolean {
+  const each = eachOf(session);
+  return each !== undefined && inputsRestedOn(session, each, write.track, [write]).length > 0;
+}
+
+/** The inputs that these writes of an item rest on, and that another reading of the list could change. */
+function inputsRestedOn(session: Session, each: Each, track: Track, writes: readonly Step[]): string[] {
   if (track.item === undefined || track.isStopping) return [];
-  const writes = [...[...listed, ...later].map(({ step }) => step), ...skipped];
   const sources = writes.flatMap((write) => {
     const names = restsOn(session, write);
     const behind = readsBehind(readsFeeding(write, names)).flatMap((read) => read.sources);
@@ -132,7 +149,7 @@ function follow(session: Session, each: Each, track: Track, list: List, restedOn
   if (fresh === undefined || mayBeAnother) {
     // Its own write may have taken it off the list, and its `else` goal is for just such an item.
     if (track.applied.length > 0 || track.refusal !== undefined) return;
-    const message = `Read again after the wait, "${each.in}" no longer has this item, or has changed it past recognition.`;
+    const message = `Read again, "${each.in}" no longer has this item, or has changed it past recognition.`;
     refuse(session, track, session.error("ITEM_GONE", message));
     return;
   }

@@ -4,7 +4,7 @@ import type { RunState } from "./run-state.js";
 import { Step } from "./step.js";
 
 /** A copy starts as a read that was reopened. It is not among its track's steps, so no replan or stop touches it. */
-export function readsCopied(state: RunState, { stepId, readIds, facts, at }: RunEvent<"READS_COPIED">): void {
+export function readsCopied(state: RunState, { stepId, readIds, facts, force, at }: RunEvent<"READS_COPIED">): void {
   const write = state.step(stepId);
   const copies = new Map<Step | undefined, Step>();
   for (const read of readIds.map((id) => state.step(id))) {
@@ -15,7 +15,7 @@ export function readsCopied(state: RunState, { stepId, readIds, facts, at }: Run
     copy.copyFor = write;
     copy.afterWrite = true;
     // What was read before a write is no evidence of what that write left.
-    copy.reopened = write.compensates === undefined ? "ifStale" : "always";
+    copy.reopened = write.compensates === undefined && !force ? "ifStale" : "always";
     copy.edit().earlierCall = { used, endedAt };
     copies.set(read, copy);
     state.steps.add(copy);

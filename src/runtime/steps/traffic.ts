@@ -14,6 +14,8 @@ interface Change {
   position: number;
   /** Of the last write before it that was not by the same track, or -1. */
   byOthers: number;
+  /** Of the last write by another run, or -1. */
+  elsewhere: number;
 }
 
 /** Keeps one run's own steps out of each other's way. Other runs are kept out by the store's locks and pools. */
@@ -28,6 +30,8 @@ export class Traffic {
   readonly throttled = new Set<Track>();
   /** The resources that have been written in this session, or that a lock has reported as written. */
   readonly changed = new Map<string, Change>();
+  /** No write that a lock has reported has a higher mark. */
+  markElsewhere: number | undefined;
   private readonly uses = new Map<string, ResourceUse>();
   /** The resources of writes that have been gathered for a batch. */
   private readonly booked = new Map<Step, readonly string[]>();
@@ -56,7 +60,13 @@ export class Traffic {
   }
 
   noteChange(resource: string, by: Track | undefined, position: number): void {
-    this.changed.set(resource, { by, position, byOthers: this.changedUnder(by, resource) });
+    const elsewhere = by === undefined ? position : this.changedElsewhere([resource]);
+    this.changed.set(resource, { by, position, byOthers: this.changedUnder(by, resource), elsewhere });
+  }
+
+  /** When another run was last found to have written any of these, or -1. */
+  changedElsewhere(resources: readonly string[] = []): number {
+    return resources.reduce((last, resource) => Math.max(last, this.changed.get(resource)?.elsewhere ?? -1), -1);
   }
 
   /** When someone other than `track` last wrote the resource, or -1. The track's own later write does not hide that. */

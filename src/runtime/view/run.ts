@@ -179,7 +179,8 @@ function outputsSoFar(root: Track): FactRefs {
 }
 
 function nextWake(state: RunState): number {
-  let earliest = Number.POSITIVE_INFINITY;
+  const { deadlineAt = -1, updatedAt } = state;
+  let earliest = deadlineAt >= updatedAt ? deadlineAt + 1 : Number.POSITIVE_INFINITY;
   for (const { sleep } of state.sleeping) earliest = Math.min(earliest, sleep?.until ?? earliest);
   return earliest;
 }

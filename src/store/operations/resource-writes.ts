@@ -61,18 +61,17 @@ export function* writtenSince(
   resources: readonly string[],
   readSince: number,
   exceptRun?: number,
-): Work<{ changed: string[]; writeMark: number }> {
+): Work<{ changed: string[]; changedAt: number; writeMark: number }> {
   const sql = "SELECT run, mark, other_mark FROM resource_writes WHERE tenant = ? AND resource = ?";
   const rows = yield* together(resources.map((resource) => first<LastWrite>(sql, tenant, resource)));
-  const changed = resources.filter((_, at) => {
-    const row = rows[at];
-    return row !== undefined && (row.run === exceptRun ? row.other_mark : row.mark) > readSince;
-  });
+  const marks = rows.map((row) => (row === undefined ? 0 : row.run === exceptRun ? row.other_mark : row.mark));
+  const changed = resources.filter((_, at) => (marks[at] ?? 0) > readSince);
   // After the rows, so that a write which is forgotten meanwhile shows in one or the other.
   const { mark, forgotten } = yield* writeCounter(tenant);
   // A mark that the counter has yet to reach is from before a restore.
   const isKnown = readSince >= forgotten && readSince <= mark;
-  return { changed: isKnown ? changed : [...resources], writeMark: mark };
+  const changedAt = readSince > mark ? Number.POSITIVE_INFINITY : marks.reduce((a, b) => Math.max(a, b), forgotten);
+  return { changed: isKnown ? changed : [...resources], changedAt, writeMark: mark };
 }
 
 export function* forgetOldWrites(clock: Clock): Work<void> {
