@@ -9,9 +9,9 @@ import { Served } from "../support/served.js";
 
 const RUNS = 10_000;
 const AT_ONCE = 50;
-/** The garbage collector tidies up for some seconds after the work. */
-const SETTLE_MS = 15_000;
-const MEASURED_MS = 15_000;
+/** The garbage collector tidies up for half a minute after the work. */
+const SETTLE_MS = 45_000;
+const MEASURED_MS = 30_000;
 const GOALS = ["sleep", "wait"] as const;
 
 const catalog = {

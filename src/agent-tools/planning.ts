@@ -5,8 +5,6 @@ import type { Plan } from "../model/plan.js";
 import type { PlanningResult } from "../model/planning.js";
 import type { PlanDocument } from "../model/validation.js";
 import { plan as planOfGoal } from "../runs/planning.js";
-import { simulateGoal, simulatePlan } from "../runs/simulating.js";
-import { validatePlan } from "../runs/validating.js";
 import { viewWithheldSimulation } from "../runs/withholding/withheld-views.js";
 import { goalOrPlan } from "./work.js";
 
@@ -45,6 +43,7 @@ export const simulate = agentTool({
   readOnly: true,
   async call(request, { context, principal }) {
     const work = goalOrPlan(request);
+    const { simulateGoal, simulatePlan } = await import("../runs/simulating.js");
     const options = { input: request.input, objective: request.objective, ...principal };
     const { planning, ...simulation } =
       "goal" in work
@@ -62,6 +61,7 @@ export const validate = agentTool({
   input: z.strictObject({ plan: planField, input: goalFields.input }),
   readOnly: true,
   async call({ plan: document, input }, { context, principal }) {
+    const { validatePlan } = await import("../runs/validating.js");
     const validation = await validatePlan(context, document, { input, ...principal });
     return { ...validation, plan: validation.plan && planForAgent(validation.plan) };
   },

@@ -12,12 +12,10 @@ import { name } from "../operations/fields.js";
 import { noteExposure, sourcesIn } from "../runs/exposure.js";
 import { listRuns, loadNamedRun, showToRequester } from "../runs/reading.js";
 import { launchRun, runGoal } from "../runs/starting.js";
-import { runPlan } from "../runs/validating.js";
 import { runNotFound } from "../store/load-run.js";
 import { workFields } from "./planning.js";
 import { runForAgent } from "./run-view.js";
-import type { Work } from "./work.js";
-import { callOfWork, goalOrPlan, RUN_REQUEST } from "./work.js";
+import { goalOrPlan, RUN_REQUEST, type Work } from "./work.js";
 
 const JOINED = "An identical request started this run, so no other was started.";
 const TO_REPEAT = "If it is meant to happen a second time, call rumo_repeat with this runId.";
@@ -106,6 +104,7 @@ async function noticeEdits({ context }: ToolUse): Promise<void> {
 async function runOnce(use: ToolUse, request: Request, repeatOf: string | undefined): Promise<object> {
   const { context, principal, conversation, signal } = use;
   const { work, input, objective, scope } = request;
+  const { callOfWork } = await import("./call-of-work.js");
   await noticeEdits(use);
   const call = callOfWork(context, work, { input, objective, scope, ...principal });
   const outcome = await makeCall(context, {
@@ -131,11 +130,13 @@ async function runUnderKey(use: ToolUse, { work, input, objective, scope }: Requ
   const options = { input, objective, key: `agent:${sha256(JSON.stringify([principal.user, given]))}`, ...principal };
   const isUsed = (await (await context.storage.memory()).store.findByKey(principal.tenant, options.key)) !== undefined;
   if (isUsed) {
+    const { runPlan } = await import("../runs/validating.js");
     return handOver(
       await ("goal" in work ? runGoal(context, work.goal, options) : runPlan(context, work.plan, options)),
       use,
     );
   }
+  const { callOfWork } = await import("./call-of-work.js");
   const planned = await callOfWork(context, work, { ...options, scope }).plan();
   const cleared = await clearOfDoubts(context, { principal, scope }, planned);
   if ("blockedBy" in cleared) return blocked(cleared.blockedBy);

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { callOfWork } from "../agent-tools/call-of-work.js";
 import { mayBeAllowed, schemasOf } from "../agent-tools/listing.js";
 import { workFields } from "../agent-tools/planning.js";
-import { callOfWork, goalOrPlan } from "../agent-tools/work.js";
+import { goalOrPlan } from "../agent-tools/work.js";
 import type { Call, Outcome } from "../calls/call.js";
 import { originOfWrites } from "../calls/origins.js";
 import { makeCall } from "../calls/protocol.js";

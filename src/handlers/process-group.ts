@@ -1,4 +1,4 @@
-import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import type { ChildProcess, StdioOptions, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { createRequire } from "node:module";
 import { killTagged, watchdog } from "./watchdog.js";
@@ -9,7 +9,10 @@ const HAS_GROUPS = process.platform !== "win32";
 const LEADERLESS_CHECK_MS = 50;
 
 /** On Windows a `.cmd` file, such as `npx`, needs a shell. Only a server gets one, since no fact is among its arguments. */
-const spawnServer: typeof spawn = HAS_GROUPS ? spawn : createRequire(import.meta.url)("cross-spawn");
+function spawnerOf(isServer: boolean): typeof spawn {
+  if (isServer && !HAS_GROUPS) return createRequire(import.meta.url)("cross-spawn");
+  return process.getBuiltinModule("node:child_process").spawn;
+}
 
 export interface GroupOptions {
   cwd: string;
@@ -44,7 +47,7 @@ export class ProcessGroup {
     const stdio: StdioOptions = [input === undefined && !isServer ? "ignore" : "pipe", "pipe", "pipe"];
     watchdog.add(this.#tag);
     try {
-      this.leader = (isServer ? spawnServer : spawn)(program, parameters, {
+      this.leader = spawnerOf(isServer)(program, parameters, {
         cwd,
         env,
         stdio,

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 
 /**
@@ -39,6 +39,7 @@ for round in 1 2 3 4 5 6 7 8 9 10; do
 done`;
 
 function startScript(entries: Iterable<string>, input: "pipe" | "ignore"): ChildProcess {
+  const { spawn } = process.getBuiltinModule("node:child_process");
   return spawn("/bin/sh", ["-c", SCRIPT, "rumo-watchdog", ...entries], {
     cwd: "/",
     detached: true,

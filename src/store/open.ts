@@ -1,8 +1,6 @@
 import { RumoError } from "../model/diagnostic.js";
-import { MIGRATIONS } from "./migrations/list.js";
 import { newOwner } from "./owner.js";
 import type { Driver } from "./sql/driver.js";
-import { SqlStore } from "./sql-store.js";
 import type { Store } from "./store.js";
 
 export const DEFAULT_LEASE_MS = 30_000;
@@ -20,10 +18,12 @@ export async function openStore(
   if (!Number.isFinite(leaseMs) || leaseMs <= 0) {
     throw new RumoError("invalid", "INVALID_LEASE", "leaseMs must be a number of milliseconds above zero.");
   }
+  const { SqlStore } = await import("./sql-store.js");
   return new SqlStore(await openDriver(location, mustExist, leaseMs), newOwner(leaseMs));
 }
 
 async function openDriver(location: string, mustExist: boolean, leaseMs: number): Promise<Driver> {
+  const { MIGRATIONS } = await import("./migrations/list.js");
   if (isPostgresUrl(location)) {
     const { openPostgres } = await import("./postgres/open.js");
     return openPostgres(location, { mustExist, leaseMs }, MIGRATIONS);

@@ -1,4 +1,3 @@
-import { BlockList, isIP } from "node:net";
 import { httpUrlOf } from "../../model/url.js";
 import { unsent } from "../call-error.js";
 import { percentDecoded } from "../scrub.js";
@@ -44,6 +43,7 @@ function covers(entry: string, url: URL): boolean {
   if (port !== undefined && port !== (url.port || (url.protocol === "https:" ? "443" : "80"))) return false;
   const bare = (host: string): string => host.replace(/^\*?\.|\.$|[[\]]/g, "");
   const [host, pattern] = [bare(url.hostname), bare(named)];
+  const { BlockList, isIP } = process.getBuiltinModule("node:net");
   if (isIP(host) === 0) return pattern !== "" && (host === pattern || host.endsWith(`.${pattern}`));
 
   const [family, allBits] = isIP(host) === 4 ? (["ipv4", 32] as const) : (["ipv6", 128] as const);

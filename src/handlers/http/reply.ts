@@ -1,5 +1,4 @@
 import { promisify } from "node:util";
-import zlib from "node:zlib";
 import { parseJson, parseJsonOrText } from "../../model/json.js";
 import { decodeText } from "../../model/text.js";
 import { CallError, unusable } from "../call-error.js";
@@ -13,11 +12,11 @@ const MAX_ERROR_BYTES = 256 * 1024;
 const PLAINLY_JSON = /^\s*[[{]/;
 
 type Decompress = (data: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>;
-const DECOMPRESSORS = new Map<string, Decompress>([
-  ["gzip", promisify(zlib.gunzip)],
-  ["x-gzip", promisify(zlib.gunzip)],
-  ["deflate", promisify(zlib.inflate)],
-  ["br", promisify(zlib.brotliDecompress)],
+const DECOMPRESSORS = new Map<string, "gunzip" | "inflate" | "brotliDecompress">([
+  ["gzip", "gunzip"],
+  ["x-gzip", "gunzip"],
+  ["deflate", "inflate"],
+  ["br", "brotliDecompress"],
 ]);
 
 export function isSuccess(status: number): boolean {
@@ -30,8 +29,9 @@ export async function contentOf({ body, headers }: RawReply, maxBytes: number): 
   const encoding = headers["content-encoding"]?.trim().toLowerCase() || "identity";
   if (encoding === "identity" || body.length === 0) return body;
 
-  const decompress = DECOMPRESSORS.get(encoding);
-  if (decompress === undefined) throw unusable(`The reply's content encoding, ${encoding}, is not supported`);
+  const method = DECOMPRESSORS.get(encoding);
+  if (method === undefined) throw unusable(`The reply's content encoding, ${encoding}, is not supported`);
+  const decompress: Decompress = promisify(process.getBuiltinModule("node:zlib")[method]);
   try {
     return await decompress(body, { maxOutputLength: Math.max(maxBytes, 1) });
   } catch (error) {

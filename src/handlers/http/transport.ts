@@ -1,5 +1,5 @@
-import http from "node:http";
-import https from "node:https";
+import type http from "node:http";
+import type https from "node:https";
 import type { Socket } from "node:net";
 import { CallError, unusable } from "../call-error.js";
 import { networkClassOf, statusFailure } from "../classify.js";
@@ -112,7 +112,7 @@ export class Transport {
 }
 
 function clientFor(url: URL): typeof http | typeof https {
-  return url.protocol === "https:" ? https : http;
+  return process.getBuiltinModule(url.protocol === "https:" ? "node:https" : "node:http");
 }
 
 /** An agent for one request. Destroying it also ends a wait for the proxy, which destroying the request does not. */
