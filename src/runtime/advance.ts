@@ -1,7 +1,7 @@
 import { hasEnded, type WaitingStatus } from "../model/run.js";
 import { advanceTrack } from "./advance-track.js";
 import { passCheckpoint } from "./confirmation/checkpoint.js";
-import { lockForResending, writtenBy } from "./confirmation/locks.js";
+import { lockForResending, putsLocksOff, sleepsOnLocks, stopAwaitingLocks } from "./confirmation/locks.js";
 import { passInWaves } from "./confirmation/waves.js";
 import { flushBatches } from "./items/batches.js";
 import { giveWay, sweep, workOnChores } from "./items/pace.js";
@@ -62,8 +62,8 @@ function moveOnFromRest(session: Session): boolean {
   // A step that will be tried again shortly may yet join a batch.
   if (!sleepers.some((step) => step.sleep?.reason === "retry") && flushBatches(session)) return true;
   if (sleepers.some(comesBeforeWrites)) return false;
-  // A run that must wait for more locks gives up those it has, so a wave ends before the next asks for its own.
-  if (isLong(state) && sleepers.some(({ track }) => writtenBy(track).length > 0)) return false;
+  // A wave ends before the next begins, or a long list's locks would pile up.
+  if (putsLocksOff(session) || (isLong(state) && sleepsOnLocks(session))) return false;
 
   const { position } = state;
   const isAsking = isLong(state) ? passInWaves(session) : passCheckpoint(session);
@@ -133,6 +133,7 @@ function stopAtDeadline(session: Session, track: Track): void {
   if (track.outcome !== undefined || track.isStopping || track.reviews.length > 0) return;
   if (!hasWorkLeft(session, track)) return;
   const error = session.error("DEADLINE_EXCEEDED", "The run's deadline passed before its goal was reached.");
+  stopAwaitingLocks(session);
   giveUp(session, track, error, { continuing: false, reviewing: track.applied.length > 0 });
 }
 

@@ -20,8 +20,11 @@ export type Command =
   | { type: "call"; ticket: Ticket; call: Call }
   | { type: "findEvidence"; ticket: Ticket; stepId: string; fact: string; source: string }
   | { type: "replan"; ticket: Ticket; request: RemainderRequest; item: number | undefined }
-  /** `readSince` is the lowest write mark of the reads that the writes rest on. */
-  | { type: "lock"; ticket: Ticket; resources: readonly string[]; readSince: number }
+  /**
+   * `readSince` is the lowest write mark of the reads that the writes rest on. A run that waits gives up the locks that it
+   * has. With `ifFree` it keeps them, and is answered `lockBusy` instead.
+   */
+  | { type: "lock"; ticket: Ticket; resources: readonly string[]; readSince: number; ifFree?: boolean }
   | { type: "takeUnits"; ticket: Ticket; units: Readonly<Record<string, number>> }
   /** It must see the `counts` of all the records so far. */
   | { type: "recall"; ticket: Ticket; questions: readonly TotalQuestion[] }
@@ -39,7 +42,7 @@ export type Input =
   | { type: "evidence"; ticket: Ticket; found: { value: unknown; observedAt: number; untrusted: boolean } | undefined }
   | { type: "replanned"; ticket: Ticket; planning: PlanningResult | undefined; usage?: Usage }
   | { type: "locked"; ticket: Ticket; changed: readonly string[]; changedAt?: number; writeMark?: number }
-  | { type: "unitsTaken" | "gaveWay"; ticket: Ticket };
+  | { type: "lockBusy" | "unitsTaken" | "gaveWay"; ticket: Ticket };
 
 /** The answer to a handler whose receipt came too late, or could not be stored. */
 export const RECEIPT_NOT_RECORDED: Failure = {

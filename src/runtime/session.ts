@@ -86,6 +86,8 @@ export class Session {
   /** Tracks with an `llm` step that waits for its turn. */
   readonly awaitingModel = new Set<Track>();
   locks = new Set<string>();
+  /** Its latest request for locks, and the position at which that found them busy. */
+  lockRequest: { ticket: Ticket; busyAt?: number } | undefined;
   readonly recall = new Recall();
   /** The writes of each batch in doubt whose totals have been looked at again, by its key. */
   readonly lostBatches = new Map<string, readonly Step[]>();

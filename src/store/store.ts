@@ -146,6 +146,8 @@ export interface LockRequest {
   resources: readonly string[];
   /** The lowest write mark of the reads that the run relies on. */
   readSince: number;
+  /** If it is refused, the run keeps what it holds, and does not wait. */
+  ifFree?: boolean | undefined;
 }
 
 export type LockResult =

@@ -1,6 +1,17 @@
 import { describe, expect, it, vi } from "vitest";
 import type { Run } from "../../src/index.js";
-import { ALLOW_ALL, approve, logged, open, outcomes, REQUESTER, reset, SUPERVISED, tempDb } from "../runs/harness.js";
+import {
+  ALLOW_ALL,
+  approve,
+  deferred,
+  logged,
+  open,
+  outcomes,
+  REQUESTER,
+  reset,
+  SUPERVISED,
+  tempDb,
+} from "../runs/harness.js";
 import { contextOf } from "../support/context.js";
 
 /** The list holds the unpaid invoices, and is all that a payment's guard rests on. */
@@ -78,6 +89,61 @@ describe("two runs over one list", () => {
     const { store } = await contextOf(rumo).storage.memory();
     await store.tables.execute("INSERT INTO write_counters (tenant, mark, forgotten) VALUES ('default', 9, 9)");
     expect([(await approve(rumo, run)).status, count("list"), count("pay")]).toEqual(["COMPLETED", 2, 900]);
+  });
+});
+
+describe("a run that needs a lock which another holds", () => {
+  /** `hold` keeps the lock of a desk until the gate opens. Item 0 needs that one after its first write. */
+  function office() {
+    const { read, write, count } = logged();
+    const gate = deferred();
+    const world = { isShown: false };
+    const isShown = (id: number) => id === 0 || world.isShown;
+    const poll = { while: "!result", everyMs: 20, forMs: 60_000 };
+    const catalog = {
+      capabilities: [
+        write("hold", { provides: ["held"], resource: "desk/0/true" }, () => gate.promise),
+        read("list", { provides: ["all"] }, () => [0, 1]),
+        read("look", { requires: ["id"], provides: ["isPaid"] }, () => world.isShown),
+        write("pay", { requires: ["id"], provides: ["paid"], resource: "invoice/${facts.id}" }),
+        read("await", { requires: ["id", "paid"], provides: ["shown"], poll }, ({ id }) => isShown(id)),
+        write("file", { requires: ["id", "shown"], provides: ["filed"], resource: "desk/${facts.id}/${facts.shown}" }),
+      ],
+      constraints: [{ id: "unpaid", before: "pay", expression: "!facts.isPaid" }],
+      goals: [
+        { id: "hold", achieve: ["held"] },
+        { id: "all", each: { in: "all", with: { id: "item" }, goal: "one" } },
+        { id: "one", inputs: ["id"], achieve: ["filed"] },
+      ],
+      policies: ALLOW_ALL,
+    };
+    return { catalog, count, world, gate };
+  }
+
+  it("keeps the lock of a write that it is still polling for", async () => {
+    const { catalog, count, world, gate } = office();
+    const rumo = await open(catalog);
+    const holding = rumo.run("hold");
+    await vi.waitFor(() => expect(count("hold")).toBe(1));
+    const all = rumo.run("all");
+    await vi.waitFor(() => expect(count("pay")).toBe(2));
+    const [again, polls] = [rumo.run("one", { input: { id: 1 } }), count("await")];
+    await vi.waitFor(() => expect(count("await")).toBeGreaterThan(polls + 10), 10_000);
+    world.isShown = true;
+    gate.resolve();
+    await holding;
+    expect([(await all).status, (await again).error?.code]).toEqual(["COMPLETED", "CONSTRAINT_VIOLATED"]);
+    expect([count("pay"), count("file")]).toEqual([2, 2]);
+  });
+
+  it("stops waiting at its deadline", async () => {
+    const { catalog, count, gate } = office();
+    const rumo = await open(catalog);
+    const holding = rumo.run("hold");
+    await vi.waitFor(() => expect(count("hold")).toBe(1));
+    expect((await rumo.run("hold", { deadlineMs: 300 })).error?.code).toBe("DEADLINE_EXCEEDED");
+    gate.resolve();
+    expect([(await holding).status, count("hold")]).toEqual(["COMPLETED", 1]);
   });
 });
 

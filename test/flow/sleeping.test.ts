@@ -23,6 +23,16 @@ function catalog(): object {
 }
 
 describeStores("sleeping runs", (newDatabase) => {
+  it("return to a caller that does not wait, also from a long list", async () => {
+    const each = { in: "all", with: { id: "item" }, goal: "short" };
+    const goals = [
+      { id: "short", inputs: ["id"], achieve: ["short"] },
+      { id: "all", inputs: ["all"], each },
+    ];
+    const rumo = await open({ ...catalog(), goals }, { db: await newDatabase() });
+    expect((await rumo.run("all", { input: { all: range(401) }, until: "idle" })).status).toBe("RUNNING");
+  });
+
   it("wake for their deadline", async () => {
     const goals = [{ id: "long", achieve: ["long"], deadlineMs: 1500 }];
     const rumo = await open({ ...catalog(), goals }, { db: await newDatabase() });

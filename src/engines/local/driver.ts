@@ -3,7 +3,6 @@ import type { Failure } from "../../model/failure.js";
 import type { Prepared } from "../../model/receipt.js";
 import type { Action } from "../../runtime/actions/action.js";
 import { clearanceOf } from "../../runtime/clearance.js";
-import { isLong } from "../../runtime/items/slices.js";
 import {
   act,
   actOnPosted,
@@ -33,8 +32,8 @@ import { isCheck, mayBeSavedLater, settlesWrite } from "./urgency.js";
 const LAZY_SAVE_MS = 20;
 /** A longer sleep gives the run up, so that it needs no process. */
 const LONGEST_SLEEP_MS = 1000;
-/** A long list takes seconds to be taken up again. */
-const LONGEST_SLEEP_OF_LIST_MS = 60_000;
+/** A very long list takes seconds to be taken up again, so it is kept through a sleep of this much for each item. */
+const KEPT_MS_AN_ITEM = 0.6;
 /** A commit that took this long may mean that the process was frozen, and has been replaced since. */
 const SUSPECT_PAUSE_MS = 200;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -268,7 +267,8 @@ export class Driver {
     if (session.state.status !== "RUNNING" || session.suspended) return {};
     const at = wakeAt(session);
     if (at === undefined) return {};
-    if (isLong(session.state)) return at - session.now > LONGEST_SLEEP_OF_LIST_MS ? { wakeAt: at } : undefined;
+    const keptMs = (session.state.items?.length ?? 0) * KEPT_MS_AN_ITEM;
+    if (keptMs > LONGEST_SLEEP_MS && at - session.now <= keptMs) return undefined;
     const polls =
       this.options.parkEagerly && [...session.state.sleeping].every((step) => step.sleep?.reason !== "retry");
     return polls || at - session.now > LONGEST_SLEEP_MS ? { wakeAt: at } : undefined;

@@ -28,13 +28,17 @@ export class Holdings {
     this.areNone = !this.holdsLocks;
   }
 
-  lock({ ticket, resources, readSince }: Extract<Command, { type: "lock" }>): void {
+  lock({ ticket, resources, readSince, ifFree }: Extract<Command, { type: "lock" }>): void {
     const { store, lease, tenantSecret, deliver, fail } = this.context;
     this.areNone = false;
     const byDigest = new Map(resources.map((resource) => [resourceDigest(tenantSecret, resource), resource]));
     const digests = [...byDigest.keys()];
     const ask = async (): Promise<Standing> => {
-      const result = await store.lock({ lease, resources: digests, readSince });
+      const result = await store.lock({ lease, resources: digests, readSince, ifFree });
+      if (ifFree && !result.granted) {
+        deliver({ type: "lockBusy", ticket });
+        return result;
+      }
       this.holdsLocks = result.granted;
       if (!result.granted) return result;
       this.tickets.delete(ticket);
@@ -42,6 +46,10 @@ export class Holdings {
       deliver({ type: "locked", ticket, changed, changedAt: result.changedAt, writeMark: result.writeMark });
       return result;
     };
+    if (ifFree) {
+      ask().catch(fail);
+      return;
+    }
     const waiter = { names: digests, ask, fail };
     this.tickets.set(ticket, { waiter, giveBack: () => store.lock({ lease, resources: [], readSince }) });
     if (!this.holdsLocks) {

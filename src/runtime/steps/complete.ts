@@ -4,6 +4,7 @@ import type { CallOutcome, Failure } from "../../model/failure.js";
 import type { Prepared } from "../../model/receipt.js";
 import type { Scope } from "../../policy/expression.js";
 import { judgeCondition } from "../../policy/step.js";
+import { writtenBy } from "../confirmation/locks.js";
 import { settleByCheck } from "../repair/doubt.js";
 import { reopenDerived } from "../repair/refresh.js";
 import type { Session } from "../session.js";
@@ -30,6 +31,9 @@ export function takeOutcome(session: Session, allowed: Allowed, outcome: CallOut
   }
   const scope = replyScope(session, allowed, outcome);
   if (capability.poll !== undefined && keepsPolling(session, step, capability.poll, scope)) return;
+  // A write may show only now, so what another run has read since its reply may still be out of date.
+  if (step.verifies !== undefined || (capability.poll !== undefined && step.afterWrite))
+    session.noteWritten(writtenBy(session, step.track));
 
   const reading = readResult(session, capability, scope);
   if (!reading.ok) {

@@ -31,6 +31,8 @@ export function* lockResources(opened: OpenedStore, transaction: Transaction, re
     if (!granted) break;
   }
 
+  if (!granted && request.ifFree) return { granted };
+
   let place = granted ? HELD : queuePlace;
   if (place === LAST) place = yield* nextPlace(tenant);
   const dropsSome = own.some((row) => !wanted.has(row.resource));

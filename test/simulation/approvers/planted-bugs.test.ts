@@ -111,6 +111,8 @@ describe("the simulator catches amendments that", { timeout: 900_000 }, () => {
 
   it("are taken from anyone", async () => {
     const { approve } = confirming;
+    // The machine's own early check. `approve` still makes its own.
+    vi.spyOn(confirming, "requireApprover").mockImplementation(() => undefined as never);
     vi.spyOn(confirming, "approve").mockImplementation((session, asked, action) =>
       approve(session, action.amend ? { ...asked, request: { ...asked.request, confirmations: [] } } : asked, action),
     );
