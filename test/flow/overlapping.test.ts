@@ -92,6 +92,26 @@ describe("two runs over one list", () => {
   });
 });
 
+describe("two runs of a goal whose entry has a condition", () => {
+  it.each([
+    ["nobody", ALLOW_ALL],
+    ["a supervisor", SUPERVISED],
+  ])("write once, with %s to ask", async (_who, policies) => {
+    const { read, write, count } = logged();
+    const rumo = await open({
+      capabilities: [
+        read("look", { provides: ["payments"] }, () => count("pay")),
+        write("pay", { provides: ["paid"], resource: "invoice/1" }),
+      ],
+      goals: [{ id: "main", achieve: [{ fact: "paid", when: "facts.payments == 0" }] }],
+      policies,
+    });
+    const runs = await Promise.all([rumo.run("main", REQUESTER), rumo.run("main", REQUESTER)]);
+    const ended = await Promise.all(runs.map((run) => (run.confirmation ? approve(rumo, run) : run)));
+    expect([...ended.map(({ status }) => status), count("pay")]).toEqual(["COMPLETED", "COMPLETED", 1]);
+  });
+});
+
 describe("a run that needs a lock which another holds", () => {
   /** `hold` keeps the lock of a desk until the gate opens. Item 0 needs that one after its first write. */
   function office() {

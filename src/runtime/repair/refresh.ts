@@ -29,11 +29,24 @@ export function refreshStaleReads(session: Session, track: Track, writes: readon
   }
   if (waits === 0 && changedAt < 0) return false;
 
-  const reads = readsBehind(writes.flatMap(({ step }) => readsFeeding(step, restsOn(session, step))));
+  const reads = readsBehind(
+    writes.flatMap(({ step }) => [...readsFeeding(step, restsOn(session, step)), ...readsCallingFor(session, step)]),
+  );
   const overtaken = reads.some((read) => read.checkedAtPosition <= changedAt);
   if (!overtaken && reads.every((read) => read.checkedAfterWaits === waits)) return false;
   session.emit("READS_REOPENED", { stepIds: reads.map((read) => read.id), force: overtaken || undefined });
   return true;
+}
+
+/** The reads behind the goal's condition for what this write provides. Once the track has written, they might only show that. */
+function readsCallingFor(session: Session, write: Step): Step[] {
+  const { branches, applied, doubts } = write.track;
+  if (branches.length === 0 || applied.length + doubts.size > 0) return [];
+  const provides = session.capabilityOf(write)?.provides ?? [];
+  return branches
+    .filter(({ step, fact }) => step === undefined && fact !== undefined && provides.includes(fact))
+    .flatMap(({ sources }) => sources.map(({ step, fact }) => (step?.isDone ? step : write.track.providers.get(fact))))
+    .flatMap((read) => (read === undefined || read.isWrite ? [] : read));
 }
 
 export function restsOn(session: Session, write: Step): readonly string[] {

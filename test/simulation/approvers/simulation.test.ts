@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { replayApproversCommand, simulateApprovers } from "./simulate.js";
 
-const SEEDS = 120;
+const SEEDS = 300;
 
 const KINDS: Record<string, readonly string[]> = {
   "sent under a grant:": ["a goal", "an item", "a call"],
