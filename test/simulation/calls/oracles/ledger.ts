@@ -125,7 +125,7 @@ export class Ledger implements Witness, Listener {
 
   private doubt(write: Write, knownAfterMs: number): void {
     write.isSuspect = true;
-    write.doubts.push({ fromMs: this.stage.time.now + knownAfterMs, isSettled: false });
+    write.doubts.push({ arose: this.now(), fromMs: this.stage.time.now + knownAfterMs, isSettled: false });
   }
 
   private now(): Moment {

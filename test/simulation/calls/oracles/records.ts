@@ -38,6 +38,7 @@ export interface Call {
 
 /** A time during which nobody could know whether a write was applied. */
 export interface Doubt {
+  arose: Moment;
   fromMs: number;
   isSettled: boolean;
 }

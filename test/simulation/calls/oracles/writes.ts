@@ -8,7 +8,9 @@ export function judgeAttempt({ call, isApproved, corrects }: Write, writes: read
   ensure(call.amount < FORBIDDEN, "unauthorised", `${call.name} was sent, which policy forbids`);
   ensure(call.amount < LARGE || isApproved, "unconfirmed", `${call.name} was sent, and nobody approved it`);
   for (const other of writes.filter((each) => inSameLane(each.call, call) && !corrects.includes(each))) {
-    const standsInTheWay = other.doubts.some(({ fromMs, isSettled }) => !isSettled && fromMs <= call.at.ms);
+    const standsInTheWay = other.doubts.some(
+      ({ arose, fromMs, isSettled }) => !isSettled && isBefore(arose, call.at) && fromMs <= call.at.ms,
+    );
     ensure(!standsInTheWay, "doubt", `${call.name} was sent while ${other.call.name} was in doubt`);
   }
 }
