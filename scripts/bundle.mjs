@@ -17,7 +17,7 @@ const GROUPS = {
   library: ["index.ts"],
   files: ["catalog/reading/json.ts", "catalog/reading/yaml.ts"],
   cedar: ["policy/cedar/rules.ts", "policy/cedar/engine.ts", "policy/cedar/lint.ts"],
-  store: ["store/sql-store.ts", "store/migrations/list.ts"],
+  engine: ["engines/local/engine.ts", "store/sql-store.ts", "store/migrations/list.ts"],
   sqlite: ["store/sqlite/open.ts"],
 };
 

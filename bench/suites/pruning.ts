@@ -1,9 +1,12 @@
 // How much of a SQLite store pruning frees, and what it and the lists cost. Every hundredth run still waits.
 import { mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { createRumo } from "../../dist/index.js";
+
+// The project's own, since the copy among the peers is not compiled.
+const Sqlite = createRequire(new URL("../../package.json", import.meta.url))("better-sqlite3");
 
 const RUNS = 10_000;
 const AT_ONCE = 100;

@@ -1,6 +1,5 @@
 import type { RemainderPlanner } from "../engines/answers.js";
 import type { Environment } from "../engines/compiled-catalog.js";
-import { repairRemainder } from "../engines/remainder/repair.js";
 import { isRecord } from "../model/facts.js";
 import type { Session } from "../runtime/session.js";
 import type { RunState } from "../runtime/state/run-state.js";
@@ -15,6 +14,7 @@ export function wordsOf({ created }: RunState, vault: Vault): string | undefined
 /** Repairs without a model first. Only a plan that a model wrote goes back to one, and only when a step has failed. */
 export function remainderPlannerOf(env: Environment): RemainderPlanner {
   return async (session, request) => {
+    const { repairRemainder } = await import("../engines/remainder/repair.js");
     const planning = repairRemainder(session, request);
     const words =
       planning.status === "NO_PLAN" && mayConsult(session) ? wordsOf(session.state, session.vault) : undefined;

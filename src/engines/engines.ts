@@ -5,7 +5,7 @@ import type { RunKey } from "../store/store.js";
 import type { RemainderPlanner } from "./answers.js";
 import type { Catalogs } from "./catalogs.js";
 import type { Engine } from "./engine.js";
-import { LocalEngine } from "./local/engine.js";
+import type { LocalEngine } from "./local/engine.js";
 import type { Storage } from "./storage.js";
 import type { TemporalEngine } from "./temporal/engine.js";
 import { settingsOf, type TemporalOptions } from "./temporal/options.js";
@@ -31,6 +31,7 @@ export interface EnginesOptions {
 export class Engines {
   readonly #options: EnginesOptions;
   readonly #listeners = new Set<EventListener>();
+  #loading: Promise<{ LocalEngine: typeof LocalEngine }> | undefined;
   #local: LocalEngine | undefined;
   #watcher: RunWatcher | undefined;
   #temporal: Promise<TemporalEngine> | undefined;
@@ -55,6 +56,9 @@ export class Engines {
   async local(): Promise<LocalEngine> {
     const { catalogs, storage, tools, planRemainder, currentRoles, report } = this.#options;
     await catalogs.loaded();
+    // An `import()` is slow even once it has loaded, and every call comes here.
+    this.#loading ??= import("./local/engine.js");
+    const { LocalEngine } = await this.#loading;
     const memory = await storage.memory();
     this.#local ??= new LocalEngine({
       memory,

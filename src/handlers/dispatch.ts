@@ -8,7 +8,6 @@ import { evaluateExpr } from "./expr.js";
 import { callFunction } from "./function.js";
 import { callHttp } from "./http/handler.js";
 import { Transport } from "./http/transport.js";
-import { callLlm } from "./llm/handler.js";
 import { McpServers } from "./mcp/handler.js";
 import { Models } from "./models/configuration.js";
 import { ModuleLoader, type ModuleReference } from "./module.js";
@@ -54,7 +53,9 @@ export class Dispatcher {
       case "http":
         return callHttp(handler, attempt, this.#transport, this.#services);
       case "llm":
-        return callLlm(handler, attempt, new Models(this.#catalog, attempt.processEnv, attempt.call.principal));
+        return import("./llm/handler.js").then(({ callLlm }) =>
+          callLlm(handler, attempt, new Models(this.#catalog, attempt.processEnv, attempt.call.principal)),
+        );
       case "agent":
         return callAgent(handler, attempt, {
           catalog: this.#catalog,
