@@ -21,7 +21,7 @@ export function advanceTrack(session: Session, track: Track): void {
   if (track.isStopping && track.unfinished > 0) dropRest(session, track);
 
   const onCourse = track.invalid === undefined && track.reviews.length === 0 && !track.isStopping;
-  const undecided = onCourse && track.branches.length > 0 ? decideBranches(session, track) : undefined;
+  const undecided = onCourse ? decideBranches(session, track) : undefined;
   if (track.invalid !== undefined && track.abandoned !== undefined) {
     // Past replanning, a side that is not taken cannot be swapped for another.
     session.emit("PLAN_ABANDONED", { item: track.item, error: track.abandoned.error, next: "stop" });

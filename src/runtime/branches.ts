@@ -1,4 +1,5 @@
 import { judgeCondition, type Truth } from "../policy/step.js";
+import { branchesOf } from "./goal-conditions.js";
 import { requestReview } from "./repair/give-up.js";
 import { withdraw } from "./repair/withdraw.js";
 import type { Session } from "./session.js";
@@ -13,7 +14,7 @@ import { gather, gatherSources, viewOf } from "./steps/gather.js";
  */
 export function decideBranches(session: Session, track: Track): string[] {
   const undecided: string[] = [];
-  for (const branch of track.branches) {
+  for (const branch of branchesOf(session, track)) {
     if (!isOpen(track, branch)) continue;
     const verdict = truthOf(session, track, branch);
     if (verdict.truth === "pending" && branch.step === undefined && branch.fact !== undefined)
@@ -37,9 +38,18 @@ export function leaveBranch(session: Session, track: Track, step: Step | undefin
   session.emit("PLAN_INVALIDATED", { item: track.item, reason: "BRANCH", stepId: step?.id });
 }
 
-function isOpen(track: Track, { step, fact }: OpenBranch): boolean {
+function isOpen(track: Track, branch: OpenBranch): boolean {
+  const { step, fact } = branch;
   if (step !== undefined) return step.status === "PENDING" && !step.doubt;
-  return fact !== undefined && track.providers.get(fact)?.holds !== true;
+  return fact !== undefined && track.providers.get(fact)?.holds !== true && !isUnderWay(track, branch);
+}
+
+/** The condition held when a write was made on the way to its fact. A later reading may only show that write. */
+function isUnderWay(track: Track, { fact, sources }: OpenBranch): boolean {
+  if (track.applied.length === 0 || sources.some(({ step }) => step?.afterWrite || step?.isWrite)) return false;
+  const providers = track.outputs.flatMap((output) => (output.fact === fact ? (output.step ?? []) : []));
+  const work = reach(providers, (step) => step.dependsOn);
+  return track.applied.some((write) => work.has(write));
 }
 
 function truthOf(session: Session, track: Track, { expression, step, fact, sources }: OpenBranch): Truth {

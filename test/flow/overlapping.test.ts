@@ -93,22 +93,43 @@ describe("two runs over one list", () => {
 });
 
 describe("two runs of a goal whose entry has a condition", () => {
+  const LEFT_OUT = [{ fact: "filed", when: "facts.payments > 5" }];
+
   it.each([
-    ["nobody", ALLOW_ALL],
-    ["a supervisor", SUPERVISED],
-  ])("write once, with %s to ask", async (_who, policies) => {
+    ["nobody to ask", ALLOW_ALL, []],
+    ["a supervisor to ask", SUPERVISED, []],
+    ["another entry left out first", SUPERVISED, LEFT_OUT],
+  ])("write once, with %s", async (_who, policies, others) => {
     const { read, write, count } = logged();
     const rumo = await open({
       capabilities: [
         read("look", { provides: ["payments"] }, () => count("pay")),
         write("pay", { provides: ["paid"], resource: "invoice/1" }),
+        write("file", { provides: ["filed"] }),
       ],
-      goals: [{ id: "main", achieve: [{ fact: "paid", when: "facts.payments == 0" }] }],
+      goals: [{ id: "main", achieve: [{ fact: "paid", when: "facts.payments == 0" }, ...others] }],
       policies,
     });
     const runs = await Promise.all([rumo.run("main", REQUESTER), rumo.run("main", REQUESTER)]);
     const ended = await Promise.all(runs.map((run) => (run.confirmation ? approve(rumo, run) : run)));
     expect([...ended.map(({ status }) => status), count("pay")]).toEqual(["COMPLETED", "COMPLETED", 1]);
+  });
+
+  it("carry an entry through, when its own first write has made the condition false", async () => {
+    const { read, write, count } = logged();
+    const poll = { while: "!result", everyMs: 1, forMs: 60_000 };
+    const rumo = await open({
+      capabilities: [
+        read("look", { provides: ["payments"] }, () => count("pay")),
+        write("pay", { provides: ["paid"] }),
+        read("await", { requires: ["paid"], provides: ["shown"], poll }, () => count("await") > 1),
+        write("file", { requires: ["shown"], provides: ["filed"] }),
+      ],
+      constraints: [{ id: "few", before: "file", expression: "facts.payments < 5" }],
+      goals: [{ id: "main", achieve: [{ fact: "filed", when: "facts.payments == 0" }] }],
+      policies: ALLOW_ALL,
+    });
+    expect(outcomes(await rumo.run("main"))).toEqual({ pay: "applied", file: "applied" });
   });
 });
 

@@ -1,4 +1,5 @@
 import { factsRestedOn } from "../../policy/write-meaning.js";
+import { branchesOf } from "../goal-conditions.js";
 import type { Session } from "../session.js";
 import { reach, readsFedBy, readsFeeding } from "../state/graph.js";
 import type { Source, Step } from "../state/step.js";
@@ -40,10 +41,10 @@ export function refreshStaleReads(session: Session, track: Track, writes: readon
 
 /** The reads behind the goal's condition for what this write provides. Once the track has written, they might only show that. */
 function readsCallingFor(session: Session, write: Step): Step[] {
-  const { branches, applied, doubts } = write.track;
-  if (branches.length === 0 || applied.length + doubts.size > 0) return [];
+  const { applied, doubts } = write.track;
+  if (applied.length + doubts.size > 0) return [];
   const provides = session.capabilityOf(write)?.provides ?? [];
-  return branches
+  return branchesOf(session, write.track)
     .filter(({ step, fact }) => step === undefined && fact !== undefined && provides.includes(fact))
     .flatMap(({ sources }) => sources.map(({ step, fact }) => (step?.isDone ? step : write.track.providers.get(fact))))
     .flatMap((read) => (read === undefined || read.isWrite ? [] : read));
