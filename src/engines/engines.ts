@@ -27,11 +27,18 @@ export interface EnginesOptions {
   report(error: unknown, run: RunKey): void;
 }
 
+let loading: Promise<{ LocalEngine: typeof LocalEngine }> | undefined;
+
+/** An `import()` is slow even once it has loaded, and every call needs this one. */
+export function loadLocalEngine(): NonNullable<typeof loading> {
+  loading ??= import("./local/engine.js");
+  return loading;
+}
+
 /** What drives runs in this process, each part made when first needed. */
 export class Engines {
   readonly #options: EnginesOptions;
   readonly #listeners = new Set<EventListener>();
-  #loading: Promise<{ LocalEngine: typeof LocalEngine }> | undefined;
   #local: LocalEngine | undefined;
   #watcher: RunWatcher | undefined;
   #temporal: Promise<TemporalEngine> | undefined;
@@ -56,9 +63,7 @@ export class Engines {
   async local(): Promise<LocalEngine> {
     const { catalogs, storage, tools, planRemainder, currentRoles, report } = this.#options;
     await catalogs.loaded();
-    // An `import()` is slow even once it has loaded, and every call comes here.
-    this.#loading ??= import("./local/engine.js");
-    const { LocalEngine } = await this.#loading;
+    const { LocalEngine } = await loadLocalEngine();
     const memory = await storage.memory();
     this.#local ??= new LocalEngine({
       memory,

@@ -1,3 +1,4 @@
+import { loadLocalEngine } from "../../../../src/engines/engines.js";
 import type { RunEvent } from "../../../../src/model/events.js";
 import { assemble, type OpenRumo, openParts, type RumoOptions } from "../../../../src/rumo.js";
 import type { Database } from "../../nodes/machine/database.js";
@@ -42,6 +43,7 @@ export class Host {
     const process: Process = { alive: true, machine: stage.machine };
     const boot = async (): Promise<void> => {
       const options = { env: {}, ...program.options };
+      await loadLocalEngine();
       const open = assemble(await openParts(options, { store: stage.loads.watch(this.database.openStore()) }));
       await open.context.storage.memory();
       open.rumo.subscribe((event, { runId }) => this.listener.heard(event, runId, this.name));
